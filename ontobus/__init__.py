@@ -1,0 +1,1 @@
+"""A contract registry and typed message bus for agent skills."""

@@ -1,0 +1,5 @@
+import sys
+
+from ontobus.cli.main import main
+
+sys.exit(main())

@@ -1,0 +1,1 @@
+"""Declared against observed: usage, provenance and the HTML report. Only reads."""

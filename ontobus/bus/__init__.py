@@ -1,0 +1,1 @@
+"""Skills at run time: the guard, commit, deliveries, the watcher and sealing."""

@@ -1,0 +1,143 @@
+"""Parses the command line, runs one command, and turns errors into messages and exit codes."""
+
+import argparse
+import io
+import os
+import sys
+from importlib import import_module
+
+from ontobus.cli.output import tell
+from ontobus.support.errors import InvalidInput, OntobusError
+from ontobus.support.version import __version__
+
+_GROUPS = {
+    "start": {
+        "init": "make a workspace",
+        "demo": "watch a Commitment become a Task, in a scratch workspace",
+    },
+    "registry": {
+        "scan": "list the skills and their contracts",
+        "map": "show who writes and who reads each type",
+        "flow": "tell whether a type's content can reach a skill",
+        "check": "tell whether the set of skills is sound",
+        "diff": "show what changed in contracts and schema since a git revision",
+        "approve": "approve contracts into ontobus.lock",
+        "suggest": "print the least contract that covers a skill's observed use",
+    },
+    "graph": {
+        "create": "create an entity",
+        "ensure": "find an entity, or create it once",
+        "get": "print one entity",
+        "query": "print the entities that match a filter",
+        "list": "print all entities, or those of one type",
+        "update": "set or remove an entity's properties",
+        "delete": "delete an entity and its relations",
+        "relate": "add a relation",
+        "unrelate": "remove a relation",
+        "related": "print an entity's neighbours",
+        "search": "find entities by words or parts of words",
+        "about": "gather everything linked to an entity",
+        "path": "find the shortest link between two entities",
+        "history": "show each change to an entity, and who made it",
+        "plan": "apply a list of operations, all or nothing",
+        "export": "print the whole graph",
+    },
+    "schema and upkeep": {
+        "schema": "show the types in force",
+        "schema-append": "merge a fragment into the schema",
+        "validate": "list every schema violation in stored data",
+        "import": "load an ontology log or an MCP memory file",
+        "doctor": "check the log and the set-up, and repair the log",
+        "purge": "erase an entity's values for good",
+        "migrate": "copy the store to PostgreSQL, or back",
+    },
+    "bus": {
+        "watch": "deliver events to handlers",
+        "inbox": "print a skill's pending events",
+        "ack": "acknowledge events",
+        "status": "show each consumer's backlog and dead letters",
+        "retry": "put dead letters back in the inbox",
+        "replay": "deliver handled events again",
+        "run": "run a command as a skill, sealed if asked",
+        "mcp": "serve the graph over MCP",
+    },
+    "audit": {
+        "audit": "compare declared rights with observed use",
+        "why": "trace an entity back to what caused it",
+        "report": "write the audit as one HTML file",
+    },
+}
+COMMANDS = {name: summary for group in _GROUPS.values() for name, summary in group.items()}
+_INTERRUPTED = 130
+_BROKEN_PIPE = 141
+
+
+def main(argv: list[str] | None = None) -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    try:
+        args = parse(sys.argv[1:] if argv is None else argv)
+        code: int = args.run(args) or 0
+        sys.stdout.flush()
+    except OntobusError as error:
+        tell("error", str(error))
+        return error.exit_code
+    except KeyboardInterrupt:
+        return _INTERRUPTED
+    except BrokenPipeError:
+        # Python flushes once more on exit, and would complain again.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return _BROKEN_PIPE
+    except OSError as error:
+        tell("error", f"{error.filename}: {error.strerror}" if error.filename else str(error))
+        return InvalidInput.exit_code
+    return code
+
+
+def parse(argv: list[str]) -> argparse.Namespace:
+    """Only the called command's parser is built: agents start the program once a step."""
+    position = 0
+    while position < len(argv) and argv[position].startswith("-"):
+        position += 2 if argv[position] in ("--as", "--workspace") else 1
+    name = argv[position] if position < len(argv) else None
+    if name not in COMMANDS:
+        _explain(argv[:position], name)
+    assert name is not None
+    command = import_module(f"ontobus.cli.commands.{name.replace('-', '_').replace('import', 'import_')}")
+    parser = _parser(f"ontobus {name}", command.__doc__ or COMMANDS[name])
+    command.add_arguments(parser)
+    parser.set_defaults(run=command.run, command=name)
+    return parser.parse_args(argv[:position] + argv[position + 1 :])
+
+
+def _parser(program: str, description: str) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog=program, description=description, formatter_class=_Formatter)
+    parser.add_argument("--as", dest="identity", metavar="SKILL", help="act as this skill (or ONTOBUS_SKILL)")
+    parser.add_argument("--workspace", metavar="DIR", help="default: ONTOBUS_WORKSPACE, or the nearest one")
+    return parser
+
+
+class _Formatter(argparse.RawDescriptionHelpFormatter):
+    def __init__(self, prog: str) -> None:
+        # Asking for the terminal's width would import shutil on every call.
+        super().__init__(prog, max_help_position=30, width=100)
+
+
+def _explain(options: list[str], name: str | None) -> None:
+    """Exits with the help, the version, or what is wrong with the command's name."""
+    parser = _parser("ontobus", "A contract registry and typed message bus for agent skills.")
+    parser.usage = "ontobus [--as SKILL] [--workspace DIR] COMMAND [options]"
+    parser.add_argument("--version", action="version", version=f"ontobus {__version__}")
+    parser.epilog = "\n\n".join(
+        f"{title}:\n" + "\n".join(f"  {command:<15}{summary}" for command, summary in group.items())
+        for title, group in _GROUPS.items()
+    )
+    parser.parse_args(options)
+    if name is None:
+        parser.exit(InvalidInput.exit_code, parser.format_help())
+    from difflib import get_close_matches
+
+    close = get_close_matches(name, COMMANDS, n=1)
+    raise InvalidInput(
+        f"no command {name!r}", fix=f"did you mean {close[0]}?" if close else "see `ontobus --help`"
+    )

@@ -1,0 +1,27 @@
+"""Printing, for programs and for people."""
+
+import json
+import re
+import sys
+from typing import Any
+
+# Control characters and direction overrides would let a name repaint or reorder the terminal.
+_UNSAFE = "[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
+
+
+def inert(text: str) -> str:
+    """Users' text made safe for a terminal."""
+    return re.sub(_UNSAFE, lambda found: found[0].encode("unicode_escape").decode(), text)
+
+
+def print_json(value: Any) -> None:
+    print(json.dumps(value, indent=2))
+
+
+def say(text: str = "") -> None:
+    print(inert(text))
+
+
+def tell(label: str, text: str) -> None:
+    """An error, warning or note, kept apart from the result."""
+    print(inert(f"{label}: {text}"), file=sys.stderr)

@@ -1,0 +1,1 @@
+"""Entities, operations, the schema and the stores. Knows no rights."""

@@ -1,0 +1,75 @@
+"""What a graph holds. Everything is plain JSON, so it crosses processes and stores unchanged."""
+
+import os
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from typing import Any, Literal, Protocol, TypedDict
+
+from ontobus.rules.values import same
+from ontobus.support.jsontext import Json, digest, key_sorted
+
+
+class EntityData(TypedDict):
+    id: str
+    type: str
+    properties: Json
+    created: str | None
+    updated: str | None
+
+
+RelationData = TypedDict("RelationData", {"from": str, "rel": str, "to": str, "properties": Json})
+Triple = tuple[str, str, str]
+Direction = Literal["outgoing", "incoming"]
+
+
+class View(Protocol):
+    """A graph at one moment. Callers never change what it returns."""
+
+    def get(self, entity_id: str) -> EntityData | None: ...
+
+    def entities(self, type_name: str | None = None) -> Iterator[EntityData]:
+        """In order of creation."""
+
+    def having(self, name: str, value: Any, type_name: str | None = None) -> Iterator[EntityData]:
+        """The entities whose property `name` is `value`, or is a list that holds it."""
+
+    def relation(self, triple: Triple) -> RelationData | None: ...
+
+    def relations(self, entity_id: str, direction: Direction, rel: str | None = None) -> list[RelationData]:
+        """In order of creation, dangling ones too."""
+
+
+def kind_of(type_name: str) -> str:
+    """Type names match without regard to case; the kind is the form in which they are compared."""
+    return type_name.casefold()
+
+
+def triple_of(relation: RelationData | Json) -> Triple:
+    return relation["from"], relation["rel"], relation["to"]
+
+
+def far_end(relation: RelationData, direction: Direction) -> str:
+    return relation["to"] if direction == "outgoing" else relation["from"]
+
+
+def holds(stored: Any, value: Any) -> bool:
+    """Whether a property is `value`, or is a list that holds it."""
+    return same(stored, value) or (isinstance(stored, list) and any(same(item, value) for item in stored))
+
+
+def changed_names(before: Json, after: Json) -> list[str]:
+    changed = [name for name, value in after.items() if name not in before or not same(before[name], value)]
+    return changed + [name for name in before if name not in after]
+
+
+def version_of(entity: EntityData) -> str:
+    """Derived from the content, so it survives a rebuilt index and notices an edit made by hand."""
+    return digest(key_sorted(entity), 8)
+
+
+def new_entity_id(type_name: str) -> str:
+    return f"{type_name.lower()[:4]}_{os.urandom(8).hex()}"
+
+
+def now() -> str:
+    return datetime.now(UTC).isoformat(timespec="microseconds")

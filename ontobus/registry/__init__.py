@@ -1,0 +1,1 @@
+"""All contracts together: scanner, policy, approvals, dependency map and checks."""

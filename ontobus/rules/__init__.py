@@ -1,0 +1,1 @@
+"""The condition language: parse and evaluate. Imports nothing of ours."""

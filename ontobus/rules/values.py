@@ -1,0 +1,46 @@
+"""How two JSON values compare, the same in conditions, schema rules and queries."""
+
+from datetime import UTC, datetime
+from typing import Any
+
+
+def is_number(value: Any) -> bool:
+    return isinstance(value, int | float) and not isinstance(value, bool)
+
+
+def instant(value: Any) -> datetime | None:
+    """The moment that an ISO 8601 date or time names. One with no zone is taken as UTC."""
+    if not isinstance(value, str) or not 10 <= len(value) <= 42 or value[4] != "-" or value[7] != "-":
+        return None
+    try:
+        moment = datetime.fromisoformat(value.upper())
+        return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
+    except (ValueError, OverflowError):
+        return None
+
+
+def same(left: Any, right: Any) -> bool:
+    """JSON equality: 1 equals 1.0, and true equals neither."""
+    if left != right:
+        return False
+    if isinstance(left, dict):
+        return all(same(item, right[key]) for key, item in left.items())
+    if isinstance(left, list):
+        return all(map(same, left, right))
+    return isinstance(left, bool) == isinstance(right, bool)
+
+
+def sort_key(value: Any) -> tuple[str, Any] | None:
+    """A value's family (number, time or other text) and its place in it. None if it has no order."""
+    if isinstance(value, str):
+        moment = instant(value)
+        return ("time", moment) if moment else ("text", value)
+    return ("number", value) if is_number(value) and value == value else None
+
+
+def order(left: Any, right: Any) -> int | None:
+    """-1, 0 or 1; None unless both are numbers, both times, or both other text."""
+    first, second = sort_key(left), sort_key(right)
+    if first is None or second is None or first[0] != second[0]:
+        return None
+    return (first > second) - (first < second)

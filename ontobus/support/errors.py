@@ -1,0 +1,94 @@
+"""The errors that callers see. Each says what happened, where the rule stands, and the fix."""
+
+from typing import Any, ClassVar
+
+
+class OntobusError(Exception):
+    """Base of every error that ontobus raises on purpose.
+
+    `rule` is the text or name of what was broken, `path` and `line` say where it stands, and `step` is the
+    number, from 1, of the operation at fault.
+    """
+
+    exit_code: ClassVar[int] = 2
+
+    def __init__(
+        self,
+        message: str,
+        *,
+        rule: str | None = None,
+        path: str | None = None,
+        line: int | None = None,
+        fix: str | None = None,
+        step: int | None = None,
+    ) -> None:
+        super().__init__(message)
+        self.message = message
+        self.rule = rule
+        self.path = path
+        self.line = line
+        self.fix = fix
+        self.step = step
+
+    def __str__(self) -> str:
+        place = f"{self.path}:{self.line}" if self.path and self.line else self.path
+        lines = [
+            f"step {self.step}: {self.message}" if self.step else self.message,
+            "  ".join(part for part in (place, self.rule) if part),
+            f"fix: {self.fix}" if self.fix else "",
+        ]
+        return "\n  ".join(line for line in lines if line)
+
+
+class InvalidInput(OntobusError):
+    """Bad usage, or a file or value that can't be read."""
+
+
+class ContractViolation(OntobusError):
+    """Outside the caller's contract, or a refused identity."""
+
+    exit_code = 3
+
+
+class ConditionFailed(OntobusError):
+    """A precondition or postcondition does not hold."""
+
+    exit_code = 4
+
+
+class SchemaViolation(OntobusError):
+    """The write breaks the schema, or holds a secret."""
+
+    exit_code = 4
+
+
+class NotFound(OntobusError):
+    """No such entity, relation or event."""
+
+    exit_code = 5
+
+
+class Conflict(OntobusError):
+    """Someone else came first: an entity changed, an id is in use, or an event is acknowledged."""
+
+    exit_code = 6
+
+
+class StoreUnavailable(OntobusError):
+    """The store can't be read or written now."""
+
+    exit_code = 7
+
+
+_BY_NAME = {error.__name__: error for error in OntobusError.__subclasses__()}
+_DETAILS = ("rule", "path", "line", "fix", "step")
+
+
+def error_to_json(error: OntobusError) -> dict[str, Any]:
+    details = {name: getattr(error, name) for name in _DETAILS}
+    return {"error": type(error).__name__, "message": error.message, **details}
+
+
+def error_from_json(data: dict[str, Any]) -> OntobusError:
+    details = {name: data.get(name) for name in _DETAILS}
+    return _BY_NAME.get(data["error"], OntobusError)(data["message"], **details)

@@ -1,0 +1,135 @@
+"""Reading files as people save them, noticing when they change, and replacing them safely."""
+
+import codecs
+import os
+import time
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+
+from ontobus.support.errors import InvalidInput
+
+Signature = list[int] | None
+"""Equal signatures mean an unchanged file. None is a missing one. A list, so that it survives JSON."""
+
+_CLOCK_TICK_NS = 20_000_000
+_COARSE_CLOCK_TICK_NS = 2_000_000_000
+
+
+def wide_encoding(start: bytes) -> str | None:
+    """The UTF-16 or UTF-32 codec that a file's first bytes call for, if any."""
+    if start.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
+        return "utf-32"
+    if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return "utf-16"
+    zeros = [byte == 0 for byte in start[:4]]
+    if zeros == [False, True, False, True]:
+        return "utf-16-le"
+    return "utf-16-be" if zeros == [True, False, True, False] else None
+
+
+def decode_narrow(data: bytes) -> tuple[str, bool]:
+    """UTF-8 text, else Windows-1252; and whether that was a guess."""
+    try:
+        return data.decode(), False
+    except UnicodeDecodeError:
+        try:
+            return data.decode("cp1252"), True
+        except UnicodeDecodeError:
+            return data.decode("latin-1"), True
+
+
+def decode(data: bytes) -> tuple[str, bool]:
+    """Text with `\\n` line ends and no byte-order mark; and whether its encoding was a guess."""
+    if encoding := wide_encoding(data):
+        text, guessed = data.decode(encoding, "replace"), False
+    else:
+        text, guessed = decode_narrow(data.removeprefix(codecs.BOM_UTF8))
+    if "\r" in text:
+        text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
+    return text.lstrip("\ufeff"), guessed
+
+
+def size_in_words(size: int) -> str:
+    return f"{size >> 20} MiB" if size >= 1 << 20 else f"{size >> 10} KiB"
+
+
+def read_text(path: str | Path, *, limit: int, shown: str | None = None) -> str:
+    """A file's text. `shown` is what errors call it."""
+    shown = shown or str(path)
+    try:
+        with open(path, "rb") as file:
+            data = file.read(limit + 1)
+    except OSError as error:
+        raise InvalidInput(f"can't read {shown}: {error.strerror}") from None
+    if len(data) > limit:
+        raise InvalidInput(f"{shown} is over the size limit of {size_in_words(limit)}")
+    return decode(data)[0]
+
+
+def stat_signature(stat: os.stat_result) -> list[int]:
+    return [stat.st_ino, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns]
+
+
+def is_settled(stat: os.stat_result) -> bool:
+    """Whether a further edit would get another time: file clocks tick too slowly to tell close edits apart."""
+    tick = _CLOCK_TICK_NS if stat.st_ctime_ns % 1_000_000_000 else _COARSE_CLOCK_TICK_NS
+    return abs(time.time_ns() - stat.st_ctime_ns) > tick
+
+
+def signature(path: str | Path) -> Signature:
+    """Take it before reading the file. That of a file changed a moment ago equals no other."""
+    try:
+        stat = os.stat(path)
+    except OSError:
+        return None
+    return stat_signature(stat) if is_settled(stat) else [time.time_ns()]
+
+
+def sync_folder(folder: Path) -> None:
+    """Make a new or renamed file's name durable."""
+    if os.name == "nt":
+        return
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)
+
+
+def replace_file(path: Path, content: bytes | Iterable[bytes], *, durable: bool = True) -> None:
+    """Replace a file whole or not at all, keeping its mode, its owner and any symlink to it."""
+    path = Path(os.path.realpath(path))
+    draft = path.with_name(f".{path.name}.{os.urandom(4).hex()}.tmp")
+    try:
+        with open(draft, "xb") as file:
+            copy_permissions(path, draft)
+            file.writelines([content] if isinstance(content, bytes) else content)
+            if durable:
+                file.flush()
+                os.fsync(file.fileno())
+        os.replace(draft, path)
+    except BaseException:
+        draft.unlink(missing_ok=True)
+        raise
+    if durable:
+        sync_folder(path.parent)
+
+
+def copy_permissions(source: Path, target: Path, *, mask: int = 0o777) -> None:
+    """As far as we may: what is derived from a private file should be as private, and as reachable."""
+    with suppress(OSError):
+        stat = source.stat()
+        target.chmod(stat.st_mode & mask)
+        if hasattr(os, "chown"):
+            os.chown(target, stat.st_uid, stat.st_gid)
+
+
+def make_unversioned_folder(folder: Path) -> None:
+    """Make a folder that git ignores. Its parent must exist: reading never creates a workspace."""
+    ignore = folder / ".gitignore"
+    if not ignore.exists():
+        with suppress(FileExistsError):
+            folder.mkdir()
+            copy_permissions(folder.parent, folder)
+        ignore.write_text("*\n")

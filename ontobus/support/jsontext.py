@@ -1,0 +1,91 @@
+"""JSON as ontobus accepts and writes it."""
+
+import json
+import math
+from typing import Any
+
+from ontobus.support import limits
+from ontobus.support.errors import InvalidInput
+
+Json = dict[str, Any]
+
+compact = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
+key_sorted = json.JSONEncoder(separators=(",", ":"), check_circular=False, sort_keys=True).encode
+
+
+def digest(text: str, size: int = 12) -> str:
+    """A hash of `size` bytes, in hex. Stored event ids hold it, so it can never change."""
+    from hashlib import blake2b  # Loading OpenSSL costs more than a whole `get`.
+
+    return blake2b(text.encode("utf-8", "surrogatepass"), digest_size=size).hexdigest()
+
+
+def too_deep(what: str) -> InvalidInput:
+    return InvalidInput(f"{what} is over the nesting limit of {limits.NESTING} levels")
+
+
+def parse_json(text: str, what: str) -> Any:
+    """A user's JSON. `what` names it in errors, which never quote it: it may hold a secret."""
+
+    def without_repeats(pairs: list[tuple[str, Any]]) -> Json:
+        found: Json = {}
+        for key, value in pairs:
+            if key in found and found[key] != value:
+                raise InvalidInput(f"{what} has the duplicate key {key[:40]!r}", fix="keep one of them")
+            found[key] = value
+        return found
+
+    try:
+        return json.loads(text, object_pairs_hook=without_repeats)
+    except json.JSONDecodeError as error:
+        raise InvalidInput(
+            f"{what} is not valid JSON: {error.msg} at line {error.lineno}, column {error.colno}"
+        ) from None
+    except ValueError:
+        raise InvalidInput(f"{what} holds a number with too many digits") from None
+    except RecursionError:
+        raise too_deep(what) from None
+
+
+def plain_copy(value: Any, what: str, depth: int = 1) -> Any:
+    """A copy made of JSON's own types. Dates become ISO 8601 text; what JSON can't hold is refused."""
+    kind = type(value)
+    if kind is str or kind is bool or value is None:
+        return value
+    if isinstance(value, dict | list | tuple):
+        if depth > limits.NESTING:
+            raise too_deep(what)
+        if not isinstance(value, dict):
+            return [plain_copy(item, what, depth + 1) for item in value]
+        copy = {}
+        for key, item in value.items():
+            if not isinstance(key, str):
+                raise InvalidInput(f"{what} has a key of type {type(key).__name__}; keys must be text")
+            copy[key] = item if type(item) is str else plain_copy(item, what, depth + 1)
+        return copy
+    if kind is int:
+        if value.bit_length() > 4096:
+            raise InvalidInput(f"{what} holds a number with too many digits")
+        return value
+    if kind is float:
+        if not math.isfinite(value):
+            raise InvalidInput(f"{what} holds {value}, which JSON can't store", fix="use null or text")
+        return value
+    return plain_copy(_as_json_type(value, what), what, depth)
+
+
+def _as_json_type(value: Any, what: str) -> Any:
+    from collections.abc import Mapping
+    from datetime import date
+    from enum import Enum
+
+    if isinstance(value, Enum):
+        return value.value
+    if isinstance(value, date):
+        return value.isoformat()
+    if isinstance(value, Mapping):
+        return dict(value)
+    for kind in (str, int, float):
+        if isinstance(value, kind):
+            return kind(value)
+    raise InvalidInput(f"{what} holds a {type(value).__name__}, which JSON can't store")

@@ -1,0 +1,58 @@
+"""Finding a workspace, and where its files are."""
+
+import os
+from pathlib import Path
+
+from ontobus.support.errors import InvalidInput
+
+POLICY_NAME = "ontobus.yaml"
+DATA_FOLDER = "memory/ontology"
+
+
+class Workspace:
+    """Only paths: making one touches nothing. `log` and `schema` name other files than the usual ones."""
+
+    def __init__(self, root: Path, *, log: Path | None = None, schema: Path | None = None) -> None:
+        self.root = root
+        self.policy = root / POLICY_NAME
+        self.lock = root / "ontobus.lock"
+        self.data = root / DATA_FOLDER
+        self.log = log or self.data / "graph.jsonl"
+        self.schema = schema or self.data / "schema.yaml"
+        self.trail = self.data / "audit.jsonl"
+        self.derived = self.data / ".ontobus"
+        """Indexes and caches. Anyone may delete it at any time, so locks live apart."""
+        self.locks = self.data / ".locks"
+
+    @classmethod
+    def find(cls, named: str | os.PathLike[str] | None = None, *, start: Path | None = None) -> "Workspace":
+        """The named one, else ONTOBUS_WORKSPACE, else the nearest above `start` or the current folder."""
+        named = named or os.environ.get("ONTOBUS_WORKSPACE")
+        if named:
+            root = Path(os.path.realpath(os.path.expanduser(named)))
+            if not root.is_dir():
+                raise InvalidInput(
+                    f"the workspace {named} is not a folder",
+                    fix="check the path, or make it with `ontobus init`",
+                )
+            return cls(root)
+        try:
+            here = Path.cwd()
+        except OSError:
+            raise InvalidInput("the current folder no longer exists", fix="name a workspace") from None
+        for first in filter(None, (start, here)):
+            for folder in (first, *first.parents):
+                if _is_workspace(folder):
+                    return cls(folder)
+        return cls(here)
+
+    def exists(self) -> bool:
+        return _is_workspace(self.root)
+
+    def shown(self, path: str | Path) -> str:
+        """A path as messages give it: from the root, where it lies inside."""
+        return str(path).removeprefix(os.path.join(self.root, ""))
+
+
+def _is_workspace(folder: Path) -> bool:
+    return os.path.lexists(folder / POLICY_NAME) or os.path.isdir(folder / DATA_FOLDER)

@@ -1,0 +1,160 @@
+"""YAML read into JSON's types, with line numbers and bounds.
+
+Values are built from the parser's events rather than by `yaml.safe_load`, which lets the last of two equal
+keys win, turns `No` into false, expands aliases without limit, and forgets lines. Scalars follow YAML 1.2;
+dates and keys stay text.
+"""
+
+import re
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import yaml
+
+from ontobus.support import limits
+from ontobus.support.errors import InvalidInput
+from ontobus.support.files import size_in_words
+
+KeyPath = tuple[str | int, ...]
+
+_FAST_LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+_WORDS = {
+    **dict.fromkeys(("", "~", "null", "Null", "NULL")),
+    **dict.fromkeys(("true", "True", "TRUE"), True),
+    **dict.fromkeys(("false", "False", "FALSE"), False),
+}
+# A leading zero marks a code, such as a phone number, rather than an amount.
+_NUMBER = re.compile(r"[-+]?(?:0|[1-9][0-9]{0,99})(\.[0-9]+(?:[eE][-+]?[0-9]{1,2})?)?")
+_SURROGATE = re.compile("[\ud800-\udfff]")
+_CORE_TAGS = {f"tag:yaml.org,2002:{name}" for name in ("int", "float", "bool", "null", "map", "seq")}
+_TEXT_TAGS = {"!", "tag:yaml.org,2002:str", "tag:yaml.org,2002:timestamp"}
+
+
+class Document(NamedTuple):
+    data: Any
+    lines: dict[KeyPath, int]
+
+    def line_of(self, *keys: str | int) -> int:
+        """The line of a key or list item, or of the nearest thing that holds it."""
+        while keys and keys not in self.lines:
+            keys = keys[:-1]
+        return self.lines.get(keys, 1)
+
+
+def parse_yaml(text: str, *, path: str, limit: int, first_line: int = 1) -> Document:
+    """Raises InvalidInput with the file and line. `limit` bounds the size with aliases expanded."""
+    try:
+        try:
+            return _Builder(yaml.parse(text, _FAST_LOADER), path, limit, first_line).document()
+        except (yaml.YAMLError, UnicodeError) as error:
+            # libyaml refuses JSON's surrogate escapes, which the slower parser accepts.
+            if isinstance(error, yaml.MarkedYAMLError) and "escape" not in str(error.problem):
+                raise
+            return _Builder(yaml.parse(text, yaml.BaseLoader), path, limit, first_line).document()
+    except yaml.MarkedYAMLError as error:
+        line = first_line + (error.problem_mark.line if error.problem_mark else 0)
+        problem = " ".join(part for part in (error.problem, error.context) if part)
+    except yaml.reader.ReaderError as error:
+        line = first_line + text.count("\n", 0, error.position)
+        problem = "it holds a control character"
+    except (ValueError, OverflowError):
+        line, problem = first_line, "an escape names no character"
+    raise InvalidInput(f"invalid YAML: {problem}", path=path, line=line)
+
+
+class _Builder:
+    def __init__(self, events: Iterator[Any], path: str, limit: int, first_line: int) -> None:
+        self._events = events
+        self._path = path
+        self._limit = limit
+        self._first_line = first_line
+        self._size = 0
+        self._deepest = 0
+        self._anchors: dict[str, tuple[Any, int, int]] = {}
+        self._lines: dict[KeyPath, int] = {(): first_line}
+
+    def document(self) -> Document:
+        data = None
+        for event in self._events:
+            if isinstance(event, yaml.NodeEvent):
+                if data is not None and getattr(event, "value", None) != "":
+                    raise self._error("invalid YAML: a second document starts here", event)
+                value = self._value(event, ())
+                data = value if data is None else data
+        return Document(data, self._lines)
+
+    def _value(self, event: Any, keys: KeyPath) -> Any:
+        kind = type(event)
+        if kind is yaml.AliasEvent:
+            if event.anchor not in self._anchors:
+                raise self._error(f"invalid YAML: the alias *{event.anchor} has no anchor", event)
+            value, size, height = self._anchors[event.anchor]
+            self._grow(size, len(keys) + height, event)
+            return value
+        if event.tag and event.tag not in _CORE_TAGS and event.tag not in _TEXT_TAGS:
+            raise self._error(f"invalid YAML: the tag {event.tag} is not supported", event)
+        size_before, deepest_before, self._deepest = self._size, self._deepest, 0
+        if kind is yaml.ScalarEvent:
+            self._grow(len(event.value) + 1, len(keys), event)
+            value = _scalar(event)
+        else:
+            self._grow(1, len(keys) + 1, event)
+            value = self._mapping(keys) if kind is yaml.MappingStartEvent else self._sequence(keys)
+        if event.anchor:
+            self._anchors[event.anchor] = (value, self._size - size_before, self._deepest - len(keys))
+        self._deepest = max(self._deepest, deepest_before)
+        return value
+
+    def _sequence(self, keys: KeyPath) -> list[Any]:
+        items: list[Any] = []
+        while type(event := next(self._events)) is not yaml.SequenceEndEvent:
+            item_keys = (*keys, len(items))
+            self._lines[item_keys] = self._first_line + event.start_mark.line
+            items.append(self._value(event, item_keys))
+        return items
+
+    def _mapping(self, keys: KeyPath) -> dict[str, Any]:
+        found: dict[str, Any] = {}
+        merged: dict[str, Any] = {}
+        while type(event := next(self._events)) is not yaml.MappingEndEvent:
+            if type(event) is not yaml.ScalarEvent:
+                raise self._error("invalid YAML: a key must be plain text", event)
+            key = event.value
+            self._size += len(key)
+            self._lines[(*keys, key)] = self._first_line + event.start_mark.line
+            value = self._value(next(self._events), (*keys, key))
+            if key == "<<" and not event.style:
+                for source in reversed(value if isinstance(value, list) else [value]):
+                    if not isinstance(source, dict):
+                        raise self._error("invalid YAML: << merges only mappings", event)
+                    merged.update(source)
+            elif key in found and found[key] != value:
+                raise self._error(f"duplicate key {key[:40]!r}", event)
+            else:
+                found[key] = value
+        return {**merged, **found} if merged else found
+
+    def _grow(self, size: int, depth: int, event: Any) -> None:
+        self._size += size
+        self._deepest = max(self._deepest, depth)
+        if self._size > self._limit:
+            limit = size_in_words(self._limit)
+            raise self._error(f"over the size limit of {limit} once aliases are expanded", event)
+        if depth > limits.NESTING:
+            raise self._error(f"over the nesting limit of {limits.NESTING} levels", event)
+
+    def _error(self, message: str, event: Any) -> InvalidInput:
+        return InvalidInput(message, path=self._path, line=self._first_line + event.start_mark.line)
+
+
+def _scalar(event: Any) -> Any:
+    text: str = event.value
+    if event.style == '"' and _SURROGATE.search(text):
+        return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    if event.tag in _TEXT_TAGS or (event.style and not event.tag):
+        return text
+    if text in _WORDS:
+        return _WORDS[text]
+    if number := _NUMBER.fullmatch(text):
+        return float(text) if number[1] else int(text)
+    return text
