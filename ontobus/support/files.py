@@ -72,7 +72,7 @@ def stat_signature(stat: os.stat_result) -> list[int]:
 
 
 def is_settled(stat: os.stat_result) -> bool:
-    """Whether a further edit would get another time: file clocks tick too slowly to tell close edits apart."""
+    """Whether another edit would get another time: file clocks tick too slowly to tell close edits apart."""
     tick = _CLOCK_TICK_NS if stat.st_ctime_ns % 1_000_000_000 else _COARSE_CLOCK_TICK_NS
     return abs(time.time_ns() - stat.st_ctime_ns) > tick
 

@@ -107,7 +107,7 @@ class _Builder:
 
     def _sequence(self, keys: KeyPath) -> list[Any]:
         items: list[Any] = []
-        while type(event := next(self._events)) is not yaml.SequenceEndEvent:
+        while not isinstance(event := next(self._events), yaml.SequenceEndEvent):
             item_keys = (*keys, len(items))
             self._lines[item_keys] = self._first_line + event.start_mark.line
             items.append(self._value(event, item_keys))
@@ -117,7 +117,8 @@ class _Builder:
         found: dict[str, Any] = {}
         merged: dict[str, Any] = {}
         while type(event := next(self._events)) is not yaml.MappingEndEvent:
-            if type(event) is not yaml.ScalarEvent:
+            kind = type(event)
+            if kind is not yaml.ScalarEvent:
                 raise self._error("invalid YAML: a key must be plain text", event)
             key = event.value
             self._size += len(key)
