@@ -94,6 +94,12 @@ class Draft:
                 found[triple] = self.linked[triple]
         return [relation for triple, relation in found.items() if triple not in self.unlinked]
 
+    def all_relations(self) -> Iterator[RelationData]:
+        for relation in self.before.all_relations():
+            if triple_of(relation) not in self.unlinked and triple_of(relation) not in self.linked:
+                yield relation
+        yield from self.linked.values()
+
     def _note_values(self, name: str, entity: EntityData) -> None:
         value = entity["properties"].get(name)
         for item in [value, *value] if isinstance(value, list) else [value]:

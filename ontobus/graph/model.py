@@ -38,6 +38,8 @@ class View(Protocol):
     def relations(self, entity_id: str, direction: Direction, rel: str | None = None) -> list[RelationData]:
         """In order of creation, dangling ones too."""
 
+    def all_relations(self) -> Iterator[RelationData]: ...
+
 
 def kind_of(type_name: str) -> str:
     """Type names match without regard to case; the kind is the form in which they are compared."""

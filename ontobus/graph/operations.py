@@ -1,0 +1,152 @@
+"""Operations: the one form in which every front end asks for a change. A plan is a list of them."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from ontobus.support import limits
+from ontobus.support.errors import InvalidInput
+from ontobus.support.jsontext import Json, plain_copy
+
+
+class Operation(NamedTuple):
+    op: str
+    id: str = ""
+    type: str = ""
+    properties: Json = {}  # noqa: RUF012 (never changed in place)
+    match: Json = {}  # noqa: RUF012
+    unset: tuple[str, ...] = ()
+    if_version: str = ""
+    source: str = ""
+    rel: str = ""
+    target: str = ""
+    dangling: bool = False
+    name: str = ""
+
+
+# For each op, the keys that it needs, and those that it may have.
+_KEYS = {
+    "create": (("type",), ("properties", "id", "name")),
+    "ensure": (("type", "match"), ("properties", "id", "name")),
+    "update": (("id",), ("properties", "unset", "if_version", "name")),
+    "delete": (("id",), ("if_version",)),
+    "relate": (("from", "rel", "to"), ("properties", "dangling")),
+    "unrelate": (("from", "rel", "to"), ()),
+}
+_FIELDS = {"from": "source", "to": "target"}
+
+
+def parse_operations(plan: Any) -> list[Operation]:
+    if not isinstance(plan, list):
+        raise InvalidInput("a plan must be a list of steps", fix='write it like [{"op": "create", …}]')
+    if len(plan) > limits.OPERATIONS:
+        raise InvalidInput(
+            f"{len(plan):,} operations are over the limit of {limits.OPERATIONS:,} in one transaction",
+            fix="split them over several transactions",
+        )
+    operations = []
+    names = set()
+    for number, step in enumerate(plan, 1):
+        try:
+            operation = _operation(step)
+            if operation.name and operation.name in names:
+                raise InvalidInput(f"the name {operation.name} labels an earlier step too")
+        except InvalidInput as error:
+            error.step = number
+            raise
+        names.add(operation.name)
+        operations.append(operation)
+    return operations
+
+
+def _operation(step: Any) -> Operation:
+    op = step.get("op") if isinstance(step, dict) else None
+    if not isinstance(op, str) or op not in _KEYS:
+        raise InvalidInput(f"a step must be an object whose op is one of {', '.join(_KEYS)}")
+    needed, optional = _KEYS[op]
+    fields = {}
+    for key, value in step.items():
+        if key in needed or key in optional:
+            if value is not None:
+                fields[_FIELDS.get(key, key)] = _READERS.get(key, text_of)(value, key)
+        elif key != "op":
+            raise InvalidInput(f"{op} takes no {str(key)[:40]!r}", fix=f"use {', '.join(needed + optional)}")
+    for key in needed:
+        if not fields.get(_FIELDS.get(key, key)):
+            raise InvalidInput(f"{op} needs {key}, and it can't be empty")
+    operation = Operation(op, **fields)
+    if operation.unset and any(name in operation.properties for name in operation.unset):
+        raise InvalidInput("a property can't be both set and unset")
+    if operation.type == "*":
+        raise InvalidInput('"*" stands for every type, so no entity can have it')
+    return operation
+
+
+def text_of(value: Any, what: str) -> str:
+    if not isinstance(value, str):
+        raise InvalidInput(f"{what} must be text, not {type(value).__name__}", fix="put it in quotes")
+    if not value.strip():
+        raise InvalidInput(f"{what} can't be empty")
+    return value
+
+
+def object_of(value: Any, what: str) -> Json:
+    copy = plain_copy(value, what)
+    if not isinstance(copy, dict):
+        raise InvalidInput(f"{what} must be a JSON object", fix='write it like {"name": "Alice"}')
+    return copy
+
+
+def _names(value: Any, what: str) -> tuple[str, ...]:
+    if not isinstance(value, list | tuple) or not all(isinstance(name, str) for name in value):
+        raise InvalidInput(f"{what} must be a list of property names")
+    return tuple(value)
+
+
+def _flag(value: Any, what: str) -> bool:
+    if not isinstance(value, bool):
+        raise InvalidInput(f"{what} must be true or false")
+    return value
+
+
+_READERS: dict[str, Callable[[Any, str], Any]] = {
+    "properties": object_of,
+    "match": object_of,
+    "unset": _names,
+    "dangling": _flag,
+}
+
+
+def with_ids(operation: Operation, ids: dict[str, str | None]) -> Operation:
+    """Put ids in place of the values that are exactly `$name`. A label whose step is still to come is None."""
+
+    def swap(value: Any) -> Any:
+        if isinstance(value, list):
+            return [swap(item) for item in value]
+        if isinstance(value, dict):
+            return {key: swap(item) for key, item in value.items()}
+        if not isinstance(value, str) or not value.startswith("$") or value[1:] not in ids:
+            return value
+        if ids[value[1:]] is None:
+            raise InvalidInput(f"{value} is used before the step that it names", fix="put that step first")
+        return ids[value[1:]]
+
+    fields = ("id", "source", "target", "properties", "match")
+    return operation._replace(**{field: swap(getattr(operation, field)) for field in fields})
+
+
+def parse_plan_text(text: str, what: str) -> Any:
+    """A plan as people write it: JSON, or else YAML."""
+    from ontobus.support.jsontext import parse_json
+
+    try:
+        return parse_json(text, what)
+    except InvalidInput as not_json:
+        # YAML would fail on deep or huge JSON as well, only more slowly.
+        if "not valid JSON" not in not_json.message:
+            raise
+        from ontobus.support.yamltext import parse_yaml
+
+        try:
+            return parse_yaml(text, path=what, limit=min(limits.PLAN_BYTES, len(text) * 8 + (1 << 20))).data
+        except InvalidInput as not_yaml:
+            raise (not_json if text.lstrip().startswith(("[", "{")) else not_yaml) from None
