@@ -1,0 +1,62 @@
+"""An entity in a graph, as conditions and schema rules see it."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from ontobus.graph.model import Direction, EntityData, View, far_end, kind_of
+from ontobus.rules.tree import is_blank
+from ontobus.rules.values import same
+
+_DIRECTIONS: tuple[Direction, ...] = ("outgoing", "incoming")
+
+
+class EntitySubject:
+    """`refs` gives the types that each ref property may name; none means any."""
+
+    def __init__(self, view: View, entity: EntityData, refs: Mapping[str, tuple[str, ...]]) -> None:
+        self.view = view
+        self.entity = entity
+        self.refs = refs
+
+    def value(self, field: str) -> Any:
+        """`id` is the entity's own, unless it has a property of that name."""
+        return self.entity["properties"].get(field, self.entity["id"] if field == "id" else None)
+
+    def present(self, field: str) -> bool:
+        return self.counts_as_present(field, self.value(field))
+
+    def counts_as_present(self, field: str, value: Any) -> bool:
+        """It is not blank and, in a ref property, each id in it names an entity of the right type."""
+        if is_blank(value):
+            return False
+        if field not in self.refs:
+            return True
+        ids = value if isinstance(value, list) else [value]
+        return all(isinstance(item, str) and is_one_of(self.view.get(item), self.refs[field]) for item in ids)
+
+    def links(self, type: str | None, rel: str | None) -> int:
+        ends = {
+            far_end(relation, direction)
+            for direction in _DIRECTIONS
+            for relation in self.view.relations(self.entity["id"], direction, rel)
+        }
+        return sum(is_one_of(self.view.get(end), (type,) if type else ()) for end in ends)
+
+    def unique(self, field: str) -> bool:
+        return next(self.twins(field), None) is None
+
+    def twins(self, field: str) -> Iterator[EntityData]:
+        """The other entities of its type with the same value. A blank value has none."""
+        value = self.value(field)
+        if not is_blank(value):
+            for other in self.view.having(field, value, self.entity["type"]):
+                if other["id"] != self.entity["id"] and same(other["properties"].get(field), value):
+                    yield other
+
+    def type_exists(self) -> bool:
+        return next(self.view.entities(self.entity["type"]), None) is not None
+
+
+def is_one_of(entity: EntityData | None, type_names: tuple[str, ...]) -> bool:
+    """Whether the entity exists and has one of the types. With none given, any will do."""
+    return entity is not None and (not type_names or kind_of(entity["type"]) in map(kind_of, type_names))
