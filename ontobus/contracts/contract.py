@@ -1,0 +1,90 @@
+"""A validated contract, as plain tuples: every command loads one, and pydantic is slow to import."""
+
+from typing import Any, NamedTuple
+
+from ontobus.support.jsontext import Json
+
+WILDCARD = "*"
+KEYS = ("reads", "writes", "preconditions", "postconditions", "subscribes")
+
+
+class Subscription(NamedTuple):
+    """`timeout` is the seconds allowed for one try, and `backoff` the seconds before the first retry."""
+
+    type: str
+    events: tuple[str, ...]
+    where: Json
+    handler: str | None = None
+    run: tuple[str, ...] | None = None
+    start: str | None = None
+    own: bool = False
+    attempts: int = 5
+    timeout: float = 60.0
+    backoff: float = 1.0
+    line: int = 1
+
+    @property
+    def command(self) -> str | tuple[str, ...] | None:
+        return self.handler or self.run
+
+
+class Condition(NamedTuple):
+    text: str
+    enforced: bool
+    line: int
+
+
+class Contract(NamedTuple):
+    """`subscribes` is None where it isn't given. `path` is the file that holds it, as messages show it."""
+
+    reads: tuple[str, ...]
+    writes: tuple[str, ...]
+    preconditions: tuple[Condition, ...]
+    postconditions: tuple[Condition, ...]
+    subscribes: tuple[Subscription, ...] | None
+    path: str
+    lines: dict[str, int]
+
+    def line_of(self, key: str) -> int:
+        """The line of a key, or else of the contract itself."""
+        return self.lines.get(key) or self.lines.get("", 1)
+
+
+def contract_from_cache(stored: Any) -> Contract:
+    """Undoes what JSON does to a Contract, which is to turn each tuple into a list."""
+    reads, writes, before, after, subscribes, path, lines = stored
+    return Contract(
+        tuple(reads),
+        tuple(writes),
+        tuple(map(Condition._make, before)),
+        tuple(map(Condition._make, after)),
+        None if subscribes is None else tuple(map(_subscription_from_cache, subscribes)),
+        path,
+        lines,
+    )
+
+
+def _subscription_from_cache(stored: list[Any]) -> Subscription:
+    return Subscription._make(tuple(field) if isinstance(field, list) else field for field in stored)
+
+
+def subscription_as_declared(subscription: Subscription) -> Json:
+    """Its keys as a contract spells them, without those left at their default."""
+    defaults = Subscription._field_defaults
+    return {
+        key: list(value) if isinstance(value, tuple) else value
+        for key, value in subscription._asdict().items()
+        if key != "line" and (key not in defaults or value != defaults[key])
+    }
+
+
+def contract_as_declared(contract: Contract) -> Json:
+    """The mapping that declares this contract, with no file or line."""
+    declared: Json = {"reads": list(contract.reads), "writes": list(contract.writes)}
+    if contract.preconditions:
+        declared["preconditions"] = [condition.text for condition in contract.preconditions]
+    if contract.postconditions:
+        declared["postconditions"] = [condition.text for condition in contract.postconditions]
+    if contract.subscribes is not None:
+        declared["subscribes"] = list(map(subscription_as_declared, contract.subscribes))
+    return declared

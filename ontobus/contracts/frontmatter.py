@@ -1,0 +1,103 @@
+"""Finding and parsing a SKILL.md's frontmatter, mending the slips that leave its contract in no doubt."""
+
+import json
+import re
+from typing import NamedTuple
+
+from ontobus.support import limits
+from ontobus.support.errors import InvalidInput
+from ontobus.support.files import size_in_words
+from ontobus.support.findings import Finding
+from ontobus.support.yamltext import Document, parse_yaml
+
+_OPENING = re.compile(r"\s*-{3,}[ \t]*(?:#[^\n]*)?\n")
+_CLOSING = re.compile(r"\n(?:-{3,}|\.\.\.)[ \t]*(?:\n|\Z)")
+_LATE_OPENING = re.compile(r"---[ \t]*\n(?:name|description|ontology|metadata):")
+_CONTROL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u2028\u2029\ufffe\uffff]")
+_ENTRY = re.compile(r"^(?!ontology|metadata)([\w-]+):[ \t]+(\S.*(?:\n+[ \t].*)*)", re.MULTILINE)
+_CONTRACT_KEY = re.compile(r"\n[ \t]*(?:ontology[\w.]*|metadata|reads|writes):")
+
+
+class Frontmatter(NamedTuple):
+    """`body` is where the Markdown starts in the file's text."""
+
+    document: Document
+    body: int
+    findings: list[Finding]
+
+
+def line_at(text: str, position: int) -> int:
+    return text.count("\n", 0, position) + 1
+
+
+def read_frontmatter(text: str, path: str) -> Frontmatter:
+    """Raises InvalidInput, with the line, where the frontmatter can't be read."""
+    opening = _OPENING.match(text)
+    if not opening:
+        _refuse_late_opening(text, path)
+        return Frontmatter(Document({}, {}), 0, [])
+    first_line = line_at(text, opening.end())
+    closing = _CLOSING.search(text, opening.end() - 1)
+    source = text[opening.end() : closing.start() + 1 if closing else None]
+    if len(source.encode("utf-8", "replace")) > limits.FRONTMATTER_BYTES:
+        problem = f"the frontmatter is over the size limit of {size_in_words(limits.FRONTMATTER_BYTES)}"
+        raise InvalidInput(problem, path=path, line=first_line - 1, fix="shorten it, or close it with ---")
+    if not closing:
+        raise InvalidInput(
+            "unclosed frontmatter", path=path, line=first_line - 1, fix="end it with a line of ---"
+        )
+    findings: list[Finding] = []
+    document = _parse_mending(source, path, first_line, findings)
+    if document.data is None:
+        document = Document({}, {})
+    if not isinstance(document.data, dict):
+        raise InvalidInput(
+            "the frontmatter is not a mapping", path=path, line=first_line, fix="write `key: value` lines"
+        )
+    return Frontmatter(document, closing.end(), findings)
+
+
+def _refuse_late_opening(text: str, path: str) -> None:
+    late = _LATE_OPENING.search(text)
+    # After a code fence it is most likely an example.
+    if late and text.find("```", 0, late.start()) < 0:
+        raise InvalidInput(
+            "text before frontmatter hides it",
+            path=path,
+            line=line_at(text, late.start()),
+            fix="start the file with the line of ---",
+        )
+
+
+def _parse_mending(source: str, path: str, first_line: int, findings: list[Finding]) -> Document:
+    def note(position: int, message: str) -> None:
+        line = first_line + source.count("\n", 0, position)
+        findings.append(Finding("repaired-frontmatter", "warning", path, line, message))
+
+    def quoted_if_invalid(entry: re.Match[str]) -> str:
+        # Quoting an entry that has swallowed a contract would hide that contract.
+        if _CONTRACT_KEY.search(entry[2]) or _is_valid(entry[0]):
+            return entry[0]
+        if len(findings) < 10:
+            note(entry.start(), f"{entry[1]} is not valid YAML and was read as text; put it in quotes")
+        value = json.dumps(" ".join(entry[2].split()), ensure_ascii=False)
+        return f"{entry[1]}: {value}" + "\n" * entry[0].count("\n")
+
+    if control := _CONTROL.search(source):
+        note(control.start(), f"the control character U+{ord(control[0]):04X} was read as a space; remove it")
+        source = _CONTROL.sub(" ", source)
+    try:
+        return parse_yaml(source, path=path, limit=limits.FRONTMATTER_BYTES, first_line=first_line)
+    except InvalidInput as error:
+        if not error.message.startswith("invalid YAML"):
+            raise
+    mended = _ENTRY.sub(quoted_if_invalid, source)
+    return parse_yaml(mended, path=path, limit=limits.FRONTMATTER_BYTES, first_line=first_line)
+
+
+def _is_valid(entry: str) -> bool:
+    try:
+        parse_yaml(entry, path="", limit=limits.FRONTMATTER_BYTES)
+    except InvalidInput:
+        return False
+    return True

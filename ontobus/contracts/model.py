@@ -1,0 +1,155 @@
+"""The pydantic model of a contract, and the plain Contract made from it."""
+
+import re
+from datetime import datetime
+from pathlib import PureWindowsPath
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+
+from ontobus import rules
+from ontobus.contracts.contract import KEYS, WILDCARD, Condition, Contract, Subscription
+from ontobus.contracts.rights import distinct_rights, named_types, split_write
+from ontobus.contracts.validation import CommaSeparated, Model, Text, Texts, listed
+from ontobus.support import limits
+from ontobus.support.errors import InvalidInput
+from ontobus.support.yamltext import Document
+
+_DEFAULTS = Subscription._field_defaults
+_DAY = 86_400
+
+
+def _type_name(name: str) -> str:
+    if WILDCARD in name and name != WILDCARD:
+        raise ValueError('holds a pattern; name each type, or use "*" alone')
+    return name
+
+
+def _write(right: str) -> str:
+    type_name, name = split_write(right)
+    if not type_name or name in ("", WILDCARD):
+        raise ValueError("must be Type or Type.property")
+    _type_name(type_name)
+    return right
+
+
+def _condition(text: str) -> str:
+    if len(text) > limits.CONDITION_CHARACTERS:
+        raise ValueError(f"is over the limit of {limits.CONDITION_CHARACTERS:,} characters for a condition")
+    return text
+
+
+def _handler(handler: str) -> str:
+    file, _, function = handler.rpartition(":")
+    if not (file.endswith(".py") and function.isidentifier() and file.isprintable()):
+        raise ValueError("must be FILE.py:FUNCTION, such as scripts/tasks.py:on_commitment")
+    # Windows' rules are the stricter: they know drives and both kinds of slash.
+    parsed = PureWindowsPath(file)
+    if parsed.anchor or ".." in parsed.parts:
+        raise ValueError("must stay inside the skill's folder")
+    return handler
+
+
+def _command(words: Any) -> Any:
+    if not isinstance(words, list):
+        raise ValueError("must be a list, such as [node, scripts/tasks.js]: no shell splits it")
+    if any(isinstance(word, str) and "\0" in word for word in words):
+        raise ValueError("must not hold a NUL character")
+    return [str(word).lower() if isinstance(word, int) else word for word in words]
+
+
+def _time(text: str) -> str:
+    try:
+        datetime.fromisoformat(text)
+    except ValueError:
+        raise ValueError("must be an ISO 8601 time, such as 2026-01-31T09:00:00Z") from None
+    return text
+
+
+def _seconds(value: Any) -> Any:
+    return re.sub(r"\s*s$", "", value) if isinstance(value, str) else value
+
+
+def _subscriptions(value: Any) -> Any:
+    """A bare type name stands for a subscription to it."""
+    value = listed(value)
+    if not isinstance(value, list):
+        return value
+    return [{"type": item} if isinstance(item, str) else item for item in value]
+
+
+TypeName = Annotated[Text, AfterValidator(_type_name)]
+_Event = Literal["created", "updated", "deleted", "related", "unrelated"]
+_Seconds = Annotated[float, BeforeValidator(_seconds)]
+_Conditions = Annotated[Texts, AfterValidator(lambda texts: list(map(_condition, texts)))]
+
+
+class SubscriptionModel(Model):
+    type: TypeName
+    events: Annotated[list[_Event], CommaSeparated] = Field(["created"], min_length=1)
+    where: dict[str, Any] = Field(default_factory=dict)
+    handler: Annotated[Text, AfterValidator(_handler)] | None = None
+    run: Annotated[list[str], Field(min_length=1), BeforeValidator(_command)] | None = None
+    start: Annotated[Text, AfterValidator(_time)] | None = None
+    own: bool = _DEFAULTS["own"]
+    attempts: int = Field(_DEFAULTS["attempts"], ge=1, le=1000)
+    timeout: _Seconds = Field(_DEFAULTS["timeout"], gt=0, le=_DAY)
+    backoff: _Seconds = Field(_DEFAULTS["backoff"], ge=0, le=_DAY)
+
+    @model_validator(mode="after")
+    def _one_command(self) -> Self:
+        if self.handler and self.run:
+            raise ValueError("has both handler and run; keep one")
+        return self
+
+    def plain(self, line: int) -> Subscription:
+        fields = {name: getattr(self, name) for name in SubscriptionModel.model_fields}
+        fields.update(events=tuple(dict.fromkeys(self.events)), run=tuple(self.run) if self.run else None)
+        return Subscription(**fields, line=line)
+
+
+class ContractModel(Model):
+    reads: Annotated[list[TypeName], CommaSeparated] = Field(default_factory=list)
+    writes: Annotated[list[Annotated[Text, AfterValidator(_write)]], CommaSeparated] = Field(
+        default_factory=list
+    )
+    preconditions: _Conditions = Field(default_factory=list)
+    postconditions: _Conditions = Field(default_factory=list)
+    subscribes: Annotated[list[SubscriptionModel], BeforeValidator(_subscriptions)] | None = None
+
+    def plain(self, document: Document, path: str) -> Contract:
+        """`document` is what was validated. Raises InvalidInput for a condition outside the contract."""
+        subscribes = None
+        if self.subscribes is not None:
+            subscribes = tuple(
+                subscription.plain(document.line_of("subscribes", index))
+                for index, subscription in enumerate(self.subscribes)
+            )
+        lines = {
+            "": document.line_of(),
+            **{key: document.line_of(key) for key in KEYS if key in document.data},
+        }
+        contract = Contract(
+            distinct_rights(self.reads), distinct_rights(self.writes), (), (), subscribes, path, lines
+        )
+        return contract._replace(
+            preconditions=_compiled(self.preconditions, "preconditions", document, contract),
+            postconditions=_compiled(self.postconditions, "postconditions", document, contract),
+        )
+
+
+def _compiled(texts: list[str], key: str, document: Document, contract: Contract) -> tuple[Condition, ...]:
+    kinds = {type_name.casefold() for type_name in named_types(contract)}
+    conditions = []
+    for index, text in enumerate(texts):
+        rule, line = rules.parse(text), document.line_of(key, index)
+        outside = sorted(name for name in rule.types if name.casefold() not in kinds) if rule else []
+        if outside and WILDCARD not in kinds:
+            raise InvalidInput(
+                f"the condition {text!r} names {outside[0]}, which is outside the contract",
+                path=contract.path,
+                line=line,
+                fix=f"add {outside[0]} to reads or writes",
+            )
+        conditions.append(Condition(text, rule is not None, line))
+    return tuple(conditions)

@@ -1,0 +1,147 @@
+"""Reading a SKILL.md. Whatever the file holds, the answer is a SkillFile: faults become its findings."""
+
+import os
+import re
+import stat
+from collections.abc import Iterator
+from typing import Any
+
+from ontobus.contracts.contract import KEYS, Contract, contract_as_declared
+from ontobus.contracts.frontmatter import line_at, read_frontmatter
+from ontobus.contracts.placements import Placements, misspelt_placements
+from ontobus.contracts.skillfile import SkillFile, error_finding, first_graph_mention
+from ontobus.support import limits
+from ontobus.support.errors import InvalidInput
+from ontobus.support.files import decode, wide_encoding
+from ontobus.support.findings import Finding
+from ontobus.support.yamltext import Document
+
+# Enough for the largest frontmatter in the widest encoding. The body past it is not looked at.
+_READ_BYTES = 5 * limits.FRONTMATTER_BYTES
+_DESCRIPTION_CHARACTERS = 1024
+_NAME_LINE = re.compile(r"^name:[ \t]+[\"']?([\w .-]+)[\"']?$", re.MULTILINE)
+_CONTRACT_IN_BODY = re.compile(rf"ontology(?::[^\n]{{0,200}}?\s{{0,200}}|\.)(?:{'|'.join(KEYS)}):")
+
+
+def read_skill_file(file: str, path: str) -> SkillFile:
+    """`path` is what findings call the file."""
+    folder = os.path.basename(os.path.dirname(file))
+    try:
+        # Opening a named pipe would wait for ever.
+        if stat.S_ISREG(os.stat(file).st_mode):
+            with open(file, "rb", buffering=0) as opened:
+                size = os.fstat(opened.fileno()).st_size
+                return parse_skill_file(opened.read(min(size, _READ_BYTES)), path, folder)
+        problem = "it is not a regular file"
+    except OSError as error:
+        problem = error.strerror or type(error).__name__
+    finding = Finding("unreadable-file", "error", path, 1, f"can't read the file: {problem}")
+    return SkillFile(folder, "", path, None, (finding,))
+
+
+def parse_skill_file(data: bytes, path: str, folder: str) -> SkillFile:
+    """`folder` names the skill if its frontmatter doesn't."""
+    findings: list[Finding] = []
+    text = _decoded(data, path, findings)
+    try:
+        document, body, repairs = read_frontmatter(text, path)
+    except InvalidInput as error:
+        # Under its own name, a broken skill still shadows its namesakes, and is told why it has no rights.
+        named = _NAME_LINE.search(text, 0, 4096)
+        findings.append(error_finding("invalid-frontmatter", error, path))
+        return SkillFile(_one_line(named and named[1]) or folder, "", path, None, tuple(findings))
+    findings += repairs
+    contract = None
+    try:
+        contract = _contract(document, text, path, findings)
+    except InvalidInput as error:
+        findings.append(error_finding("invalid-contract", error, path))
+    if not contract and (example := _CONTRACT_IN_BODY.search(text, body)):
+        message = "a contract in the Markdown body grants nothing; if it is meant, move it to the frontmatter"
+        findings.append(Finding("contract-in-body", "warning", path, line_at(text, example.start()), message))
+    return SkillFile(
+        _one_line(document.data.get("name")) or folder,
+        _one_line(document.data.get("description"))[:_DESCRIPTION_CHARACTERS],
+        path,
+        contract,
+        tuple(findings),
+        0 if contract else first_graph_mention(text),
+    )
+
+
+def _decoded(data: bytes, path: str, findings: list[Finding]) -> str:
+    if len(data) >= _READ_BYTES and not wide_encoding(data):
+        data = data[:_READ_BYTES].rstrip(bytes(range(128, 256)))  # The cut may have split a character.
+    text, guessed = decode(data)
+    if not guessed:
+        return text
+    # Line by line, so that one stray byte in the body can't garble a type's name in the contract.
+    lines = [decode(line) for line in data.replace(b"\r\r\n", b"\n").splitlines()]
+    first = next((number for number, (_, guess) in enumerate(lines, 1) if guess), 1)
+    findings.append(
+        Finding("not-utf8", "warning", path, first, "read as Windows-1252; save the file as UTF-8")
+    )
+    return "".join(f"{line}\n" for line, _ in lines)
+
+
+def _one_line(value: Any) -> str:
+    return " ".join(str(value).split()) if isinstance(value, str | int | float) else ""
+
+
+def _contract(frontmatter: Document, text: str, path: str, findings: list[Finding]) -> Contract | None:
+    for key in misspelt_placements(frontmatter):
+        message = f"unknown key {key[:60]!r} grants nothing; did you mean ontology?"
+        findings.append(Finding("unknown-key", "warning", path, frontmatter.line_of(key), message))
+    placements = Placements(frontmatter, text, path).find()
+    if not placements:
+        return None
+    (first_place, first), *others = [
+        (place, _validated(document, path, findings)) for place, document in placements.items()
+    ]
+    for place, other in others:
+        if _meaning(other) != _meaning(first):
+            raise InvalidInput(
+                f"the contract in {place} differs from the one in {first_place}",
+                line=other.line_of(""),
+                fix="keep one of them",
+            )
+    findings += _cut_conditions(first, text)
+    return first
+
+
+def _validated(document: Document, path: str, findings: list[Finding]) -> Contract:
+    # Most skills declare no contract, and a scan of those alone needn't load pydantic.
+    from ontobus.contracts.model import ContractModel
+    from ontobus.contracts.validation import unknown_keys, validate
+
+    if not isinstance(document.data, dict):
+        raise InvalidInput(
+            "the contract is not a mapping",
+            line=document.line_of(),
+            fix="indent `reads:` and `writes:` under it, with plain spaces",
+        )
+    model = validate(ContractModel, document, path, "the contract")
+    findings += (
+        Finding("unknown-key", "warning", path, document.line_of(*keys), message)
+        for keys, message in unknown_keys(model)
+    )
+    return model.plain(document, path)
+
+
+def _meaning(contract: Contract) -> dict[str, Any]:
+    """Without what makes no difference: the order of names and conditions."""
+    return {
+        key: value if key == "subscribes" else set(value)
+        for key, value in contract_as_declared(contract).items()
+    }
+
+
+def _cut_conditions(contract: Contract, text: str) -> Iterator[Finding]:
+    """YAML takes ` #1` in an unquoted sentence for a comment."""
+    conditions = contract.preconditions + contract.postconditions
+    lines = text.split("\n", max(condition.line for condition in conditions)) if conditions else []
+    for condition in conditions:
+        line = lines[condition.line - 1] if condition.line <= len(lines) else ""
+        if re.match(r"[ \t]+#\S", line.partition(condition.text)[2]):
+            message = f"` #` starts a comment, so the condition is only {condition.text!r}; put it in quotes"
+            yield Finding("cut-condition", "warning", contract.path, condition.line, message)

@@ -1,0 +1,81 @@
+"""What a contract's `reads` and `writes` allow."""
+
+from collections.abc import Iterable
+
+from ontobus.contracts.contract import WILDCARD, Contract
+
+
+def split_write(right: str) -> tuple[str, str | None]:
+    """The type and, for `Type.property`, the property."""
+    type_name, dot, name = right.partition(".")
+    return type_name, name if dot else None
+
+
+def named_types(contract: Contract) -> list[str]:
+    """As written, with repeats and the wildcard."""
+    return [*contract.reads, *(split_write(right)[0] for right in contract.writes)]
+
+
+class Rights:
+    """Types are held casefolded. Properties match exactly, as they do in the graph."""
+
+    __slots__ = ("denied", "reads", "updates", "writes")
+
+    def __init__(self, contract: Contract | None, denied: frozenset[str] = frozenset()) -> None:
+        self.denied = denied
+        self.reads: set[str] = set()
+        self.writes: set[str] = set()
+        self.updates: dict[str, set[str]] = {}
+        if contract is None or WILDCARD in denied:
+            return
+        self.reads = {type_name.casefold() for type_name in contract.reads} - denied
+        for type_name, name in map(split_write, contract.writes):
+            kind = type_name.casefold()
+            if kind in denied:
+                continue
+            if name is None:
+                self.writes.add(kind)
+            else:
+                self.updates.setdefault(kind, set()).add(name)
+
+    def denies(self, type_name: str) -> bool:
+        return WILDCARD in self.denied or type_name.casefold() in self.denied
+
+    def may_read(self, type_name: str) -> bool:
+        kind = type_name.casefold()
+        return kind in self.reads or (WILDCARD in self.reads and kind not in self.denied)
+
+    def may_write(self, type_name: str) -> bool:
+        kind = type_name.casefold()
+        return kind in self.writes or (WILDCARD in self.writes and kind not in self.denied)
+
+    def may_update(self, type_name: str, name: str) -> bool:
+        if self.may_write(type_name):
+            return True
+        kind = type_name.casefold()
+        return name in self.updates.get(kind, ()) or (
+            name in self.updates.get(WILDCARD, ()) and kind not in self.denied
+        )
+
+    def may_change(self, type_name: str) -> bool:
+        """Whether it may write the type, or at least one of its properties."""
+        kind = type_name.casefold()
+        return (
+            self.may_write(type_name)
+            or kind in self.updates
+            or (WILDCARD in self.updates and kind not in self.denied)
+        )
+
+    def covers_write(self, right: str) -> bool:
+        """Whether it holds all that one entry of `writes` allows."""
+        type_name, name = split_write(right)
+        return self.may_write(type_name) if name is None else self.may_update(type_name, name)
+
+
+def distinct_rights(rights: Iterable[str]) -> tuple[str, ...]:
+    """The first spelling of each."""
+    found: dict[tuple[str, str | None], str] = {}
+    for right in rights:
+        type_name, name = split_write(right)
+        found.setdefault((type_name.casefold(), name), right)
+    return tuple(found.values())

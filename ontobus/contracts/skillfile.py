@@ -1,0 +1,52 @@
+"""What one SKILL.md says, as plain tuples."""
+
+from typing import Any, NamedTuple
+
+from ontobus.contracts.contract import Contract, contract_from_cache
+from ontobus.support.errors import OntobusError
+from ontobus.support.findings import Finding
+
+GRAPH_MARKS = ("graph.jsonl", "memory/ontology", "ontology.py", "ontobus")
+"""Text that gives away a use of the graph."""
+
+
+class SkillFile(NamedTuple):
+    """`graph_line` is the first line that mentions the graph, or 0."""
+
+    name: str
+    description: str
+    path: str
+    contract: Contract | None
+    findings: tuple[Finding, ...]
+    graph_line: int = 0
+
+    @property
+    def fault(self) -> Finding | None:
+        """Why the file or its contract can't be read."""
+        for finding in self.findings:
+            if finding.severity == "error":
+                return finding
+        return None
+
+
+def skill_file_from_cache(stored: Any) -> SkillFile:
+    name, description, path, contract, findings, graph_line = stored
+    return SkillFile(
+        name,
+        description,
+        path,
+        contract and contract_from_cache(contract),
+        tuple(map(Finding._make, findings)),
+        graph_line,
+    )
+
+
+def first_graph_mention(text: str) -> int:
+    """Its line, or 0."""
+    positions = [position for mark in GRAPH_MARKS if (position := text.find(mark)) >= 0]
+    return text.count("\n", 0, min(positions)) + 1 if positions else 0
+
+
+def error_finding(rule: str, error: OntobusError, path: str) -> Finding:
+    message = f"{error.message}; {error.fix}" if error.fix else error.message
+    return Finding(rule, "error", error.path or path, error.line or 1, message)

@@ -1,0 +1,89 @@
+"""Validating a YAML document with a pydantic model, and saying what is wrong in the file's own terms."""
+
+import re
+from collections.abc import Iterator
+from typing import Annotated, Any, TypeVar
+
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    StringConstraints,
+    ValidationError,
+    model_validator,
+)
+
+from ontobus.contracts.spelling import did_you_mean
+from ontobus.support.errors import InvalidInput
+from ontobus.support.yamltext import Document, KeyPath
+
+_EXPECTED = {
+    "missing": "is required",
+    "model_type": "must be a mapping",
+    "dict_type": "must be a mapping",
+    "list_type": "must be a list",
+    "string_type": "must be text; put it in quotes",
+    "string_too_short": "must not be empty",
+    "too_short": "must not be empty",
+}
+
+
+class Model(BaseModel):
+    """Keeps unknown keys, for `unknown_keys` to report. A key with no value is as good as absent."""
+
+    model_config = ConfigDict(extra="allow", defer_build=True, allow_inf_nan=False)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _without_empty_keys(cls, data: Any) -> Any:
+        if not isinstance(data, dict):
+            return data
+        return {key: value for key, value in data.items() if value is not None or key not in cls.model_fields}
+
+
+def listed(value: Any) -> Any:
+    """One item stands for a list of one."""
+    return [value] if isinstance(value, str | dict) else value
+
+
+def _split_at_commas(value: Any) -> Any:
+    return [name for name in value.split(",") if name.strip()] if isinstance(value, str) else value
+
+
+Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
+Texts = Annotated[list[Text], BeforeValidator(listed)]
+CommaSeparated = BeforeValidator(_split_at_commas)
+Names = Annotated[list[Text], CommaSeparated]
+M = TypeVar("M", bound=Model)
+
+
+def validate(model: type[M], document: Document, path: str, what: str) -> M:
+    """Raises InvalidInput for the first fault. It never quotes the value, which may be a secret."""
+    try:
+        return model.model_validate(document.data)
+    except ValidationError as error:
+        fault = error.errors(include_input=False, include_url=False)[0]
+    problem = _EXPECTED.get(fault["type"]) or re.sub(
+        "^Input should", "must", fault["msg"].removeprefix("Value error, ")
+    )
+    place = "".join(f"[{key}]" if isinstance(key, int) else f".{_safe(key)}" for key in fault["loc"])
+    raise InvalidInput(f"{place[1:] or what} {problem}", path=path, line=document.line_of(*fault["loc"]))
+
+
+def unknown_keys(value: Any, keys: KeyPath = ()) -> Iterator[tuple[KeyPath, str]]:
+    """Each key, at any depth, that its model doesn't know; with a message."""
+    if isinstance(value, Model):
+        fields = type(value).model_fields
+        for key in value.model_extra or ():
+            known = [field.alias or name for name, field in fields.items()]
+            yield (*keys, key), f"unknown key {_safe(key)!r}{did_you_mean(key, known)}"
+        value = {name: getattr(value, name) for name in fields}
+    if isinstance(value, dict | list):
+        for inner, item in value.items() if isinstance(value, dict) else enumerate(value):
+            if not isinstance(item, str):
+                yield from unknown_keys(item, (*keys, inner))
+
+
+def _safe(key: str) -> str:
+    """A misplaced URL can end up as a key, password and all."""
+    return re.sub(r"[:=].*", "…", key, flags=re.DOTALL)[:60]

@@ -1,0 +1,87 @@
+"""Which skill a name, a folder name or a path stands for."""
+
+import os
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ontobus.registry.skill import Skill
+from ontobus.support.errors import ContractViolation, InvalidInput
+from ontobus.support.workspace import Workspace
+
+if TYPE_CHECKING:
+    from ontobus.registry.registry import Registry
+
+
+def places_of(workspace: Workspace, identity: str) -> list[str]:
+    """The existing path that it names, from here or from the workspace: as spelled, then without links."""
+    expanded = os.path.expanduser(identity) if identity.startswith("~/") else identity
+    for path in (expanded, os.path.join(workspace.root, expanded)):
+        if os.path.exists(path):
+            return [os.path.abspath(path), os.path.realpath(path)]
+    return []
+
+
+def find_skill(registry: "Registry", identity: str) -> Skill:
+    """Raises ContractViolation unless exactly one skill in use answers to it."""
+    places = places_of(registry.workspace, identity) if identity else []
+    # A path comes first, or a skill could capture another's by taking it as its name.
+    is_path = places and (os.sep in identity or "/" in identity)
+    matches = [] if is_path else _called(registry.active, identity)
+    matches = matches or _holding(registry, places) or _called(registry.skills, identity)
+    if not matches:
+        raise _unknown(registry, identity)
+    if matches[0].shadowed:
+        raise ContractViolation(
+            f"{matches[0].name} at {matches[0].path} is shadowed by {matches[0].shadowed}",
+            fix="use that one, or rename or remove one of them",
+        )
+    if len(matches) > 1:
+        raise ContractViolation(
+            f"{identity} is ambiguous: {', '.join(skill.path for skill in matches[:5])}",
+            fix="give the skill's path, or rename one of them",
+        )
+    return matches[0]
+
+
+def named_skill(registry: "Registry", name: str) -> Skill:
+    """For a skill that a command asks about: a wrong one is bad usage, not a refused identity."""
+    try:
+        return find_skill(registry, name)
+    except ContractViolation as error:
+        raise InvalidInput(error.message, fix=error.fix) from None
+
+
+def _called(skills: list[Skill], identity: str) -> list[Skill]:
+    matches = [skill for skill in skills if skill.is_called(identity)]
+    named = [skill for skill in matches if skill.name == identity]
+    return named if len(named) == 1 and named[0].folder_name == identity else matches
+
+
+def _holding(registry: "Registry", places: list[str]) -> list[Skill]:
+    """The innermost skill whose folder holds the path."""
+    from ontobus.registry.scanner import folder_id
+
+    by_folder = {
+        found.folder_id: skill
+        for (found, _), skill in zip(registry.scan.skills, registry.skills, strict=True)
+    }
+    for place in map(Path, places):
+        for folder in (place, *place.parents):
+            with suppress(OSError):
+                if skill := by_folder.get(folder_id(folder.stat())):
+                    return [skill]
+    return []
+
+
+def _unknown(registry: "Registry", identity: str) -> ContractViolation:
+    from ontobus.contracts.spelling import closest
+
+    close = closest(identity, (skill.name for skill in registry.active))
+    searched = ", ".join(registry.policy.skills) or "no folder"
+    return ContractViolation(
+        f"unknown skill {identity!r}",
+        fix=f"did you mean {close}?"
+        if close
+        else f"`ontobus scan` lists the skills of {registry.workspace.root}, found in {searched}",
+    )

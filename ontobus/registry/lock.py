@@ -1,0 +1,77 @@
+"""Approved contracts, in ontobus.lock, and what is left of a contract under them."""
+
+import json
+import os
+from typing import Any
+
+from ontobus.contracts.contract import Condition, Contract, contract_as_declared, contract_from_cache
+from ontobus.contracts.rights import Rights, distinct_rights
+from ontobus.registry.caching import cached_settings
+from ontobus.support.workspace import Workspace
+
+LOCK_VERSION = 1
+
+Lock = dict[tuple[str, str], Contract]
+"""By `lock_key`."""
+LockEntries = list[tuple[str, str, Contract]]
+
+
+def lock_key(name: str, path: str) -> tuple[str, str]:
+    """The path is spelled the same on each machine that shares the lock."""
+    if os.path.isabs(path) and path.startswith(home := os.path.join(os.path.expanduser("~"), "")):
+        path = f"~/{path.removeprefix(home)}"
+    return name, path.replace(os.sep, "/")
+
+
+def load_lock(workspace: Workspace) -> Lock | None:
+    """None if there is no lock. Raises ContractViolation if it can't be read."""
+    if not os.path.lexists(workspace.lock):
+        return None
+
+    def parse() -> LockEntries:
+        from ontobus.registry.settings import parse_lock, read_settings
+
+        return read_settings(workspace.lock, parse_lock)
+
+    def decode(stored: Any) -> LockEntries:
+        return [(name, path, contract_from_cache(contract)) for name, path, contract in stored]
+
+    entries = cached_settings(workspace, workspace.lock, parse, decode)
+    return {(name, path): contract for name, path, contract in entries}
+
+
+def lock_text(lock: Lock) -> str:
+    skills = [
+        {"name": name, "path": path, "contract": contract_as_declared(lock[name, path])}
+        for name, path in sorted(lock)
+    ]
+    return json.dumps({"version": LOCK_VERSION, "skills": skills}, indent=2) + "\n"
+
+
+def within_approval(declared: Contract, approved: Contract) -> Contract:
+    """The rights that both give, the conditions of either, and only the approved handlers."""
+    mine, theirs = Rights(declared), Rights(approved)
+    commands = {(item.type.casefold(), item.command) for item in approved.subscribes or ()}
+    # Looking from both sides narrows "*" to the approved types, and `Task` to an approved `Task.status`.
+    reads = [*filter(theirs.may_read, declared.reads), *filter(mine.may_read, approved.reads)]
+    writes = [*filter(theirs.covers_write, declared.writes), *filter(mine.covers_write, approved.writes)]
+    return declared._replace(
+        reads=distinct_rights(reads),
+        writes=distinct_rights(writes),
+        preconditions=_with_kept(declared.preconditions, approved.preconditions, declared.line_of("")),
+        postconditions=_with_kept(declared.postconditions, approved.postconditions, declared.line_of("")),
+        subscribes=declared.subscribes
+        and tuple(
+            item
+            if (item.type.casefold(), item.command) in commands
+            else item._replace(handler=None, run=None)
+            for item in declared.subscribes
+        ),
+    )
+
+
+def _with_kept(
+    declared: tuple[Condition, ...], approved: tuple[Condition, ...], line: int
+) -> tuple[Condition, ...]:
+    texts = {condition.text for condition in declared}
+    return declared + tuple(kept._replace(line=line) for kept in approved if kept.text not in texts)

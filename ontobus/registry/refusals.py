@@ -1,0 +1,67 @@
+"""Why a skill may not do something, and what would let it."""
+
+from shlex import quote
+from typing import Literal
+
+from ontobus.contracts.contract import WILDCARD, Contract
+from ontobus.contracts.rights import Rights
+from ontobus.registry.policy import load_policy
+from ontobus.registry.skill import Skill
+from ontobus.support.errors import ContractViolation
+from ontobus.support.workspace import POLICY_NAME, Workspace
+
+Action = Literal["read", "write", "update"]
+
+
+def refusal(
+    workspace: Workspace, skill: Skill, action: Action, type_name: str, name: str | None
+) -> ContractViolation:
+    right = f"{type_name}.{name}" if action == "update" and name else type_name
+    message = f"{skill.name} may not {action} {'every type' if right == WILDCARD else right}"
+    key = "reads" if action == "read" else "writes"
+    entry = '"*"' if right == WILDCARD else right
+    if skill.rights().denies(type_name):
+        return ContractViolation(
+            f"{message}: the policy denies it",
+            rule=f"deny: [{WILDCARD if WILDCARD in skill.denied else type_name}]",
+            path=POLICY_NAME,
+            line=load_policy(workspace).lines.get("deny"),
+            fix="no contract can allow this; the operator can take it out of deny",
+        )
+    if skill.broken:
+        return ContractViolation(
+            f"{message}: its contract is broken",
+            rule=skill.broken.message,
+            path=skill.broken.path,
+            line=skill.broken.line,
+            fix="correct that line; a broken contract gives no rights",
+        )
+    if not skill.declared:
+        return ContractViolation(
+            f"{message}: it has no contract",
+            path=skill.path,
+            line=1,
+            fix=f"add `ontology: {{{key}: [{entry}]}}` to its frontmatter, or a contract to {POLICY_NAME}",
+        )
+    approve = (
+        f"have the operator run `ontobus approve {quote(skill.path if skill.ambiguous else skill.name)}`"
+    )
+    if _allows(skill.declared, action, type_name, name):
+        message, fix = f"{message}: that right is not approved in {workspace.lock.name}", approve
+    else:
+        fix = f"add {entry} to {key}" + (f", then {approve}" if workspace.lock.exists() else "")
+    declared = skill.declared.reads if action == "read" else skill.declared.writes
+    return ContractViolation(
+        message,
+        rule=f"{key}: [{', '.join(declared)}]",
+        path=skill.declared.path,
+        line=skill.declared.line_of(key),
+        fix=fix,
+    )
+
+
+def _allows(contract: Contract, action: Action, type_name: str, name: str | None) -> bool:
+    rights = Rights(contract)
+    if action == "read":
+        return rights.may_read(type_name)
+    return rights.may_update(type_name, name) if action == "update" and name else rights.may_write(type_name)

@@ -1,0 +1,138 @@
+"""All of a workspace's skills together, each under the policy and the lock."""
+
+import os
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from ontobus.contracts.contract import WILDCARD, Contract
+from ontobus.contracts.skillfile import SkillFile
+from ontobus.registry.lock import Lock, load_lock, lock_key, within_approval
+from ontobus.registry.policy import Policy, load_policy
+from ontobus.registry.scanner import Scan, scan
+from ontobus.registry.skill import OPERATOR, Skill, folder_name_of
+from ontobus.support.errors import InvalidInput
+from ontobus.support.findings import Finding
+from ontobus.support.workspace import Workspace
+
+
+class Registry(NamedTuple):
+    """`skills` holds every skill file found, broken and shadowed ones too, in the order of `scan.skills`."""
+
+    workspace: Workspace
+    skills: list[Skill]
+    findings: list[Finding]
+    policy: Policy
+    lock: Lock | None
+    scan: Scan
+
+    @property
+    def active(self) -> list[Skill]:
+        """Those that no other shadows."""
+        return [skill for skill in self.skills if not skill.shadowed]
+
+    def under(self, lock: Lock | None) -> "Registry":
+        """As it would be with another lock, or with every declaration in force."""
+        skills = [
+            skill._replace(contract=_in_force(skill.declared, skill.name, skill.path, lock))
+            if skill.declared
+            else skill
+            for skill in self.skills
+        ]
+        return self._replace(skills=skills, lock=lock)
+
+
+def load_registry(workspace: Workspace, folders: Sequence[str] | None = None) -> Registry:
+    """`folders`, from the current folder, are searched instead of the policy's."""
+    policy, lock = load_policy(workspace), load_lock(workspace)
+    roots = [_named_folder(folder) for folder in folders] if folders else skills_folders(workspace, policy)
+    return assemble(workspace, scan(workspace, roots, remember=not folders), policy, lock)
+
+
+def skills_folders(workspace: Workspace, policy: Policy) -> list[str]:
+    return [os.path.normpath(workspace.root / os.path.expanduser(folder)) for folder in policy.skills]
+
+
+def _named_folder(folder: str) -> str:
+    path = os.path.abspath(os.path.expanduser(folder))
+    if os.path.basename(path).lower() == "skill.md" and os.path.lexists(path):
+        return os.path.dirname(path)
+    if not os.path.isdir(path):
+        raise InvalidInput(f"{folder} is not a folder", fix="name a folder that holds skills")
+    return path
+
+
+def assemble(workspace: Workspace, scanned: Scan, policy: Policy, lock: Lock | None) -> Registry:
+    first_rank: dict[str, int] = {}
+    namesakes: dict[str, list[SkillFile]] = {}
+    for found, file in scanned.skills:
+        if first_rank.setdefault(file.name, found.rank) == found.rank:
+            namesakes.setdefault(file.name, []).append(file)
+    skills = []
+    findings = list(scanned.findings)
+    for found, file in scanned.skills:
+        shadowed = namesakes[file.name][0].path if found.rank != first_rank[file.name] else None
+        skill = _governed(file, found.file, shadowed, namesakes, policy, lock)
+        skills.append(skill)
+        if file.findings or skill.shadowed or skill.ambiguous or skill.broken:
+            findings += _findings(skill, file, namesakes[file.name])
+    return Registry(workspace, skills, findings, policy, lock, scanned)
+
+
+def _governed(
+    file: SkillFile,
+    location: str,
+    shadowed: str | None,
+    namesakes: dict[str, list[SkillFile]],
+    policy: Policy,
+    lock: Lock | None,
+) -> Skill:
+    name, folder = file.name, folder_name_of(location)
+    # A restriction follows the folder too, so a skill can't shed it by renaming itself. A grant does so
+    # only where the folder's name isn't another skill's.
+    restricted_as = (name, folder, WILDCARD)
+    granted_as = (name,) if folder in namesakes else (name, folder)
+    given = [policy.contracts[key] for key in granted_as if key in policy.contracts]
+    declared, broken = (given[0], None) if given else (file.contract, file.fault)
+    observed = any(key in policy.observe for key in (*granted_as, WILDCARD)) if policy.observe else False
+    if name == OPERATOR:
+        message = f"{OPERATOR} is the name of whoever runs ontobus, so no skill may have it; rename the skill"
+        declared, broken, observed = None, Finding("reserved-name", "error", file.path, 1, message), False
+    denied = {type_name.casefold() for key in restricted_as for type_name in policy.deny.get(key, ())}
+    seals = [policy.sealed[key] for key in restricted_as if key in policy.sealed]
+    return Skill(
+        name,
+        file.description,
+        file.path,
+        location,
+        declared,
+        _in_force(declared, name, file.path, lock),
+        broken,
+        shadowed,
+        not shadowed and len(namesakes[name]) > 1,
+        observed,
+        tuple(sorted(denied)),
+        seals[0] if seals else None,
+    )
+
+
+def _in_force(declared: Contract | None, name: str, path: str, lock: Lock | None) -> Contract | None:
+    if declared is None or lock is None:
+        return declared
+    approved = lock.get(lock_key(name, path))
+    return approved and within_approval(declared, approved)
+
+
+def _findings(skill: Skill, file: SkillFile, namesakes: list[SkillFile]) -> Iterator[Finding]:
+    is_replaced = skill.declared is not None and skill.declared is not file.contract
+    for finding in file.findings:
+        # The policy's contract is the cure for a file that the maintainer can't edit.
+        yield finding._replace(severity="info") if is_replaced else finding
+    if skill.broken and skill.broken not in file.findings:
+        yield skill.broken
+    if skill.shadowed:
+        message = f"{skill.name} is shadowed by {skill.shadowed}, so this file is not used"
+        yield Finding("shadowed-skill", "warning", skill.path, 1, message)
+    if skill.ambiguous:
+        other = next(other for other in namesakes if other is not file)
+        message = f"the name {skill.name} is also that of {other.path}; rename or remove one"
+        yield Finding("duplicate-name", "error" if skill.declared else "warning", skill.path, 1, message)

@@ -1,0 +1,150 @@
+"""The pydantic models of the policy and the lock. Loaded only when one of those files has changed."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated, Any, Literal, TypeVar
+
+from pydantic import AfterValidator, BeforeValidator, Field
+
+from ontobus.contracts.contract import WILDCARD
+from ontobus.contracts.model import ContractModel, TypeName
+from ontobus.contracts.placements import part_of
+from ontobus.contracts.validation import CommaSeparated, M, Model, Names, Text, Texts, unknown_keys, validate
+from ontobus.registry.lock import LOCK_VERSION, LockEntries
+from ontobus.registry.policy import DEFAULT_FOLDERS, ForbiddenFlow, Policy, Seal
+from ontobus.support import limits
+from ontobus.support.errors import ContractViolation, InvalidInput
+from ontobus.support.files import read_text
+from ontobus.support.yamltext import Document, parse_yaml
+
+T = TypeVar("T")
+
+
+def _whole_type(name: str) -> str:
+    if "." in name:
+        raise ValueError("must be a whole type, not Type.property")
+    return name
+
+
+def _path(path: str) -> str:
+    if "\0" in path:
+        raise ValueError("must not hold a NUL character")
+    return path
+
+
+def _by_name(default: Any) -> BeforeValidator:
+    """A bare list of names, or a name with no value, stands for the default."""
+
+    def as_mapping(value: Any) -> Any:
+        if isinstance(value, list) and all(isinstance(name, str) for name in value):
+            value = dict.fromkeys(value)
+        if not isinstance(value, dict):
+            return value
+        return {name: default if item is None else item for name, item in value.items()}
+
+    return BeforeValidator(as_mapping)
+
+
+def _known_version(version: int) -> int:
+    if version != LOCK_VERSION:
+        raise ValueError(f"is {version}, and this ontobus reads only {LOCK_VERSION}; upgrade ontobus")
+    return version
+
+
+_WholeType = Annotated[TypeName, AfterValidator(_whole_type)]
+_Paths = Annotated[Texts, AfterValidator(lambda paths: list(map(_path, paths)))]
+
+
+class _SealModel(Model):
+    write: _Paths = Field(default_factory=list)
+    network: bool = False
+    env: Names = Field(default_factory=list)
+
+
+class _FlowModel(Model):
+    source: _WholeType = Field(alias="from")
+    to: Text
+    except_via: Names = Field(default_factory=list)
+
+
+class _PolicyModel(Model):
+    skills: _Paths = Field(list(DEFAULT_FOLDERS))
+    store: Text | None = None
+    anonymous: Literal["allow", "deny"] = "allow"
+    contracts: dict[str, ContractModel] = Field(default_factory=dict)
+    observe: Names = Field(default_factory=list)
+    deny: dict[str, Annotated[list[_WholeType], CommaSeparated]] = Field(default_factory=dict)
+    forbid_flows: list[_FlowModel] = Field(default_factory=list)
+    sealed: Annotated[dict[str, _SealModel], _by_name({})] = Field(default_factory=dict)
+    ignore: Annotated[dict[str, Names], _by_name([WILDCARD])] = Field(default_factory=dict)
+
+
+class _ApprovalModel(Model):
+    name: str
+    path: str
+    contract: ContractModel
+
+
+class _LockModel(Model):
+    version: Annotated[int, AfterValidator(_known_version)]
+    skills: list[_ApprovalModel]
+
+
+def read_settings(file: Path, parse: Callable[[str, str], T]) -> T:
+    try:
+        if not file.is_file():
+            raise InvalidInput("it is not a regular file")
+        return parse(read_text(file, limit=limits.SETTINGS_BYTES, shown=file.name), file.name)
+    except InvalidInput as error:
+        raise ContractViolation(
+            f"everything is refused until {file.name} can be read: {error.message}",
+            path=file.name,
+            line=error.line or 1,
+            fix=error.fix or f"correct {file.name}",
+        ) from None
+
+
+def parse_policy(text: str, path: str) -> Policy:
+    model, document = _parse_strictly(_PolicyModel, text, path)
+    return Policy(
+        skills=tuple(model.skills),
+        store=model.store,
+        anonymous=model.anonymous,
+        contracts={
+            name: contract.plain(part_of(document, "contracts", name), path)
+            for name, contract in model.contracts.items()
+        },
+        observe=tuple(model.observe),
+        deny={name: tuple(types) for name, types in model.deny.items()},
+        forbid_flows=tuple(
+            ForbiddenFlow(
+                flow.source, flow.to, tuple(flow.except_via), document.line_of("forbid_flows", index)
+            )
+            for index, flow in enumerate(model.forbid_flows)
+        ),
+        sealed={
+            name: Seal(tuple(seal.write), seal.network, tuple(seal.env))
+            for name, seal in model.sealed.items()
+        },
+        ignore={rule: tuple(names) for rule, names in model.ignore.items()},
+        lines={key: document.line_of(key) for key in document.data},
+    )
+
+
+def parse_lock(text: str, path: str) -> LockEntries:
+    model, document = _parse_strictly(_LockModel, text, path)
+    return [
+        (entry.name, entry.path, entry.contract.plain(part_of(document, "skills", index, "contract"), path))
+        for index, entry in enumerate(model.skills)
+    ]
+
+
+def _parse_strictly(model: type[M], text: str, path: str) -> tuple[M, Document]:
+    """An unknown key is an error here: `denny` for `deny` would open access."""
+    document = parse_yaml(text, path=path, limit=limits.SETTINGS_BYTES)
+    if document.data is None:
+        document = Document({}, {})
+    validated = validate(model, document, path, "the file")
+    for keys, message in unknown_keys(validated):
+        raise InvalidInput(message, path=path, line=document.line_of(*keys))
+    return validated, document

@@ -1,0 +1,58 @@
+"""A skill as the workspace sees it: its file, under the policy and the lock."""
+
+import os
+from typing import Any, NamedTuple
+
+from ontobus.contracts.contract import Contract, contract_from_cache
+from ontobus.contracts.rights import Rights
+from ontobus.registry.policy import Seal, seal_from_cache
+from ontobus.support.findings import Finding
+
+OPERATOR = "operator"
+
+
+class Skill(NamedTuple):
+    name: str
+    description: str
+    path: str
+    """Its SKILL.md, as messages show it."""
+    file: str
+    """The same, absolute."""
+    declared: Contract | None
+    """The policy's contract for it, else its own."""
+    contract: Contract | None
+    """The one in force: as much of `declared` as the lock approves."""
+    broken: Finding | None
+    shadowed: str | None
+    """The path of the namesake in an earlier skills folder."""
+    ambiguous: bool
+    """Whether another skill in the same skills folder has its name."""
+    observed: bool
+    denied: tuple[str, ...]
+    """Casefolded types."""
+    seal: Seal | None
+
+    @property
+    def folder_name(self) -> str:
+        return folder_name_of(self.file)
+
+    def rights(self) -> Rights:
+        return Rights(self.contract, frozenset(self.denied))
+
+    def is_called(self, name: str) -> bool:
+        return name in (self.name, self.folder_name)
+
+
+def folder_name_of(file: str) -> str:
+    return file.rsplit(os.sep, 2)[-2]
+
+
+def skill_from_cache(stored: Any) -> Skill:
+    skill = Skill._make(stored)
+    return skill._replace(
+        declared=skill.declared and contract_from_cache(skill.declared),
+        contract=skill.contract and contract_from_cache(skill.contract),
+        broken=skill.broken and Finding._make(skill.broken),
+        denied=tuple(skill.denied),
+        seal=skill.seal and seal_from_cache(skill.seal),
+    )
