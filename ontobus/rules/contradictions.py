@@ -33,12 +33,8 @@ def contradicts(rules: Sequence[Rule]) -> bool:
     """True only if no entity could satisfy them all. Rules on different types never conflict."""
     by_type: dict[str, list[Node]] = {}
     for rule in rules:
-        by_type.setdefault(rule.type.casefold(), []).extend(_conjuncts(rule.root))
+        by_type.setdefault(rule.type.casefold(), []).extend(tree.conjuncts(rule.root))
     return any(_impossible(AllOf(group)) for nodes in by_type.values() for group in _related(nodes))
-
-
-def _conjuncts(node: Node) -> list[Node]:
-    return [leaf for part in node.parts for leaf in _conjuncts(part)] if isinstance(node, AllOf) else [node]
 
 
 def _related(nodes: list[Node]) -> Iterator[list[Node]]:

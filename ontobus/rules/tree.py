@@ -148,6 +148,10 @@ def any_of(parts: Sequence[Node]) -> Node:
     return parts[0] if len(parts) == 1 else AnyOf(parts)
 
 
+def conjuncts(node: Node) -> list[Node]:
+    return [leaf for part in node.parts for leaf in conjuncts(part)] if isinstance(node, AllOf) else [node]
+
+
 def distinct_types(names: Sequence[str]) -> tuple[str, ...]:
     """Each type once, as it was first spelled."""
     found: dict[str, str] = {}
@@ -175,6 +179,11 @@ class Rule:
 
     def holds(self, subject: Subject) -> bool:
         return self.root.holds(subject)
+
+    def demands(self) -> list["Rule"]:
+        """The parts that its outermost `and` joins, each as a rule of its own."""
+        parts = conjuncts(self.root)
+        return [Rule(self.text, self.type, part, created_only=self.created_only) for part in parts]
 
     def __repr__(self) -> str:
         return f"Rule({self.text!r})"

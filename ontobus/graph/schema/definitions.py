@@ -1,0 +1,74 @@
+"""A schema once it is read: one shape, however it was written, and plain JSON, so that it can be cached."""
+
+from typing import Any, Literal, TypedDict
+
+from ontobus.support.jsontext import Json
+
+Enforcement = Literal["block", "warn", "log"]
+
+
+class Origin(TypedDict):
+    """Where something was declared, and what follows from breaking it."""
+
+    enforcement: Enforcement
+    path: str | None
+    line: int | None
+    builtin: bool
+    message: str | None
+
+
+class Property(TypedDict, total=False):
+    """With `is_list`, the type, enum, bounds and pattern are those of each item."""
+
+    type: str
+    is_list: bool
+    refs: list[str]
+    enum: list[Any]
+    required: bool
+    nullable: bool
+    unique: bool
+    default: Any
+    minimum: float
+    maximum: float
+    min_length: int
+    max_length: int
+    pattern: str
+    description: str
+    lines: dict[str, int]
+    """The line of its declaration, under "", and of each key above that was declared apart."""
+
+
+class RuleDefinition(TypedDict):
+    text: str
+    origin: Origin
+
+
+class TypeDefinition(TypedDict):
+    name: str
+    description: str | None
+    properties: dict[str, Property]
+    forbidden: list[str]
+    rules: list[RuleDefinition]
+    origin: Origin
+
+
+class RelationDefinition(TypedDict):
+    from_types: list[str]
+    to_types: list[str]
+    cardinality: str
+    cardinality_origin: Origin
+    acyclic: Origin | None
+    implied_by: list[list[str]]
+    properties: dict[str, Property]
+    origin: Origin
+
+
+class Definitions(TypedDict):
+    types: dict[str, TypeDefinition]
+    """By kind."""
+    relations: dict[str, RelationDefinition]
+    extends_builtin: bool
+    counts_links: bool
+    """Whether some rule does, so that a change of relations alone can break it."""
+    findings: list[Any]
+    error: Json | None

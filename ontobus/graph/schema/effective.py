@@ -1,0 +1,134 @@
+"""The types and relations in force. Each is prepared when it is first asked for."""
+
+from collections.abc import Mapping
+from functools import cached_property
+from typing import Any, cast
+
+from ontobus.graph.model import kind_of
+from ontobus.graph.schema.definitions import Definitions, Origin, TypeDefinition
+from ontobus.rules import Rule, parse
+from ontobus.support.errors import SchemaViolation, error_from_json
+from ontobus.support.findings import Finding
+from ontobus.support.jsontext import Json, plain_copy
+
+
+class EntityType:
+    """A type's definition, arranged for checking."""
+
+    def __init__(self, definition: TypeDefinition) -> None:
+        self.name = definition["name"]
+        self.origin = definition["origin"]
+        self.properties = definition["properties"]
+        specs = self.properties.items()
+        self.required = [name for name, spec in specs if "required" in spec]
+        self.unique = [name for name, spec in specs if "unique" in spec]
+        self.defaults = {name: spec["default"] for name, spec in specs if "default" in spec}
+        self.refs = {name: tuple(spec["refs"]) for name, spec in specs if "refs" in spec}
+        self.forbidden = {_plain(name): name for name in definition["forbidden"]}
+        parsed = [(parse_rule(rule["text"], definition), rule["origin"]) for rule in definition["rules"]]
+        self.rules: list[tuple[Rule, Origin]] = [(rule, origin) for rule, origin in parsed if rule]
+
+
+class Schema:
+    def __init__(self, definitions: Definitions) -> None:
+        self.definitions = definitions
+        self.relations = definitions["relations"]
+        self._types: dict[str, EntityType] = {}
+
+    @property
+    def error(self) -> SchemaViolation | None:
+        """Why the workspace's file can't be read. Then only the built-in vocabulary is here."""
+        error = self.definitions["error"]
+        return cast(SchemaViolation, error_from_json(error)) if error else None
+
+    @cached_property
+    def findings(self) -> list[Finding]:
+        """What the file says that is not enforced."""
+        return [Finding(*finding) for finding in self.definitions["findings"]]
+
+    @cached_property
+    def type_names(self) -> tuple[str, ...]:
+        return tuple(definition["name"] for definition in self.definitions["types"].values())
+
+    @cached_property
+    def implied_relations(self) -> Mapping[str, tuple[tuple[str, str], ...]]:
+        """For a relation, each (type, property) whose ids count as its edges, from the id to its holder."""
+        return {
+            rel: tuple((type_name, field) for type_name, field in relation["implied_by"])
+            for rel, relation in self.relations.items()
+            if relation["implied_by"]
+        }
+
+    def entity_type(self, type_name: str) -> EntityType | None:
+        kind = kind_of(type_name)
+        found = self._types.get(kind)
+        if found is None and kind in self.definitions["types"]:
+            found = self._types[kind] = EntityType(self.definitions["types"][kind])
+        return found
+
+    def refs(self, type_name: str) -> Mapping[str, tuple[str, ...]]:
+        """The types that each ref property may name; none means any."""
+        found = self.entity_type(type_name)
+        return found.refs if found else {}
+
+    def ref_properties(self) -> Mapping[str, tuple[str, ...]]:
+        """For each type that has some."""
+        found = {
+            definition["name"]: tuple(
+                name for name, spec in definition["properties"].items() if "refs" in spec
+            )
+            for definition in self.definitions["types"].values()
+        }
+        return {name: fields for name, fields in found.items() if fields}
+
+    def with_defaults(self, type_name: str, properties: Json) -> Json:
+        """A new entity's properties, with a default for each one left out. The argument is not changed."""
+        found = self.entity_type(type_name)
+        if not found or not found.defaults:
+            return properties
+        missing = {name: value for name, value in found.defaults.items() if name not in properties}
+        return {**properties, **plain_copy(missing, "a default")}
+
+    def forbidden(self, type_name: str, properties: Json) -> str | None:
+        """The schema's name for a forbidden property among these, at any depth and in any case."""
+        found = self.entity_type(type_name)
+        if not found or not found.forbidden:
+            return None
+        pending: list[Any] = [properties]
+        for value in pending:
+            if isinstance(value, dict):
+                for key in value:
+                    if name := found.forbidden.get(_plain(key)):
+                        return name
+                pending += value.values()
+            elif isinstance(value, list):
+                pending += value
+        return None
+
+    def describe(self) -> Json:
+        """Everything in force, with each part's enforcement and source."""
+        from ontobus.graph.schema.export import describe
+
+        return describe(self)
+
+    def json_schema(self, type_name: str | None = None) -> Json:
+        """JSON Schema for one type's properties, or with every type under `$defs`."""
+        from ontobus.graph.schema.export import json_schema
+
+        return json_schema(self, type_name)
+
+
+def parse_rule(text: str, definition: TypeDefinition) -> Rule | None:
+    # In `status == blocked`, the enum's value comes before a property of that name.
+    fields = set(definition["properties"]) - enum_words(definition)
+    return parse(text, subject=definition["name"], fields=fields)
+
+
+def enum_words(definition: TypeDefinition) -> set[str]:
+    values = (value for spec in definition["properties"].values() for value in spec.get("enum", ()))
+    return {value for value in values if isinstance(value, str)}
+
+
+def _plain(name: str) -> str:
+    """The same for `api_key`, `apiKey` and `API-KEY`."""
+    return "".join(filter(str.isalnum, name.casefold())) or name

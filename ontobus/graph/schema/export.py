@@ -1,0 +1,110 @@
+"""The schema in force as JSON: in our own terms, and as JSON Schema."""
+
+from typing import Any
+
+from ontobus.graph.model import kind_of
+from ontobus.graph.schema.definitions import Origin, Property, RelationDefinition, TypeDefinition
+from ontobus.graph.schema.effective import Schema
+from ontobus.support.jsontext import Json
+
+_DIALECT = "https://json-schema.org/draft/2020-12/schema"
+_DATE = {"type": "string", "format": "date"}
+_JSON_TYPES: dict[str, Json] = {
+    "date": _DATE,
+    # The date-time format demands seconds and a zone, and we don't.
+    "datetime": {"type": "string", "pattern": r"^\d{4}-\d{2}-\d{2}"},
+    "url": {"type": "string", "format": "uri"},
+    "email": {"type": "string", "format": "email"},
+    "ref": {"type": "string"},
+}
+
+
+def describe(schema: Schema) -> Json:
+    definitions = schema.definitions
+    return {
+        "extends": "builtin" if definitions["extends_builtin"] else None,
+        "types": {definition["name"]: _type(definition) for definition in definitions["types"].values()},
+        "relations": {rel: _relation(definition) for rel, definition in schema.relations.items()},
+        "findings": [finding._asdict() for finding in schema.findings],
+    }
+
+
+def _type(definition: TypeDefinition) -> Json:
+    return {
+        "description": definition["description"],
+        "required": _required(definition["properties"]),
+        "properties": _properties(definition["properties"]),
+        "forbidden_properties": definition["forbidden"],
+        "rules": [
+            {"text": rule["text"], "enforcement": rule["origin"]["enforcement"]}
+            for rule in definition["rules"]
+        ],
+        **_origin(definition["origin"]),
+    }
+
+
+def _relation(definition: RelationDefinition) -> Json:
+    return {
+        "from_types": definition["from_types"],
+        "to_types": definition["to_types"],
+        "cardinality": definition["cardinality"],
+        "acyclic": definition["acyclic"] is not None,
+        "implied_by": [".".join(pair) for pair in definition["implied_by"]],
+        "properties": _properties(definition["properties"]),
+        **_origin(definition["origin"]),
+    }
+
+
+def _origin(origin: Origin) -> Json:
+    return {
+        "enforcement": origin["enforcement"],
+        "source": "builtin" if origin["builtin"] else origin["path"],
+    }
+
+
+def _properties(specs: dict[str, Property]) -> Json:
+    return {
+        name: {key: value for key, value in spec.items() if key != "lines"} for name, spec in specs.items()
+    }
+
+
+def _required(specs: dict[str, Property]) -> list[str]:
+    return [name for name, spec in specs.items() if "required" in spec]
+
+
+def json_schema(schema: Schema, type_name: str | None) -> Json:
+    types = schema.definitions["types"]
+    if type_name is not None:
+        return {"$schema": _DIALECT, **_object_schema(types[kind_of(type_name)])}
+    return {"$schema": _DIALECT, "$defs": {item["name"]: _object_schema(item) for item in types.values()}}
+
+
+def _object_schema(definition: TypeDefinition) -> Json:
+    properties: Json = {name: _value_schema(spec) for name, spec in definition["properties"].items()}
+    return {
+        "title": definition["name"],
+        **({"description": definition["description"]} if definition["description"] else {}),
+        "type": "object",
+        "properties": {**properties, **dict.fromkeys(definition["forbidden"], False)},
+        "required": _required(definition["properties"]),
+    }
+
+
+def _value_schema(spec: Property) -> Json:
+    given: dict[str, Any] = dict(spec)
+    found = dict(_JSON_TYPES.get(spec["type"], {"type": spec["type"]})) if "type" in spec else {}
+    found.update({key: given[key] for key in ("enum", "minimum", "maximum", "pattern") if key in given})
+    if "refs" in spec:
+        found["description"] = f"The id of an existing {' or '.join(spec['refs']) or 'entity'}"
+    if "is_list" in spec:
+        found = {"type": "array", "items": found}
+    unit = "Items" if "is_list" in spec else "Length"
+    found.update({end + unit: given[f"{end}_length"] for end in ("min", "max") if f"{end}_length" in given})
+    found.update({key: given[key] for key in ("default", "description") if key in given})
+    if "required" in spec and "nullable" not in spec:
+        return found if found.keys() & {"type", "enum"} else {**found, "not": {"type": "null"}}
+    if "type" in found:
+        found["type"] = [found["type"], "null"]
+    if "enum" in found and None not in found["enum"]:
+        found["enum"] = [*found["enum"], None]
+    return found

@@ -1,0 +1,72 @@
+"""The schema in force for a workspace. With a warm cache, neither YAML nor pydantic is imported."""
+
+import os
+from collections.abc import Callable
+from pathlib import Path
+
+from ontobus.graph.schema.definitions import Definitions
+from ontobus.graph.schema.effective import Schema
+from ontobus.graph.secrets import redact
+from ontobus.support import limits
+from ontobus.support.cache import cached
+from ontobus.support.errors import InvalidInput, SchemaViolation, error_to_json
+from ontobus.support.files import read_text
+from ontobus.support.workspace import Workspace
+
+BUILTIN_FILE = Path(__file__).with_name("builtin.yaml")
+STARTER_SCHEMA = """\
+# Every write is checked against this file. `ontobus schema` shows what is in force.
+# Add your own types and relations here, or with `ontobus schema-append`:
+#
+# types:
+#   Invoice:
+#     required: [number]
+#     properties:
+#       amount: number
+#       status: enum(draft, sent, paid)
+#       customer: ref(Person)
+#     validate: amount > 0 if amount exists
+# relations:
+#   bills: {from_types: [Invoice], to_types: [Project], cardinality: many_to_one}
+
+# Enforce the built-in types and relations (Person, Task, blocks, ...). Without this line they only warn.
+# A type defined here replaces the built-in of its name.
+extends: builtin
+"""
+
+
+def load_schema(workspace: Workspace) -> Schema:
+    """Never raises: a file that can't be read gives the built-in vocabulary, and `error`."""
+    shown = workspace.shown(workspace.schema)
+
+    def text() -> str:
+        if not os.path.lexists(workspace.schema):
+            return ""
+        return read_text(workspace.schema, limit=limits.SETTINGS_BYTES, shown=shown)
+
+    # A link to a missing file has the signature of no file, and only some users may be able to read one.
+    if os.path.lexists(workspace.schema) and not os.access(workspace.schema, os.R_OK):
+        return Schema(_definitions(text, shown))
+    return Schema(
+        cached(workspace, "schema", [workspace.schema, BUILTIN_FILE], lambda: _definitions(text, shown))
+    )
+
+
+def schema_from_text(text: str, path: str) -> Schema:
+    """As `load_schema`, for text. `path` is what messages call it."""
+    return Schema(_definitions(lambda: text, path))
+
+
+def _definitions(text: Callable[[], str], path: str) -> Definitions:
+    from ontobus.graph.schema.read_file import read_definitions
+
+    try:
+        return read_definitions(text(), path)
+    except InvalidInput as error:
+        refusal = SchemaViolation(
+            redact(f"the schema can't be read: {error.message}"),
+            path=path,
+            line=error.line,
+            fix="correct the file; until then every write is refused",
+        )
+        return {**read_definitions("", path), "error": error_to_json(refusal)}

@@ -1,0 +1,73 @@
+"""The properties of one entity or relation, held to their definitions."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from ontobus.graph.model import Triple, View
+from ontobus.graph.schema.definitions import Origin, Property
+from ontobus.graph.schema.value_checks import Fault, faults
+from ontobus.graph.schema.violation import MaySee, Violation, shown, violation
+from ontobus.graph.subject import is_one_of
+from ontobus.rules.values import same
+from ontobus.support.jsontext import Json, key_sorted
+
+
+class PropertyCheck:
+    """`owner` is the type's or the relation's name."""
+
+    def __init__(
+        self, view: View, may_see: MaySee, owner: str, specs: dict[str, Property], origin: Origin
+    ) -> None:
+        self._view = view
+        self._may_see = may_see
+        self._owner = owner
+        self._specs = specs
+        self._origin = origin
+
+    def violations(
+        self, about: str | Triple, required: Iterable[str], after: Json, before: Json | None
+    ) -> Iterator[Violation]:
+        """Those in `after` that `before` did not have. So a message only quotes what was just sent."""
+        for name in required:
+            if self._lacks(after, name) and not (before is not None and self._lacks(before, name)):
+                yield self.report(
+                    about, name, "required", f"missing required property '{name}'", f"set {name}"
+                )
+        for name, value in after.items():
+            spec = self._specs.get(name)
+            old = before.get(name) if before else None
+            if spec is None or value is None or (old is not None and same(old, value)):
+                continue
+            if found := self._faults(spec, value):
+                known = set(map(key_sorted, self._faults(spec, old))) if old is not None else ()
+                if fault := next((fault for fault in found if key_sorted(fault) not in known), None):
+                    yield self._bad_value(about, name, fault)
+
+    def report(self, about: str | Triple, name: str, key: str, problem: str, fix: str) -> Violation:
+        """`key` is the part of the property's definition that is broken."""
+        lines = self._specs[name]["lines"]
+        label = about if isinstance(about, str) else f"{about[1]} ({about[0]} -> {about[2]})"
+        rule = f"{self._owner}.{name}: {'type' if key == 'is_list' else key}"
+        return violation(self._origin, about, f"{label}: {problem}", rule, fix, lines.get(key, lines[""]))
+
+    def _lacks(self, properties: Json, name: str) -> bool:
+        return properties.get(name) is None and not (name in properties and "nullable" in self._specs[name])
+
+    def _faults(self, spec: Property, value: Any) -> list[Fault]:
+        found = faults(spec, value)
+        if "refs" in spec and isinstance(value, list) == ("is_list" in spec):
+            targets = tuple(spec["refs"])
+            for item in value if isinstance(value, list) else [value]:
+                if isinstance(item, str) and not is_one_of(self._view.get(item), targets):
+                    found.append(
+                        Fault("ref", f"must name an existing {' or '.join(targets) or 'entity'}", item)
+                    )
+        return found
+
+    def _bad_value(self, about: str | Triple, name: str, fault: Fault) -> Violation:
+        problem, fix = f"'{name}' {fault.demand}, got {shown(fault.value)}", f"correct {name}, or the schema"
+        if fault.key == "ref":
+            fix = "give an id, not a name, and create that entity first"
+            if (target := self._view.get(fault.value)) and self._may_see(fault.value):
+                problem, fix = f"{problem}, of type {target['type']}", "give the id of another entity"
+        return self.report(about, name, fault.key, problem, fix)

@@ -1,0 +1,75 @@
+"""A schema file while it is being read: its lines, and what was found wrong with it."""
+
+from difflib import get_close_matches
+from typing import Any, TypeVar, cast
+
+from pydantic import ValidationError
+
+from ontobus.graph.schema.definitions import Enforcement, Origin
+from ontobus.graph.schema.models import Part, keys_of
+from ontobus.graph.secrets import redact
+from ontobus.support import limits
+from ontobus.support.errors import InvalidInput
+from ontobus.support.findings import Finding, Severity
+from ontobus.support.yamltext import KeyPath, parse_yaml
+
+Model = TypeVar("Model", bound=Part)
+_EXPECTED = {
+    "model": "a mapping",
+    "dict": "a mapping",
+    "list": "a list",
+    "string": "text",
+    "bool": "true or false",
+    "int": "a number",
+}
+
+
+class Source:
+    def __init__(self, text: str, path: str, *, builtin: bool = False) -> None:
+        self.path = path
+        self._builtin = builtin
+        self.document = parse_yaml(text, path=path, limit=limits.SETTINGS_BYTES)
+        self.findings: list[Finding] = []
+
+    def line(self, keys: KeyPath) -> int:
+        return self.document.line_of(*keys)
+
+    def note(self, rule: str, keys: KeyPath, message: str, severity: Severity = "warning") -> None:
+        self.findings.append(Finding(rule, severity, self.path, self.line(keys), redact(message)))
+
+    def refusal(self, keys: KeyPath, problem: str, fix: str | None = None) -> InvalidInput:
+        place = ".".join(map(str, keys)) or "the file"
+        return InvalidInput(f"{place} {problem}", path=self.path, line=self.line(keys), fix=fix)
+
+    def validated(self, model: type[Model], value: Any, keys: KeyPath) -> Model:
+        try:
+            return model.model_validate(value)
+        except ValidationError as error:
+            first = error.errors()[0]
+            # Beyond a key and a list position, pydantic's location names the members of a union.
+            inner = [key for depth, key in enumerate(first["loc"]) if not depth or isinstance(key, int)]
+            expected = _EXPECTED.get(first["type"].partition("_")[0], "of another kind")
+            raise self.refusal((*keys, *inner), f"must be {expected}") from None
+
+    def origin(self, keys: KeyPath, enforcement: str = "block", message: str | None = None) -> Origin:
+        enforcement = enforcement.lower()
+        if enforcement not in ("block", "warn", "log"):
+            problem = f"enforcement is block, warn or log, not {enforcement!r}; taken as block"
+            self.note("unknown-enforcement", (*keys, "enforcement"), problem)
+            enforcement = "block"
+        return Origin(
+            enforcement=cast(Enforcement, enforcement),
+            path=self.path,
+            line=self.line(keys),
+            builtin=self._builtin,
+            message=message,
+        )
+
+    def note_unknown_key(self, model: type[Part], keys: KeyPath, value: Any) -> None:
+        """Text under an unknown key is a description, in whatever language, unless the key is a typo."""
+        key = str(keys[-1])
+        close = get_close_matches(key[:50], keys_of(model), n=1, cutoff=0.8)
+        if close != ["description"] and (close or not isinstance(value, str)):
+            hint = f"; did you mean {close[0]}?" if close else ""
+            severity: Severity = "warning" if close else "info"
+            self.note("unknown-key", keys, f"{'.'.join(map(str, keys))} is not enforced{hint}", severity)

@@ -1,0 +1,46 @@
+"""What breaking the schema is reported as."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from ontobus.graph.model import Triple
+from ontobus.graph.schema.definitions import Enforcement, Origin
+from ontobus.graph.secrets import redact
+
+MaySee = Callable[[str], bool]
+HIDDEN = "(hidden)"
+_LONGEST_VALUE = 60
+
+
+class Violation(NamedTuple):
+    message: str
+    rule: str
+    about: str | Triple
+    """The entity or the relation at fault."""
+    enforcement: Enforcement
+    path: str | None
+    line: int | None
+    fix: str | None
+
+
+def violation(
+    origin: Origin, about: str | Triple, message: str, rule: str, fix: str, line: int | None = None
+) -> Violation:
+    """A built-in rule has no line of its own: it stands where the schema says `extends`."""
+    if origin["message"]:
+        message = f"{message}: {origin['message']}"
+    if origin["builtin"]:
+        rule, line = f"{rule} (built in)", None
+    place = origin["path"], line or origin["line"]
+    return Violation(redact(message), redact(rule), about, origin["enforcement"], *place, redact(fix))
+
+
+def shown(value: Any) -> str:
+    """A value in few words. What a list or an object holds stays out: it may be a forbidden property."""
+    if isinstance(value, dict | list):
+        return "an object" if isinstance(value, dict) else "a list"
+    if isinstance(value, bool) or value is None:
+        return {True: "true", False: "false", None: "null"}[value]
+    text = redact(str(value))
+    text = text if len(text) <= _LONGEST_VALUE else f"{text[:_LONGEST_VALUE]}…"
+    return repr(text) if isinstance(value, str) else text
