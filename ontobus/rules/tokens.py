@@ -88,6 +88,6 @@ def literal(token: str) -> Any:
     if token.lower() in ("true", "false"):
         return token.lower() == "true"
     # A leading zero marks a code rather than an amount.
-    if number := re.fullmatch(r"-?(?:0|[1-9][0-9]{0,99})(\.[0-9]+)?", token):
+    if number := re.fullmatch(r"-?(?:0|[1-9][0-9]{0,99})((?:\.[0-9]+)?(?:[eE]-?[0-9]{1,2})?)", token):
         return float(token) if number[1] else int(token)
     return token if instant(token) else None

@@ -88,6 +88,8 @@ def test_value_types(declared, good, bad):
         ("Hive:\n  validate: size >= big\n  size_enum: [small, big]", "unenforced-rule"),
         ("constraints:\n- {relation: blocks, rule: be kind}", "unenforced-rule"),
         ("Hive: {required: [x]}\nhive: {required: [y]}", "duplicate-definition"),
+        ("constraints:\n- {type: Evnet, rule: end exists}", "unknown-name"),
+        ("constraints:\n- {type: Ｅｖｅｎｔ, rule: end exists}", "unknown-name"),
     ],
 )
 def test_what_is_not_enforced_is_reported(text, rule):

@@ -1,16 +1,19 @@
 """What a draft adds to a graph's violations, and all that a stored graph has."""
 
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 from ontobus.graph.draft import Draft
 from ontobus.graph.model import EntityData, RelationData, Triple, View, kind_of, triple_of
-from ontobus.graph.schema.cycle_checks import Edges, cycle_violations
-from ontobus.graph.schema.cycles import Edge
 from ontobus.graph.schema.effective import Schema
 from ontobus.graph.schema.entity_checks import EntityCheck
-from ontobus.graph.schema.relation_checks import RelationCheck
 from ontobus.graph.schema.violation import MaySee, Violation
 from ontobus.graph.secrets import find_secret, redact
+
+# A plain create needs neither, and importing them would cost it more than all its checks.
+if TYPE_CHECKING:
+    from ontobus.graph.schema.cycles import Edge
+    from ontobus.graph.schema.relation_checks import RelationCheck
 
 
 def check_changes(schema: Schema, draft: Draft, may_see: MaySee) -> list[Violation]:
@@ -95,11 +98,15 @@ class _Checker:
         if prior is None:
             self._note_edge(rel, (source, target), triple)
         if rel not in self._relation_checks:
+            from ontobus.graph.schema.relation_checks import RelationCheck
+
             definition = self._schema.relations[rel]
             self._relation_checks[rel] = RelationCheck(rel, definition, self._view, self._may_see)
         return self._relation_checks[rel].violations(relation, prior)
 
     def cycles(self) -> Iterator[Violation]:
+        from ontobus.graph.schema.cycle_checks import Edges, cycle_violations
+
         for rel, added in self.added_edges.items():
             if origin := self._schema.relations[rel]["acyclic"]:
                 old = Edges(self._schema, rel, self._before) if self._before else None
@@ -108,13 +115,15 @@ class _Checker:
                 )
 
     def _note_implied_edges(self, rel: str, entity: EntityData, prior: EntityData | None) -> None:
+        from ontobus.graph.schema.cycle_checks import Edges
+
         edges = Edges(self._schema, rel, self._view)
         known = set(edges.named_by(prior)) if prior else ()
         for source in edges.named_by(entity):
             if source not in known:
                 self._note_edge(rel, (source, entity["id"]), entity["id"])
 
-    def _note_edge(self, rel: str, edge: Edge, about: str | Triple) -> None:
+    def _note_edge(self, rel: str, edge: "Edge", about: str | Triple) -> None:
         if self._schema.relations[rel]["acyclic"]:
             self.added_edges.setdefault(rel, {})[edge] = about
 

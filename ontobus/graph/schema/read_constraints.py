@@ -1,7 +1,9 @@
 """Entries of `validate:` and `constraints:`, attached to the types and relations that they are about."""
 
 import re
+from difflib import get_close_matches
 from typing import Any
+from unicodedata import normalize
 
 from ontobus.graph.model import kind_of
 from ontobus.graph.schema.definitions import (
@@ -30,6 +32,10 @@ def read_constraint(
         keys, model.enforcement or (owner["origin"]["enforcement"] if owner else "block"), model.message
     )
     text = model.rule.strip() if isinstance(model.rule, str) else compact(model.rule or entry)
+    for name in model.type:
+        _note_misspelling(source, name, [item["name"] for item in definitions["types"].values()], keys)
+    for rel in model.relation:
+        _note_misspelling(source, rel, list(definitions["relations"]), keys)
     if model.relation:
         enforced = [_constrain_relation(definitions, rel, text, origin) for rel in model.relation]
     elif names := [owner["name"]] if owner else model.type:
@@ -65,6 +71,14 @@ def bare_relation(origin: Origin) -> RelationDefinition:
         properties={},
         origin=origin,
     )
+
+
+def _note_misspelling(source: Source, name: str, declared: list[str], keys: KeyPath) -> None:
+    """A rule may be about something undeclared, but one on `Evnet` would never apply."""
+    spellings = {kind_of(known): known for known in declared}
+    if kind_of(name) not in spellings:
+        for close in get_close_matches(kind_of(normalize("NFKC", name[:100])), spellings, n=1, cutoff=0.8):
+            source.note("unknown-name", keys, f"{name} is not declared; did you mean {spellings[close]}?")
 
 
 def _constrain_relation(definitions: Definitions, rel: str, text: str, origin: Origin) -> bool:

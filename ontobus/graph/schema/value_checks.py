@@ -5,7 +5,6 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from ontobus.graph.schema.definitions import Property
-from ontobus.graph.schema.patterns import matches
 from ontobus.rules.values import instant, is_number, same
 
 
@@ -67,6 +66,8 @@ def _limit_fault(spec: Property, value: Any) -> Fault | None:
         if value > spec.get("maximum", value):
             return Fault("maximum", f"must be at most {spec['maximum']}", value)
     elif isinstance(value, str):
+        from ontobus.graph.schema.patterns import matches
+
         if "pattern" in spec and not matches(spec["pattern"], value):
             return Fault("pattern", f"must match {spec['pattern']}", value)
         if "is_list" not in spec:

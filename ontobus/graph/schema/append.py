@@ -1,0 +1,122 @@
+"""Merging a fragment into the workspace's schema file."""
+
+import os
+from typing import Any, NamedTuple
+
+from ontobus.graph.schema.definitions import Definitions
+from ontobus.graph.schema.loading import STARTER_SCHEMA, schema_from_text
+from ontobus.graph.schema.read_file import read_definitions
+from ontobus.graph.secrets import find_secret, redact
+from ontobus.support import limits
+from ontobus.support.errors import InvalidInput, SchemaViolation
+from ontobus.support.files import read_text, replace_file, size_in_words
+from ontobus.support.jsontext import Json, key_sorted
+from ontobus.support.locks import FileLock
+from ontobus.support.workspace import Workspace
+from ontobus.support.yamledit import edited_yaml
+from ontobus.support.yamltext import parse_yaml
+
+# Borne in a file that is already there, but not worth adding to one.
+_MISTAKES = (
+    "duplicate-definition",
+    "invalid-default",
+    "invalid-pattern",
+    "unknown-cardinality",
+    "unknown-enforcement",
+)
+
+
+class Merged(NamedTuple):
+    data: Json
+    text: str
+    warnings: list[str]
+
+
+def append_schema(workspace: Workspace, fragment: Any) -> Merged:
+    """Mappings merge deeply and lists gain new items. If it raises, the file is as it was."""
+    if not isinstance(fragment, dict):
+        raise InvalidInput('the fragment must be a mapping, such as {"types": {"Invoice": {}}}')
+    if kind := find_secret(fragment):
+        raise SchemaViolation(f"the fragment holds a secret ({kind})", fix="remove it")
+    path = workspace.shown(workspace.schema)
+    is_new = not workspace.exists()
+    if is_new:
+        # Should another process write the file first, ours still enforces what a new workspace does.
+        fragment = {"extends": "builtin", **fragment}
+        _merge(STARTER_SCHEMA, fragment, path)  # A refused fragment makes no workspace.
+    workspace.data.mkdir(parents=True, exist_ok=True)
+    with FileLock(workspace.locks / "schema.lock"):
+        exists = os.path.lexists(workspace.schema)
+        text = STARTER_SCHEMA if is_new else ""
+        if exists:
+            text = read_text(workspace.schema, limit=limits.SETTINGS_BYTES, shown=path)
+        merged = _merge(text, fragment, path)
+        if merged.text != text or not exists:
+            uses_crlf = exists and b"\r\n" in workspace.schema.read_bytes().replace(b"\0", b"")
+            content = merged.text.replace("\n", "\r\n" if uses_crlf else "\n").encode()
+            if len(content) > limits.SETTINGS_BYTES:
+                raise _refusal(f"it would be over the size limit of {size_in_words(limits.SETTINGS_BYTES)}")
+            workspace.schema.parent.mkdir(parents=True, exist_ok=True)
+            replace_file(workspace.schema, content)
+    return merged
+
+
+def _merge(text: str, fragment: Json, path: str) -> Merged:
+    before = schema_from_text(text, path)
+    try:
+        current = parse_yaml(text, path=path, limit=limits.SETTINGS_BYTES).data or {}
+    except InvalidInput:
+        current = None
+    if not isinstance(current, dict):
+        raise before.error or _refusal("the file is not a mapping")
+    data = _merged(current, fragment, ())
+    text = edited_yaml(text, data, path=path)
+    try:
+        after = read_definitions(text, path)
+    except InvalidInput as error:
+        raise before.error or _refusal(error.message) from None
+    known = {finding.message for finding in before.findings}
+    added = [finding for finding in after["findings"] if finding.message not in known]
+    if mistakes := [finding.message for finding in added if finding.rule in _MISTAKES and not before.error]:
+        raise _refusal(mistakes[0])
+    return Merged(data, text, [finding.message for finding in added] + _replaced(before.definitions, after))
+
+
+def _merged(current: Any, addition: Any, keys: tuple[str, ...]) -> Any:
+    if isinstance(current, dict) and isinstance(addition, dict):
+        changes = {key: _merged(current.get(key), value, (*keys, key)) for key, value in addition.items()}
+        return {**current, **changes}
+    if isinstance(current, list) and isinstance(addition, list):
+        known = set(map(key_sorted, current))
+        return current + list(
+            {key: item for item in addition if (key := key_sorted(item)) not in known}.values()
+        )
+    is_a_property = keys[-2:-1] == ("properties",)
+    if current and isinstance(current, dict | list) and not is_a_property:
+        kind = "a mapping" if isinstance(current, dict) else "a list"
+        raise _refusal(f"{'.'.join(keys)} is {kind}, and all that it holds would be lost")
+    return addition
+
+
+def _replaced(before: Definitions, after: Definitions) -> list[str]:
+    """Whoever means to add one property to Task should hear that the others are gone."""
+    names = [
+        item["name"]
+        for kind, item in before["types"].items()
+        if item["origin"]["builtin"] and not after["types"][kind]["origin"]["builtin"]
+    ]
+    names += [
+        rel
+        for rel, item in before["relations"].items()
+        if item["origin"]["builtin"] and not after["relations"][rel]["origin"]["builtin"]
+    ]
+    return [
+        f"{name} now replaces the built-in of its name, whose rules no longer apply"
+        for name in names
+        if after["extends_builtin"]
+    ]
+
+
+def _refusal(reason: str) -> SchemaViolation:
+    message = redact(f"the fragment would break the schema: {reason}")
+    return SchemaViolation(message, fix="correct the fragment; the file is unchanged")

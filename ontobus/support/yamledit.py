@@ -1,0 +1,114 @@
+"""Editing a YAML file that a person wrote, keeping its comments, order and quoting."""
+
+import copy
+import io
+import re
+import warnings
+from typing import Any
+
+import yaml
+from ruamel.yaml import YAML
+from ruamel.yaml.comments import CommentedMap, CommentedSeq
+from ruamel.yaml.error import YAMLError
+from ruamel.yaml.scalarstring import DoubleQuotedScalarString
+
+from ontobus.support import limits
+from ontobus.support.errors import InvalidInput
+from ontobus.support.jsontext import Json, key_sorted
+from ontobus.support.yamltext import parse_yaml
+
+
+def edited_yaml(text: str, wanted: Json, *, path: str) -> str:
+    """`text`, changed as little as we can so that it holds `wanted`. Raises InvalidInput if we can't."""
+    current = _read(text, path)
+    if _equal(current or {}, wanted):
+        return text
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            result = _edit(text, current, wanted)
+    except YAMLError:
+        result = text
+    # Two parsers are at work, so the result is read back before anyone relies on it.
+    if not _equal(_read(result, path), wanted):
+        raise InvalidInput(
+            "can't make this change and keep the rest as it is", path=path, fix="edit it by hand"
+        )
+    return result
+
+
+def _read(text: str, path: str) -> Any:
+    return parse_yaml(text, path=path, limit=limits.SETTINGS_BYTES).data
+
+
+def _equal(left: Any, right: Any) -> bool:
+    return key_sorted(left) == key_sorted(right)
+
+
+def _edit(text: str, current: Any, wanted: Json) -> str:
+    editor = _editor(text)
+    output = io.StringIO()
+    if not current:
+        # A file of nothing but comments has no node for them to hang on.
+        output.writelines(f"{line}\n" for line in text.splitlines() if line.strip()[:1] in ("#", ""))
+    editor.dump(_changed(editor.load(text) if current else None, current, wanted), output)
+    return output.getvalue()
+
+
+def _editor(text: str) -> YAML:
+    """One that indents as the text does."""
+    editor = YAML()
+    editor.preserve_quotes = editor.allow_duplicate_keys = True
+    editor.explicit_start = text.startswith("---") and bool(re.search(r"(?m)^[^#\s-]", text))
+    editor.width = 1 << 20
+    nested = re.search(r"(?m)^( +)[^\s#-]", text)
+    listed = re.search(r"(?m)^( *)[^\s#].*:\n\1( *)- ", text)
+    offset = len(listed[2]) if listed else 2
+    editor.indent(mapping=max(2, len(nested[1])) if nested else 2, sequence=offset + 2, offset=offset)
+    return editor
+
+
+def _changed(node: Any, current: Any, wanted: Any) -> Any:
+    """`node` is the editor's form of `current`."""
+    if isinstance(node, CommentedMap) and isinstance(wanted, dict) and current:
+        node = _unshared(node)
+        written = {str(key): key for key in node}
+        for key in (current.keys() - wanted.keys()) & written.keys():
+            del node[written[key]]
+        for key, value in wanted.items():
+            if key not in current or key not in written:
+                node[_new(key)] = _new(value)
+            elif not _equal(current[key], value):
+                node[written[key]] = _changed(node[written[key]], current[key], value)
+        return node
+    if isinstance(node, CommentedSeq) and isinstance(wanted, list) and _equal(current, wanted[: len(node)]):
+        node = _unshared(node)
+        node.extend([_new(item) for item in wanted[len(node) :]])
+        return node
+    return _new(wanted)
+
+
+def _unshared(node: Any) -> Any:
+    """A copy, so that the change does not reach the other places that an alias leads to."""
+    twin = node.copy() if isinstance(node, CommentedMap) else node.copy_attributes(CommentedSeq(node))
+    twin._yaml_anchor = copy.copy(node.anchor)
+    twin.yaml_set_anchor(None)
+    return twin
+
+
+def _new(value: Any) -> Any:
+    if isinstance(value, dict):
+        return CommentedMap((_new(key), _new(item)) for key, item in value.items())
+    if isinstance(value, list):
+        items = CommentedSeq(map(_new, value))
+        if not any(isinstance(item, dict | list) for item in value) and len(str(value)) < 80:
+            items.fa.set_flow_style()
+        return items
+    if isinstance(value, str) and not _is_safe_unquoted(value):
+        return DoubleQuotedScalarString(value)
+    return value
+
+
+def _is_safe_unquoted(text: str) -> bool:
+    """Other programs read YAML 1.1, where `no` is false and a `?` can end a list item."""
+    tag = yaml.resolver.Resolver().resolve(yaml.ScalarNode, text, (True, False))  # type: ignore[no-untyped-call]
+    return tag == "tag:yaml.org,2002:str" and text.isprintable() and not re.search("[?:]", text)
