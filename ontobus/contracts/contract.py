@@ -27,6 +27,10 @@ class Subscription(NamedTuple):
     def command(self) -> str | tuple[str, ...] | None:
         return self.handler or self.run
 
+    @property
+    def command_text(self) -> str:
+        return self.handler or (f"[{', '.join(self.run)}]" if self.run else "")
+
 
 class Condition(NamedTuple):
     text: str

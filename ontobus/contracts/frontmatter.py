@@ -89,7 +89,8 @@ def _parse_mending(source: str, path: str, first_line: int, findings: list[Findi
     try:
         return parse_yaml(source, path=path, limit=limits.FRONTMATTER_BYTES, first_line=first_line)
     except InvalidInput as error:
-        if not error.message.startswith("invalid YAML"):
+        # libyaml has a nesting limit of its own, and a limit is no slip to mend.
+        if not error.message.startswith("invalid YAML") or "nesting" in error.message:
             raise
     mended = _ENTRY.sub(quoted_if_invalid, source)
     return parse_yaml(mended, path=path, limit=limits.FRONTMATTER_BYTES, first_line=first_line)

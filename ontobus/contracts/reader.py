@@ -2,14 +2,13 @@
 
 import os
 import re
-import stat
 from collections.abc import Iterator
 from typing import Any
 
 from ontobus.contracts.contract import KEYS, Contract, contract_as_declared
 from ontobus.contracts.frontmatter import line_at, read_frontmatter
 from ontobus.contracts.placements import Placements, misspelt_placements
-from ontobus.contracts.skillfile import SkillFile, error_finding, first_graph_mention
+from ontobus.contracts.skillfile import SkillFile, error_finding, first_graph_mention, read_start
 from ontobus.support import limits
 from ontobus.support.errors import InvalidInput
 from ontobus.support.files import decode, wide_encoding
@@ -27,16 +26,11 @@ def read_skill_file(file: str, path: str) -> SkillFile:
     """`path` is what findings call the file."""
     folder = os.path.basename(os.path.dirname(file))
     try:
-        # Opening a named pipe would wait for ever.
-        if stat.S_ISREG(os.stat(file).st_mode):
-            with open(file, "rb", buffering=0) as opened:
-                size = os.fstat(opened.fileno()).st_size
-                return parse_skill_file(opened.read(min(size, _READ_BYTES)), path, folder)
-        problem = "it is not a regular file"
+        data = read_start(file, _READ_BYTES)
     except OSError as error:
-        problem = error.strerror or type(error).__name__
-    finding = Finding("unreadable-file", "error", path, 1, f"can't read the file: {problem}")
-    return SkillFile(folder, "", path, None, (finding,))
+        finding = Finding("unreadable-file", "error", path, 1, f"can't read the file: {error.strerror}")
+        return SkillFile(folder, "", path, None, (finding,))
+    return parse_skill_file(data, path, folder)
 
 
 def parse_skill_file(data: bytes, path: str, folder: str) -> SkillFile:

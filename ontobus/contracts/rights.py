@@ -38,6 +38,12 @@ class Rights:
             else:
                 self.updates.setdefault(kind, set()).add(name)
 
+    def drop_wildcard(self) -> None:
+        """Keep only the rights that name their type."""
+        self.reads.discard(WILDCARD)
+        self.writes.discard(WILDCARD)
+        self.updates.pop(WILDCARD, None)
+
     def denies(self, type_name: str) -> bool:
         return WILDCARD in self.denied or type_name.casefold() in self.denied
 

@@ -1,12 +1,15 @@
 """What one SKILL.md says, as plain tuples."""
 
+import errno
+import os
+import stat
 from typing import Any, NamedTuple
 
 from ontobus.contracts.contract import Contract, contract_from_cache
 from ontobus.support.errors import OntobusError
 from ontobus.support.findings import Finding
 
-GRAPH_MARKS = ("graph.jsonl", "memory/ontology", "ontology.py", "ontobus")
+_GRAPH_MARKS = ("graph.jsonl", "memory/ontology", "ontology.py", "ontobus")
 """Text that gives away a use of the graph."""
 
 
@@ -41,9 +44,18 @@ def skill_file_from_cache(stored: Any) -> SkillFile:
     )
 
 
+def read_start(file: str, limit: int) -> bytes:
+    """Up to `limit` bytes of one of a skill's files. Raises OSError rather than wait on a named pipe."""
+    status = os.stat(file)
+    if not stat.S_ISREG(status.st_mode):
+        raise OSError(errno.EINVAL, "it is not a regular file")
+    with open(file, "rb") as opened:
+        return opened.read(limit if status.st_size > limit else -1)
+
+
 def first_graph_mention(text: str) -> int:
     """Its line, or 0."""
-    positions = [position for mark in GRAPH_MARKS if (position := text.find(mark)) >= 0]
+    positions = [position for mark in _GRAPH_MARKS if (position := text.find(mark)) >= 0]
     return text.count("\n", 0, min(positions)) + 1 if positions else 0
 
 

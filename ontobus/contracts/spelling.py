@@ -6,7 +6,7 @@ from collections.abc import Iterable
 def closest(word: str, known: Iterable[str]) -> str | None:
     from difflib import get_close_matches  # Only needed once something is wrong.
 
-    spellings = {name.casefold(): name for name in known}
+    spellings = {name.casefold(): name for name in sorted(known, reverse=True)}
     close = get_close_matches(word[:100].casefold(), spellings, n=1, cutoff=0.7)
     return spellings[close[0]] if close else None
 

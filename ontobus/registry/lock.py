@@ -2,6 +2,7 @@
 
 import json
 import os
+from collections.abc import Callable
 from typing import Any
 
 from ontobus.contracts.contract import Condition, Contract, contract_as_declared, contract_from_cache
@@ -52,12 +53,9 @@ def within_approval(declared: Contract, approved: Contract) -> Contract:
     """The rights that both give, the conditions of either, and only the approved handlers."""
     mine, theirs = Rights(declared), Rights(approved)
     commands = {(item.type.casefold(), item.command) for item in approved.subscribes or ()}
-    # Looking from both sides narrows "*" to the approved types, and `Task` to an approved `Task.status`.
-    reads = [*filter(theirs.may_read, declared.reads), *filter(mine.may_read, approved.reads)]
-    writes = [*filter(theirs.covers_write, declared.writes), *filter(mine.covers_write, approved.writes)]
     return declared._replace(
-        reads=distinct_rights(reads),
-        writes=distinct_rights(writes),
+        reads=_in_both(declared.reads, theirs.may_read, approved.reads, mine.may_read),
+        writes=_in_both(declared.writes, theirs.covers_write, approved.writes, mine.covers_write),
         preconditions=_with_kept(declared.preconditions, approved.preconditions, declared.line_of("")),
         postconditions=_with_kept(declared.postconditions, approved.postconditions, declared.line_of("")),
         subscribes=declared.subscribes
@@ -68,6 +66,18 @@ def within_approval(declared: Contract, approved: Contract) -> Contract:
             for item in declared.subscribes
         ),
     )
+
+
+def _in_both(
+    declared: tuple[str, ...],
+    is_approved: Callable[[str], bool],
+    approved: tuple[str, ...],
+    is_declared: Callable[[str], bool],
+) -> tuple[str, ...]:
+    if all(map(is_approved, declared)):
+        return declared
+    # Looking from both sides narrows "*" to the approved types, and `Task` to an approved `Task.status`.
+    return distinct_rights([*filter(is_approved, declared), *filter(is_declared, approved)])
 
 
 def _with_kept(

@@ -40,6 +40,12 @@ class Registry(NamedTuple):
         ]
         return self._replace(skills=skills, lock=lock)
 
+    def without(self, removed: Sequence[Skill]) -> "Registry":
+        """As it would be with those files deleted, which lets a shadowed namesake take over."""
+        files = {skill.file for skill in removed}
+        kept = [(found, file) for found, file in self.scan.skills if found.file not in files]
+        return assemble(self.workspace, self.scan._replace(skills=kept), self.policy, self.lock)
+
 
 def load_registry(workspace: Workspace, folders: Sequence[str] | None = None) -> Registry:
     """`folders`, from the current folder, are searched instead of the policy's."""

@@ -14,10 +14,10 @@ from ontobus.support.files import Signature, is_settled, signature, stat_signatu
 from ontobus.support.findings import Finding
 from ontobus.support.workspace import Workspace
 
-SKIPPED_FOLDERS = frozenset(
+_SKIPPED_FOLDERS = frozenset(
     {".git", ".hg", ".svn", "node_modules", ".venv", "site-packages", "__pycache__", "__MACOSX"}
 )
-_SCRIPT_ENDINGS = (".py", ".sh", ".bash", ".js", ".mjs", ".cjs", ".ts", ".rb", ".go", ".ps1")
+SCRIPT_ENDINGS = (".py", ".sh", ".bash", ".js", ".mjs", ".cjs", ".ts", ".rb", ".go", ".ps1")
 
 FolderId = tuple[int, int]
 
@@ -43,7 +43,7 @@ def folder_id(stat: os.stat_result) -> FolderId:
     return stat.st_dev, stat.st_ino
 
 
-def choose_skill_file(names: Sequence[str]) -> str | None:
+def _choose_skill_file(names: Sequence[str]) -> str | None:
     """Among one folder's files. Any case will do, and SKILL.md sorts before its other spellings."""
     return min((name for name in names if name.lower() == "skill.md"), default=None)
 
@@ -98,7 +98,7 @@ class _Walk:
         with os.scandir(folder) as listing:
             entries = {entry.name: entry for entry in listing}
         names = sorted(entries)
-        if skill_file := choose_skill_file(names):
+        if skill_file := _choose_skill_file(names):
             scripts = []
             file = entries.pop(skill_file).path
             self.signatures[file] = signature(file)
@@ -106,14 +106,14 @@ class _Walk:
         elif "pyvenv.cfg" in entries or "conda-meta" in entries or folder.endswith(f"{os.sep}venv"):
             return
         for name in names:
-            if name == skill_file or name in SKIPPED_FOLDERS:
+            if name == skill_file or name in _SKIPPED_FOLDERS:
                 continue
             entry = entries[name]
             if entry.is_dir(follow_symlinks=False):
                 self._pending.appendleft((entry.path, scripts))
             elif entry.is_symlink() and os.path.isdir(entry.path):
                 self._pending.append((entry.path, scripts))
-            elif name.endswith(_SCRIPT_ENDINGS):
+            elif name.endswith(SCRIPT_ENDINGS):
                 scripts.append(entry.path)
 
 

@@ -36,6 +36,16 @@ class Skill(NamedTuple):
     def folder_name(self) -> str:
         return folder_name_of(self.file)
 
+    @property
+    def is_unknown(self) -> bool:
+        """Whether no contract says what it does with the graph, so that it can't be counted safe."""
+        return self.observed or self.contract is None
+
+    @property
+    def is_held_back(self) -> bool:
+        """Whether the lock makes the contract in force differ from the declared one."""
+        return self.contract != self.declared
+
     def rights(self) -> Rights:
         return Rights(self.contract, frozenset(self.denied))
 

@@ -1,0 +1,43 @@
+"""Show how contracts differ from the approved ones, and approve them into ontobus.lock.
+
+Once that file exists, a skill has only the rights and handlers that are both declared and approved.
+"""
+
+import argparse
+
+from ontobus.cli.caller import operator_workspace
+from ontobus.cli.output import print_json, tell
+from ontobus.cli.render.findings import findings_json
+from ontobus.cli.render.lines import show
+from ontobus.registry.approval import prepare_approval, write_lock
+from ontobus.registry.identity import named_skill
+from ontobus.registry.registry import load_registry
+from ontobus.registry.wording import counted, some
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("skills", nargs="*", metavar="SKILL", help="default: every skill with a contract")
+    parser.add_argument("--dry-run", action="store_true", help="show the change, and write nothing")
+    parser.add_argument("--json", action="store_true", help="print JSON")
+
+
+def run(args: argparse.Namespace) -> None:
+    workspace = operator_workspace(args)
+    registry = load_registry(workspace)
+    approval = prepare_approval(registry, [named_skill(registry, name) for name in args.skills])
+    if not args.dry_run:
+        write_lock(workspace, approval.lock)
+    if args.json:
+        names = {"approved": approval.approved, "withdrawn": approval.withdrawn, "waiting": approval.waiting}
+        print_json({"findings": findings_json(approval.changes), **names})
+        return
+    verb = "would approve" if args.dry_run else "approved"
+    show(
+        [
+            *(f"{change.path}:{change.line}: {change.message}" for change in approval.changes),
+            *(f"{name} is no longer approved" for name in approval.withdrawn),
+            f"{verb} {counted(len(approval.approved), 'contract')} in {workspace.lock.name}",
+        ]
+    )
+    if approval.waiting:
+        tell("warning", f"no rights until approved: {some(approval.waiting)}")

@@ -1,0 +1,32 @@
+"""Show what changed in contracts, policy and schema since a git revision.
+
+Exits with 1 if a right is wider or something breaks. Nothing is checked out.
+"""
+
+import argparse
+
+from ontobus.cli.output import print_json
+from ontobus.cli.render.findings import finding_lines, findings_json, github_lines, tally
+from ontobus.cli.render.lines import show
+from ontobus.registry.checks.suite import fails
+from ontobus.registry.registry import load_registry
+from ontobus.registry.upgrade import changes_since
+from ontobus.support.workspace import Workspace
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--against", metavar="GIT_REF", required=True, help="a commit, branch or tag")
+    parser.add_argument("--format", choices=("text", "json", "github"), default="text")
+    parser.add_argument("--json", dest="format", action="store_const", const="json", help="--format json")
+
+
+def run(args: argparse.Namespace) -> int:
+    workspace = Workspace.find(args.workspace)
+    findings = changes_since(load_registry(workspace), args.against)
+    if args.format == "json":
+        print_json({"findings": findings_json(findings)})
+    elif args.format == "github":
+        show(github_lines(findings, workspace.root))
+    else:
+        show([*finding_lines(findings), tally(findings) if findings else f"no changes since {args.against}"])
+    return int(fails(findings))

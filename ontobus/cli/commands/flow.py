@@ -1,0 +1,51 @@
+"""Tell whether a type's content can reach a skill, and by which chain.
+
+A skill is taken to pass whatever it reads or writes into whatever it writes.
+"""
+
+import argparse
+
+from ontobus.cli.output import print_json
+from ontobus.cli.render.lines import show
+from ontobus.cli.render.maps import listed
+from ontobus.cli.render.types import warn_of_unknown_type
+from ontobus.registry.flow import chain_text, trace
+from ontobus.registry.identity import named_skill
+from ontobus.registry.registry import load_registry
+from ontobus.support.workspace import Workspace
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("folders", nargs="*", metavar="DIR", help="default: the workspace's skills folders")
+    parser.add_argument(
+        "--from", dest="source", metavar="TYPE", required=True, help="whose content to follow"
+    )
+    parser.add_argument("--to", dest="target", metavar="SKILL", required=True, help="where it might arrive")
+    parser.add_argument(
+        "--except-via",
+        metavar="SKILL",
+        action="append",
+        default=[],
+        help="trust this skill to pass nothing on",
+    )
+    parser.add_argument("--json", action="store_true", help="print JSON")
+
+
+def run(args: argparse.Namespace) -> None:
+    registry = load_registry(Workspace.find(args.workspace), args.folders)
+    target = named_skill(registry, args.target)
+    trusted = [named_skill(registry, name).name for name in args.except_via]
+    warn_of_unknown_type(registry, args.source)
+    flow = trace(registry, args.source, target, trusted)
+    if args.json:
+        print_json({"reaches": flow.reaches, **flow._asdict()})
+        return
+    if flow.reaches:
+        lines = [f"{flow.chain[0]} can reach {target.name}", f"  {chain_text(flow.chain)}"]
+    elif flow.unknown:
+        lines = [f"no declared chain takes {args.source} to {target.name}, but it can't be ruled out"]
+    else:
+        lines = [f"{args.source} can't reach {target.name} through the graph"]
+    if flow.unknown:
+        lines.append(f"unknown (observed, or no contract in force): {listed(flow.unknown)}")
+    show(lines)

@@ -1,0 +1,79 @@
+"""Show who writes, updates and reads each type, by the contracts in force."""
+
+import argparse
+from collections.abc import Collection, Iterable
+from contextlib import closing
+
+from ontobus.cli.output import print_json
+from ontobus.cli.render.diagrams import dot_lines, mermaid_lines
+from ontobus.cli.render.lines import show
+from ontobus.cli.render.maps import holder_lines, listed, map_json, map_lines
+from ontobus.registry.dependencies import DependencyMap, dependency_map, neighbourhood
+from ontobus.registry.holders import holders
+from ontobus.registry.identity import named_skill
+from ontobus.registry.registry import Registry, load_registry
+from ontobus.support.jsontext import Json
+from ontobus.support.workspace import Workspace
+
+_DIAGRAMS = {"mermaid": mermaid_lines, "dot": dot_lines}
+
+_Answer = tuple[DependencyMap, Json, Iterable[str]]
+"""The part of the map to draw, the keys that JSON gains, and the text."""
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("folders", nargs="*", metavar="DIR", help="default: the workspace's skills folders")
+    focus = parser.add_mutually_exclusive_group()
+    focus.add_argument("--type", "-t", help="who can read and write this type, and by what right")
+    focus.add_argument("--skill", help="what is upstream and downstream of this skill")
+    parser.add_argument("--format", choices=("text", "json", *_DIAGRAMS), default="text")
+    parser.add_argument("--json", dest="format", action="store_const", const="json", help="--format json")
+
+
+def run(args: argparse.Namespace) -> None:
+    registry = load_registry(Workspace.find(args.workspace), args.folders)
+    sealed = {skill.name for skill in registry.active if skill.seal}
+    if args.type is not None:
+        part, extra, lines = _of_type(registry, args.type, sealed)
+    elif args.skill is not None:
+        part, extra, lines = _of_skill(registry, args.skill, sealed)
+    else:
+        part, extra, lines = _of_all(registry, sealed)
+    if args.format == "json":
+        print_json({**map_json(part), **extra, **({"sealed": sorted(sealed)} if sealed else {})})
+    else:
+        show(_DIAGRAMS[args.format](part, sealed) if args.format in _DIAGRAMS else lines)
+
+
+def _of_all(registry: Registry, sealed: Collection[str]) -> _Answer:
+    whole = dependency_map(registry.active)
+    unknown = sorted({skill.name for skill in registry.active if skill.is_unknown})
+    note = [f"unknown (observed, or no contract in force): {listed(unknown, sealed)}"] if unknown else []
+    return whole, {}, [*map_lines(whole, sealed), *note]
+
+
+def _of_skill(registry: Registry, identity: str, sealed: Collection[str]) -> _Answer:
+    name = named_skill(registry, identity).name
+    upstream, downstream, part = neighbourhood(dependency_map(registry.active), name)
+    lines = [
+        f"upstream of {name}: {listed(upstream, sealed)}",
+        f"downstream of {name}: {listed(downstream, sealed)}",
+        "",
+        *map_lines(part, sealed),
+    ]
+    return part, {"skill": name, "upstream": upstream, "downstream": downstream}, lines
+
+
+def _of_type(registry: Registry, type_name: str, sealed: Collection[str]) -> _Answer:
+    from ontobus.cli.render.types import warn_of_unknown_type
+    from ontobus.graph.stores import open_store
+
+    warn_of_unknown_type(registry, type_name)
+    part = dependency_map(registry.active, also=[type_name]).only(type_name)
+    (spelled,) = part.types
+    trail: list[Json] = []
+    if registry.policy.observe:
+        with closing(open_store(registry.workspace, registry.policy.store)) as store:
+            trail = store.trail.entries()
+    groups = holders(registry, type_name, trail)
+    return part, {"type": spelled, **groups._asdict()}, holder_lines(spelled, groups, sealed)

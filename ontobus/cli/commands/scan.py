@@ -1,0 +1,31 @@
+"""List every skill file with its contract, and what is wrong in each. `check` looks further, and can fail."""
+
+import argparse
+
+from ontobus.cli.output import print_json
+from ontobus.cli.render.findings import finding_lines, findings_json, tally
+from ontobus.cli.render.lines import show
+from ontobus.cli.render.skills import skill_json, skill_lines
+from ontobus.registry.checks.suite import scan_findings
+from ontobus.registry.registry import load_registry
+from ontobus.registry.wording import counted
+from ontobus.support.workspace import Workspace
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("folders", nargs="*", metavar="DIR", help="default: the workspace's skills folders")
+    parser.add_argument("--json", action="store_true", help="print JSON")
+
+
+def run(args: argparse.Namespace) -> None:
+    registry = load_registry(Workspace.find(args.workspace), args.folders)
+    skills, findings = registry.skills, scan_findings(registry)
+    if args.json:
+        print_json({"skills": list(map(skill_json, skills)), "findings": findings_json(findings)})
+        return
+    declared = sum(1 for skill in skills if skill.declared)
+    summary = f"{counted(len(skills), 'skill')}, {declared:,} with a contract; {tally(findings)}"
+    if not skills:
+        summary = f"no SKILL.md under {', '.join(args.folders or registry.policy.skills) or 'any folder'}"
+    rows = [line for skill in skills for line in skill_lines(skill)]
+    show([*rows, *([""] if rows else []), *finding_lines(findings), summary])

@@ -1,0 +1,75 @@
+"""Findings as text, as GitHub Actions annotations, and as SARIF."""
+
+import os
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from ontobus.registry.wording import counted
+from ontobus.support.findings import Finding
+from ontobus.support.jsontext import Json
+from ontobus.support.version import __version__
+
+
+def findings_json(findings: Sequence[Finding]) -> list[Json]:
+    return [finding._asdict() for finding in findings]
+
+
+def finding_lines(findings: Sequence[Finding]) -> Iterator[str]:
+    for rule, severity, path, line, message in findings:
+        yield f"{path}:{line}: {severity}: {message} [{rule}]"
+
+
+def tally(findings: Sequence[Finding]) -> str:
+    counts = Counter(finding.severity for finding in findings)
+    nouns = {"error": "error", "warning": "warning", "info": "note"}
+    return ", ".join(counted(count, nouns[severity]) for severity, count in counts.items()) or "no findings"
+
+
+def github_lines(findings: Sequence[Finding], root: Path) -> Iterator[str]:
+    for rule, severity, path, line, message in findings:
+        level = "notice" if severity == "info" else severity
+        file = _github_text(_from_here(root, path)).replace(":", "%3A").replace(",", "%2C")
+        yield f"::{level} file={file},line={line},title={rule}::{_github_text(message)}"
+
+
+def _github_text(text: str) -> str:
+    return text.replace("%", "%25").replace("\r", "%0D").replace("\n", "%0A")
+
+
+def sarif(findings: Sequence[Finding], root: Path, rules: dict[str, str]) -> Json:
+    driver = {
+        "name": "ontobus",
+        "version": __version__,
+        "rules": [{"id": rule, "shortDescription": {"text": summary}} for rule, summary in rules.items()],
+    }
+    return {
+        "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
+        "version": "2.1.0",
+        "runs": [{"tool": {"driver": driver}, "results": [_sarif_result(each, root) for each in findings]}],
+    }
+
+
+def _sarif_result(finding: Finding, root: Path) -> Json:
+    from urllib.parse import quote
+
+    path = _from_here(root, finding.path)
+    uri = Path(path).as_uri() if os.path.isabs(path) else quote(os.fsencode(path))
+    # In a SARIF message, brackets make a link and braces a placeholder.
+    text = finding.message.translate(
+        str.maketrans({"\\": "\\\\", "[": "\\[", "]": "\\]", "{": "{{", "}": "}}"})
+    )
+    location = {"artifactLocation": {"uri": uri}, "region": {"startLine": finding.line}}
+    return {
+        "ruleId": finding.rule,
+        "level": "note" if finding.severity == "info" else finding.severity,
+        "message": {"text": text},
+        "locations": [{"physicalLocation": location}],
+    }
+
+
+def _from_here(root: Path, path: str) -> str:
+    """CI wants paths from the top of the repository, where it runs us; the workspace may lie below."""
+    whole = os.path.join(root, path)
+    here = os.path.join(os.getcwd(), "")
+    return (whole.removeprefix(here) if str(root).startswith(here) else path).replace(os.sep, "/")

@@ -1,0 +1,42 @@
+"""The dependency map, and answers drawn from it, for a terminal and as JSON."""
+
+from collections.abc import Collection, Iterator, Sequence
+
+from ontobus.contracts.contract import WILDCARD
+from ontobus.registry.dependencies import DependencyMap
+from ontobus.registry.holders import GROUPS, Holders
+from ontobus.registry.wording import some
+from ontobus.support.jsontext import Json
+
+_MOST_NAMES = 40
+
+
+def map_json(dependencies: DependencyMap) -> Json:
+    types = {name: users._asdict() for name, users in dependencies.types.items()}
+    return {"types": types, "cycles": dependencies.cycles()}
+
+
+def listed(names: Sequence[str], sealed: Collection[str] = ()) -> str:
+    return some([f"{name} (sealed)" if name in sealed else name for name in names], _MOST_NAMES) or "no skill"
+
+
+def map_lines(dependencies: DependencyMap, sealed: Collection[str]) -> Iterator[str]:
+    if not dependencies.types:
+        yield "no contract in force names a type"
+    for type_name, users in dependencies.types.items():
+        yield "* (any other type)" if type_name == WILDCARD else type_name
+        yield f"  written by  {listed(users.writers, sealed)}"
+        if users.updaters:
+            yield f"  updated by  {listed(users.updaters, sealed)}"
+        yield f"  read by     {listed(users.readers, sealed)}"
+    for cycle in dependencies.cycles():
+        yield f"cycle: {listed(cycle)}"
+
+
+def holder_lines(type_name: str, holders: Holders, sealed: Collection[str]) -> Iterator[str]:
+    for verb, groups in (("read", holders.readers), ("write or update", holders.writers)):
+        yield f"who can {verb} {type_name}"
+        for group, names in groups.items():
+            if names or group == "declared":
+                reason = "" if group == "declared" else f"  ({GROUPS[group]})"
+                yield f"  {group:<12}{listed(names, sealed)}{reason}"

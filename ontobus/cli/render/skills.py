@@ -1,0 +1,60 @@
+"""Scanned skills, for a terminal and as JSON."""
+
+from collections.abc import Iterator
+
+from ontobus.contracts.contract import Condition, Contract, subscription_as_declared
+from ontobus.registry.skill import Skill
+from ontobus.support.jsontext import Json, compact
+
+
+def skill_json(skill: Skill) -> Json:
+    described: Json = {"name": skill.name, "path": skill.path, "contract": _contract_json(skill.declared)}
+    if skill.is_held_back:
+        described["in_force"] = _contract_json(skill.contract)
+    if marks := _marks(skill):
+        described["marks"] = marks
+    return described
+
+
+def _contract_json(contract: Contract | None) -> Json | None:
+    def conditions(given: tuple[Condition, ...]) -> list[Json]:
+        return [{"text": condition.text, "enforced": condition.enforced} for condition in given]
+
+    if contract is None:
+        return None
+    return {
+        "reads": contract.reads,
+        "writes": contract.writes,
+        "subscribes": [subscription_as_declared(subscription) for subscription in contract.subscribes or ()],
+        "preconditions": conditions(contract.preconditions),
+        "postconditions": conditions(contract.postconditions),
+    }
+
+
+def _marks(skill: Skill) -> list[str]:
+    marks = {
+        "broken": skill.broken,
+        "shadowed": skill.shadowed,
+        "ambiguous": skill.ambiguous,
+        "from-policy": skill.declared and skill.declared.path != skill.path,
+        "unapproved": skill.is_held_back,
+        "observed": skill.observed,
+        "sealed": skill.seal,
+    }
+    return [mark for mark, applies in marks.items() if applies]
+
+
+def skill_lines(skill: Skill) -> Iterator[str]:
+    marks = ([] if skill.declared or skill.broken else ["no contract"]) + _marks(skill)
+    yield f"{skill.name}  {skill.path}" + (f"  ({', '.join(marks)})" if marks else "")
+    if not (contract := skill.declared):
+        return
+    yield f"  reads       {', '.join(contract.reads) or 'nothing'}"
+    yield f"  writes      {', '.join(contract.writes) or 'nothing'}"
+    for label, conditions in (("before", contract.preconditions), ("after", contract.postconditions)):
+        for condition in conditions:
+            yield f"  {label:<12}{condition.text}{'' if condition.enforced else '  (unenforced)'}"
+    for subscription in contract.subscribes or ():
+        where = f" where {compact(subscription.where)}" if subscription.where else ""
+        command = f" -> {subscription.command_text}" if subscription.command else ""
+        yield f"  subscribes  {subscription.type} {', '.join(subscription.events)}{where}{command}"

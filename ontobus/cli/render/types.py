@@ -1,0 +1,22 @@
+"""A warning for a question about a misspelt type, whose answer would sound reassuring."""
+
+from ontobus.cli.output import tell
+from ontobus.contracts.rights import named_types
+from ontobus.contracts.spelling import did_you_mean
+from ontobus.registry.registry import Registry
+
+
+def warn_of_unknown_type(registry: Registry, type_name: str) -> None:
+    def is_among(names: set[str]) -> bool:
+        return any(name.casefold() == type_name.casefold() for name in names)
+
+    known = {name for skill in registry.active if skill.declared for name in named_types(skill.declared)}
+    if is_among(known):
+        return
+    from ontobus.graph.schema import load_schema
+
+    known.update(load_schema(registry.workspace).type_names)
+    if not is_among(known):
+        tell(
+            "warning", f"neither a contract nor the schema names {type_name}{did_you_mean(type_name, known)}"
+        )

@@ -1,0 +1,158 @@
+"""What differs between two versions of a contract, or of a whole set of skills."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from ontobus.contracts.contract import WILDCARD, Contract, Subscription, subscription_as_declared
+from ontobus.contracts.rights import Rights, named_types
+from ontobus.registry.dependencies import dependency_map
+from ontobus.registry.policy import Policy, Seal
+from ontobus.registry.registry import Registry
+from ontobus.registry.skill import Skill
+from ontobus.support.findings import Finding
+from ontobus.support.workspace import POLICY_NAME
+
+
+def contract_changes(skill: Skill, before: Contract | None, after: Contract | None) -> Iterator[Finding]:
+    nothing = Contract((), (), (), (), None, skill.path, {})
+    before, after = before or nothing, after or nothing
+    for key, rights in _beyond(after, before).items():
+        message = f"{skill.name} now {key} {', '.join(rights)}"
+        yield Finding("widened-rights", "error", after.path, after.line_of(key), message)
+    for key, rights in _beyond(before, after).items():
+        message = f"{skill.name} no longer {key} {', '.join(rights)}"
+        yield Finding("narrowed-rights", "info", after.path, after.line_of(key), message)
+    yield from _subscription_changes(skill.name, before, after)
+    yield from _condition_changes(skill.name, before, after)
+
+
+def _beyond(contract: Contract, other: Contract) -> dict[str, list[str]]:
+    """The entries of `reads` and `writes` that the other contract doesn't cover."""
+    held = Rights(other)
+    extra = {
+        "reads": [right for right in contract.reads if not held.may_read(right)],
+        "writes": [right for right in contract.writes if not held.covers_write(right)],
+    }
+    return {key: rights for key, rights in extra.items() if rights}
+
+
+def _subscription_changes(name: str, before: Contract, after: Contract) -> Iterator[Finding]:
+    def commands(contract: Contract) -> dict[Any, Subscription]:
+        return {
+            (item.type.casefold(), item.command): item for item in contract.subscribes or () if item.command
+        }
+
+    old, new = commands(before), commands(after)
+    for key, item in new.items():
+        if key not in old:
+            message = f"{name} now handles {item.type} with {item.command_text}"
+            yield Finding("changed-handler", "warning", after.path, item.line, message)
+    for key, item in old.items():
+        if key not in new:
+            message = f"{name} no longer handles {item.type} with {item.command_text}"
+            yield Finding("changed-handler", "warning", after.path, after.line_of("subscribes"), message)
+    if _deliveries(before) != _deliveries(after):
+        types = dict.fromkeys(item.type for item in after.subscribes or ())
+        now = "every type it reads" if after.subscribes is None else ", ".join(types) or "nothing"
+        message = f"{name} has changed its subscriptions, which now cover {now}"
+        yield Finding("changed-subscription", "info", after.path, after.line_of("subscribes"), message)
+
+
+def _deliveries(contract: Contract) -> list[Any] | None:
+    if contract.subscribes is None:
+        return None
+    return [subscription_as_declared(item._replace(handler=None, run=None)) for item in contract.subscribes]
+
+
+def _condition_changes(name: str, before: Contract, after: Contract) -> Iterator[Finding]:
+    for sort, old, new in (
+        ("precondition", before.preconditions, after.preconditions),
+        ("postcondition", before.postconditions, after.postconditions),
+    ):
+        for verb, conditions, others in (("drops", old, new), ("adds", new, old)):
+            texts = {condition.text for condition in others}
+            for text, enforced, line in conditions:
+                if text not in texts:
+                    message = f"{name} {verb} the {'' if enforced else 'unenforced '}{sort} {text!r}"
+                    line = line if verb == "adds" else after.line_of(f"{sort}s")
+                    yield Finding("changed-condition", "warning", after.path, line, message)
+
+
+def lost_writers(before: Registry, after: Registry) -> Iterator[Finding]:
+    """Types that skills depend on, and whose last writer is gone. A wildcard is no promise to write."""
+    had = {
+        name.casefold(): users.writers
+        for name, users in dependency_map(before.active, wildcards=False).types.items()
+    }
+    contracts = {skill.name: skill.contract for skill in after.active if skill.contract}
+    for type_name, users in dependency_map(after.active, wildcards=False).types.items():
+        affected = sorted({*users.readers, *users.updaters})
+        if affected and not users.writers and (writers := had.get(type_name.casefold())):
+            contract = contracts[affected[0]]
+            message = f"{type_name} has no writer without {', '.join(writers)}; affects {', '.join(affected)}"
+            yield Finding("lost-writer", "error", contract.path, contract.line_of("reads"), message)
+
+
+def registry_changes(before: Registry, after: Registry) -> Iterator[Finding]:
+    """Goes by what is declared: an upgrade is reviewed before it is approved."""
+    before, after = before.under(None), after.under(None)
+    for old, new in _paired(before.active, after.active):
+        skill = new or old
+        assert skill is not None
+        yield from contract_changes(skill, old and old.declared, new and new.declared)
+        if new and new.broken and not (old and old.broken):
+            yield new.broken._replace(
+                rule="newly-broken", message=f"{new.name} has no rights: {new.broken.message}"
+            )
+        if old and new:
+            yield from (_loosened(after.policy, *slack) for slack in _slack(old, new))
+    yield from _policy_changes(before.policy, after.policy)
+    yield from lost_writers(before, after)
+
+
+def _paired(before: list[Skill], after: list[Skill]) -> Iterator[tuple[Skill | None, Skill | None]]:
+    """A skill is the same one if it kept its path or, failing that, its name."""
+    by_path = {skill.path: skill for skill in before}
+    pairs = [(by_path.pop(skill.path, None), skill) for skill in after]
+    by_name = {skill.name: skill.path for skill in by_path.values()}
+    for old, new in pairs:
+        yield old or by_path.pop(by_name.get(new.name, ""), None), new
+    yield from ((skill, None) for skill in by_path.values())
+
+
+def _slack(old: Skill, new: Skill) -> Iterator[tuple[str, str]]:
+    """What the policy now lets one skill do, with the key that says so."""
+    if new.observed and not old.observed:
+        yield "observe", f"{new.name} is now observed, so its contract no longer binds it"
+    if old.seal and not (new.seal and _is_within(new.seal, old.seal)):
+        yield "sealed", f"{new.name} is {'less tightly' if new.seal else 'no longer'} sealed"
+    rights = new.rights()
+    for kind in old.denied:
+        in_reach = new.observed or rights.may_read(kind) or rights.may_change(kind) or kind == WILDCARD
+        if in_reach and not rights.denies(kind):
+            yield "deny", f"{new.name} is no longer denied {_as_declared(new, kind)}"
+
+
+def _as_declared(skill: Skill, kind: str) -> str:
+    names = named_types(skill.declared) if skill.declared else []
+    return next((name for name in names if name.casefold() == kind), kind)
+
+
+def _is_within(seal: Seal, other: Seal) -> bool:
+    return {*seal.write} <= {*other.write} and {*seal.env} <= {*other.env} and seal.network <= other.network
+
+
+def _policy_changes(before: Policy, after: Policy) -> Iterator[Finding]:
+    if (before.anonymous, after.anonymous) == ("deny", "allow"):
+        yield _loosened(after, "anonymous", "anonymous callers now have every right")
+    for old in before.forbid_flows:
+        if not any(
+            (new.source.casefold(), new.target) == (old.source.casefold(), old.target)
+            and {*new.except_via} <= {*old.except_via}
+            for new in after.forbid_flows
+        ):
+            yield _loosened(after, "forbid_flows", f"{old.source} has a newly allowed way to {old.target}")
+
+
+def _loosened(policy: Policy, key: str, message: str) -> Finding:
+    return Finding("loosened-policy", "error", POLICY_NAME, policy.lines.get(key, 1), message)

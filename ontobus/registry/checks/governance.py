@@ -1,0 +1,86 @@
+"""Checks against the policy and the lock."""
+
+from collections.abc import Iterator
+
+from ontobus.contracts.contract import WILDCARD
+from ontobus.contracts.spelling import did_you_mean
+from ontobus.registry.changes import contract_changes
+from ontobus.registry.checks.catalogue import RULES
+from ontobus.registry.checks.contracts import KnownTypes
+from ontobus.registry.flow import chain_text, forbidden_flows
+from ontobus.registry.lock import lock_key
+from ontobus.registry.registry import Registry
+from ontobus.registry.skill import Skill
+from ontobus.registry.wording import some
+from ontobus.support.findings import Finding, Severity
+from ontobus.support.workspace import POLICY_NAME
+
+
+def check_flows(registry: Registry) -> Iterator[tuple[Skill, Finding]]:
+    for rule, target, flow in forbidden_flows(registry):
+        if flow.reaches:
+            message = f"{rule.source} can reach {target.name}: {chain_text(flow.chain)}"
+            yield target, Finding("forbidden-flow", "error", POLICY_NAME, rule.line, message)
+        elif flow.unknown:
+            message = (
+                f"{rule.source} might reach {target.name} through skills that are observed or have no "
+                f"contract: {some(flow.unknown)}"
+            )
+            yield target, Finding("unproven-flow", "warning", POLICY_NAME, rule.line, message)
+
+
+def check_approvals(registry: Registry) -> Iterator[tuple[Skill, Finding]]:
+    if registry.lock is None:
+        return
+    for skill in registry.active:
+        if not (declared := skill.declared):
+            continue
+        approved = registry.lock.get(lock_key(skill.name, skill.path))
+        changes = list(contract_changes(skill, approved, declared))
+        summary = "; ".join(change.message for change in changes) or f"{skill.name} is not in the lock"
+        place = declared.path, changes[0].line if changes else declared.line_of("")
+        if skill.is_held_back:
+            yield skill, Finding("unapproved-contract", "error", *place, f"not approved: {summary}")
+        elif changes:
+            yield skill, Finding("stale-approval", "info", *place, f"since its approval, {summary}")
+
+
+def check_lock_entries(registry: Registry) -> Iterator[Finding]:
+    present = {
+        lock_key(skill.name, skill.path) for skill in registry.active if skill.declared or skill.broken
+    }
+    for (name, path), contract in (registry.lock or {}).items():
+        if (name, path) not in present:
+            message = f"{name} is approved at {path}, which holds no such contract; run `ontobus approve`"
+            yield Finding("stale-approval", "info", contract.path, contract.line_of(""), message)
+
+
+def check_policy_names(registry: Registry, known: KnownTypes) -> Iterator[Finding]:
+    """A misspelt name restricts nobody."""
+    policy = registry.policy
+    skills = {name for skill in registry.active for name in (skill.name, skill.folder_name)}
+    mentions: list[tuple[str, int, Severity]] = [
+        *((name, contract.line_of(""), "warning") for name, contract in policy.contracts.items()),
+        *((flow.target, flow.line, "error") for flow in policy.forbid_flows),
+        *((name, flow.line, "warning") for flow in policy.forbid_flows for name in flow.except_via),
+    ]
+    ignoring = [name for names in policy.ignore.values() for name in names]
+    for key, names in (
+        ("observe", policy.observe),
+        ("deny", policy.deny),
+        ("sealed", policy.sealed),
+        ("ignore", ignoring),
+    ):
+        mentions += ((name, policy.lines[key], "warning") for name in names if name != WILDCARD)
+    for name, line, severity in mentions:
+        if name not in skills:
+            message = f"no skill is named {name}{did_you_mean(name, skills)}"
+            yield Finding("unknown-name", severity, POLICY_NAME, line, message)
+    for rule in policy.ignore.keys() - RULES.keys():
+        message = f"no rule is named {rule}{did_you_mean(rule, RULES)}"
+        yield Finding("unknown-name", "warning", POLICY_NAME, policy.lines["ignore"], message)
+    types = [(flow.source, flow.line) for flow in policy.forbid_flows]
+    types += ((name, policy.lines["deny"]) for names in policy.deny.values() for name in names)
+    for name, line in types:
+        if doubt := known.doubt(name):
+            yield Finding("unknown-type", "warning", POLICY_NAME, line, f"the policy names {name}, {doubt}")

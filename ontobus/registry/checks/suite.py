@@ -1,0 +1,98 @@
+"""Running the checks, less those that the policy ignores."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from ontobus.contracts.contract import WILDCARD
+from ontobus.contracts.skillfile import error_finding
+from ontobus.graph.schema import load_schema
+from ontobus.registry.checks.contracts import KnownTypes, check_conditions, check_rights, check_subscriptions
+from ontobus.registry.identity import named_skill
+from ontobus.registry.registry import Registry, load_registry
+from ontobus.registry.skill import Skill
+from ontobus.support.errors import ContractViolation
+from ontobus.support.findings import Finding, Severity
+from ontobus.support.workspace import Workspace
+
+SEVERITIES: tuple[Severity, ...] = ("error", "warning", "info")
+
+_About = tuple[Skill | None, Finding]
+
+
+def fails(findings: Iterable[Finding], threshold: Severity = "error") -> bool:
+    failing = SEVERITIES[: SEVERITIES.index(threshold) + 1]
+    return any(finding.severity in failing for finding in findings)
+
+
+def scan_findings(registry: Registry) -> list[Finding]:
+    """What is wrong in each file by itself."""
+    known = KnownTypes(load_schema(registry.workspace).type_names)
+    return _reported(registry, _of_files(registry, known))
+
+
+def check_workspace(
+    workspace: Workspace, folders: Sequence[str] = (), without: Sequence[str] = ()
+) -> list[Finding]:
+    """Every check, by what is declared. `without` names skills to treat as removed."""
+    from ontobus.registry.changes import lost_writers
+    from ontobus.registry.checks.governance import check_lock_entries, check_policy_names
+
+    try:
+        whole = load_registry(workspace, folders)
+    except ContractViolation as error:
+        return [error_finding("invalid-settings", error, "")]
+    registry = whole.without([named_skill(whole, name) for name in without]) if without else whole
+    schema = load_schema(workspace)
+    known = KnownTypes(schema.type_names)
+    general = [error_finding("invalid-schema", schema.error, "")] if schema.error else []
+    if without:
+        general += lost_writers(whole.under(None), registry.under(None))
+    # Some of the skills can't show that a name in the policy or the lock belongs to none.
+    if not folders:
+        general += (*check_policy_names(whole, known), *check_lock_entries(whole))
+    return _reported(
+        registry, [*_of_files(registry, known), *_of_skills(registry), *((None, each) for each in general)]
+    )
+
+
+def _of_files(registry: Registry, known: KnownTypes) -> Iterator[_About]:
+    by_path = {skill.path: skill for skill in registry.skills}
+    yield from ((by_path.get(finding.path), finding) for finding in registry.findings)
+    for skill in registry.active:
+        if skill.declared:
+            yield from ((skill, finding) for finding in check_rights(skill, skill.declared, known))
+
+
+def _of_skills(registry: Registry) -> Iterator[_About]:
+    # `scan` needs none of these, and is held to a tighter time.
+    from ontobus.registry.checks.governance import check_approvals, check_flows
+    from ontobus.registry.checks.scripts import check_handlers, check_undeclared_use
+    from ontobus.registry.checks.wiring import check_delivery_cycles, check_loose_ends
+
+    declared = registry.under(None)
+    for skill, (found, file) in zip(declared.skills, declared.scan.skills, strict=True):
+        findings: list[Finding] = []
+        if skill.shadowed:
+            continue
+        if skill.contract:
+            for check in (check_conditions, check_subscriptions, check_handlers):
+                findings += check(skill, skill.contract)
+        elif not (skill.broken or skill.observed):
+            findings += check_undeclared_use(registry.workspace, skill, file.graph_line, found.scripts)
+        yield from ((skill, finding) for finding in findings)
+    yield from check_loose_ends(declared.active)
+    yield from check_delivery_cycles(declared.active)
+    yield from check_flows(declared)
+    yield from check_approvals(registry)
+
+
+def _reported(registry: Registry, findings: Iterable[_About]) -> list[Finding]:
+    def is_ignored(skill: Skill | None, finding: Finding) -> bool:
+        names = registry.policy.ignore.get(finding.rule, ())
+        return WILDCARD in names or (skill is not None and any(map(skill.is_called, names)))
+
+    return in_order({finding for skill, finding in findings if not is_ignored(skill, finding)})
+
+
+def in_order(findings: Iterable[Finding]) -> list[Finding]:
+    """The gravest first, then by place."""
+    return sorted(findings, key=lambda f: (SEVERITIES.index(f.severity), f.path, f.line, f.rule, f.message))

@@ -1,0 +1,66 @@
+"""Whether a type's content can reach a skill. A skill passes all it reads or writes into all it writes."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from ontobus.contracts.contract import WILDCARD
+from ontobus.registry.dependencies import Node, dependency_map
+from ontobus.registry.digraph import reached_from
+from ontobus.registry.policy import ForbiddenFlow
+from ontobus.registry.registry import Registry
+from ontobus.registry.skill import Skill
+
+
+class Flow(NamedTuple):
+    """`chain` is a shortest one: type, skill, type, …, the target. `unknown` skills might add another."""
+
+    chain: list[str]
+    unknown: list[str]
+
+    @property
+    def reaches(self) -> bool:
+        return bool(self.chain)
+
+
+def trace(registry: Registry, source: str, target: Skill, except_via: Sequence[str] = ()) -> Flow:
+    """By the contracts in force. Content stops at the skills named in `except_via`."""
+    skills = [
+        skill
+        for skill in registry.active
+        # A skill that merely shares the trusted one's name isn't trusted.
+        if skill.ambiguous or skill.file == target.file or not any(map(skill.is_called, except_via))
+    ]
+    unknown = sorted({skill.name for skill in skills if skill.is_unknown and WILDCARD not in skill.denied})
+    whole = dependency_map(skills, also=[source])
+    (source,) = whole.only(source).types
+    rights = target.rights()
+    # Whoever writes the source has its content in hand. The target must read any other type to have it.
+    if rights.may_change(source):
+        return Flow([source, target.name], unknown)
+    edges = whole.edges()
+    for type_name, users in whole.types.items():
+        edges["type", type_name] += (("skill", name) for name in users.writers + users.updaters)
+    before = reached_from(edges, [("type", source)])
+    for sort, name in before:
+        if sort == "type" and rights.may_read(name):
+            return Flow([*_way_to((sort, name), before), target.name], unknown)
+    return Flow([], unknown)
+
+
+def _way_to(last: Node, before: dict[Node, Node | None]) -> list[str]:
+    way = [last]
+    while earlier := before[way[-1]]:
+        way.append(earlier)
+    return [name for _, name in reversed(way)]
+
+
+def forbidden_flows(registry: Registry) -> Iterator[tuple[ForbiddenFlow, Skill, Flow]]:
+    """Each rule of the policy's `forbid_flows`, with the skill that it names and the flow to it."""
+    for rule in registry.policy.forbid_flows:
+        for skill in registry.active:
+            if skill.is_called(rule.target):
+                yield rule, skill, trace(registry, rule.source, skill, rule.except_via)
+
+
+def chain_text(chain: Sequence[str]) -> str:
+    return " -> ".join(chain)

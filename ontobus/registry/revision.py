@@ -1,0 +1,131 @@
+"""A workspace as it stood at a git revision.
+
+The few files that matter are copied from git's objects into a scratch folder, where the usual scanner reads
+them. The work tree and the index are not touched, and no hook or filter runs.
+"""
+
+import os
+import subprocess
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path, PurePosixPath
+from typing import NamedTuple
+
+from ontobus.registry.policy import load_policy
+from ontobus.registry.registry import Registry, assemble, skills_folders
+from ontobus.registry.scanner import scan
+from ontobus.support.errors import ContractViolation, InvalidInput
+from ontobus.support.workspace import POLICY_NAME, Workspace
+
+_NAMES = frozenset({"skill.md", "pyvenv.cfg", "schema.yaml", POLICY_NAME})
+_LINK, _SUBMODULE = "120000", "160000"
+
+
+class _Entry(NamedTuple):
+    mode: str
+    object_id: str
+
+
+@contextmanager
+def registry_at(workspace: Workspace, revision: str) -> Iterator[Registry]:
+    """Its workspace lasts as long as the block. Skills outside the repository are taken as they are now."""
+    top = Path(os.fsdecode(_git(workspace.root, "rev-parse", "--show-toplevel").removesuffix(b"\n")))
+    commit = _commit(top, revision)
+    with tempfile.TemporaryDirectory(prefix="ontobus-") as scratch:
+
+        def in_copy(path: Path) -> Path:
+            return Path(scratch, path.relative_to(top)) if path.is_relative_to(top) else path
+
+        links = _copy_files(top, commit, Path(scratch))
+        # Links come last, and only where no folder stands, so nothing is ever written through one.
+        for link, target in links.items():
+            with suppress(FileExistsError):
+                in_copy(link).symlink_to(in_copy(target))
+        old = Workspace(in_copy(workspace.root))
+        try:
+            policy = load_policy(old)
+        except ContractViolation as error:
+            raise InvalidInput(
+                f"the policy at {revision} can't be read",
+                path=error.path,
+                line=error.line,
+                fix="compare with another revision",
+            ) from None
+        folders = [str(in_copy(Path(folder))) for folder in skills_folders(workspace, policy)]
+        yield assemble(old, scan(old, folders, remember=False), policy, None)
+
+
+def _commit(top: Path, revision: str) -> str:
+    if not revision.startswith("-"):
+        with suppress(InvalidInput):
+            found = _git(
+                top, "rev-parse", "--verify", "--quiet", "--end-of-options", f"{revision}^{{commit}}"
+            )
+            if found.strip().isalnum():
+                return found.strip().decode()
+    raise InvalidInput(
+        f"git knows no revision {revision!r}", fix="name a commit, branch or tag; fetch it if need be"
+    )
+
+
+def _copy_files(repository: Path, commit: str, copy: Path) -> dict[Path, Path]:
+    """Returns the symbolic links to make, by their place and target in the real repository."""
+    tree = _tree(repository, commit)
+    link_paths = [path for path, entry in tree.items() if entry.mode == _LINK]
+    links = {
+        repository / path: Path(os.path.normpath((repository / path).parent / os.fsdecode(target)))
+        for path, target in zip(link_paths, _contents(repository, tree, link_paths), strict=True)
+    }
+    linked = {str(target) for target in links.values()}
+    files = [
+        path
+        for path, entry in tree.items()
+        if entry.mode not in (_LINK, _SUBMODULE)
+        and (path.rpartition("/")[2].lower() in _NAMES or os.path.join(repository, path) in linked)
+    ]
+    for path in files + link_paths:
+        (copy / path).parent.mkdir(parents=True, exist_ok=True)
+    for path, content in zip(files, _contents(repository, tree, files), strict=True):
+        (copy / path).write_bytes(content)
+    for path, entry in tree.items():
+        if entry.mode == _SUBMODULE and (repository / path / ".git").exists():
+            links |= _copy_files(repository / path, entry.object_id, copy / path)
+    return links
+
+
+def _tree(repository: Path, commit: str) -> dict[str, _Entry]:
+    tree = {}
+    for row in _git(repository, "ls-tree", "-r", "-z", commit).split(b"\0")[:-1]:
+        header, _, path = os.fsdecode(row).partition("\t")
+        mode, _, object_id = header.split()
+        # Git stores a crafted tree whose paths climb out, though it would not check one out.
+        if ".." not in PurePosixPath(path).parts and not os.path.isabs(path):
+            tree[path] = _Entry(mode, object_id)
+    return tree
+
+
+def _contents(repository: Path, tree: dict[str, _Entry], paths: list[str]) -> Iterator[bytes]:
+    wanted = "".join(f"{tree[path].object_id}\n" for path in paths)
+    output = _git(repository, "cat-file", "--batch", stdin=wanted.encode())
+    position = 0
+    for path in paths:
+        start = output.index(b"\n", position) + 1
+        size = output[position:start].split()[-1]
+        if not size.isdigit():
+            raise InvalidInput(f"git lacks the old content of {path}", fix="fetch that revision in full")
+        yield output[start : start + int(size)]
+        position = start + int(size) + 1
+
+
+def _git(folder: Path, *arguments: str, stdin: bytes = b"") -> bytes:
+    try:
+        result = subprocess.run(
+            ["git", *arguments], cwd=folder, input=stdin, capture_output=True, check=False
+        )
+    except FileNotFoundError:
+        raise InvalidInput("git is not installed", fix="install it, or put it on PATH") from None
+    if result.returncode:
+        reason = result.stderr.decode(errors="replace").strip().partition("\n")[0].removeprefix("fatal: ")
+        raise InvalidInput(f"git failed in {folder}: {reason}")
+    return result.stdout

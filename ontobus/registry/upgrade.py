@@ -1,0 +1,59 @@
+"""What has changed since a git revision, in contracts, policy and schema."""
+
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import closing
+
+from ontobus.contracts.skillfile import error_finding
+from ontobus.graph.model import View
+from ontobus.graph.schema import Schema, Violation, check_graph, load_schema
+from ontobus.graph.stores import open_store
+from ontobus.registry.changes import registry_changes
+from ontobus.registry.checks.suite import in_order
+from ontobus.registry.dependencies import dependency_map
+from ontobus.registry.registry import Registry
+from ontobus.registry.revision import registry_at
+from ontobus.registry.wording import counted
+from ontobus.support.findings import Finding
+
+
+def changes_since(registry: Registry, revision: str) -> list[Finding]:
+    """The errors are those that widen or break."""
+    with registry_at(registry.workspace, revision) as before:
+        old_schema = load_schema(before.workspace)
+    return in_order([*registry_changes(before, registry), *_schema_changes(registry, old_schema)])
+
+
+def _schema_changes(registry: Registry, old: Schema) -> Iterator[Finding]:
+    new = load_schema(registry.workspace)
+    path = registry.workspace.shown(registry.workspace.schema)
+    if new.definitions == old.definitions:
+        return
+    if new.error:
+        yield error_finding("breaking-schema", new.error, path)
+        return
+    with closing(open_store(registry.workspace, registry.policy.store)) as store:
+        counts = store.read(lambda view: _new_violations(view, old, new))
+    users = dependency_map(registry.under(None).active, also=[type_name for type_name, _, _ in counts])
+    # Only counts are told, because whoever runs a diff needn't be allowed to read the entities.
+    for (type_name, rule, line), count in counts.items():
+        affected = ", ".join(users.only(type_name).skills()) or "no skill with a contract"
+        message = (
+            f"stored {type_name} data has {counted(count, 'new violation')} of {rule}; affects {affected}"
+        )
+        yield Finding("breaking-schema", "error", path, line, message)
+
+
+def _new_violations(view: View, old: Schema, new: Schema) -> Counter[tuple[str, str, int]]:
+    """By type, rule and line. A relation counts for the type at its start."""
+
+    def blocking(schema: Schema) -> Iterator[Violation]:
+        return (violation for violation in check_graph(schema, view) if violation.enforcement == "block")
+
+    known = {(violation.about, violation.message) for violation in blocking(old)}
+    counts: Counter[tuple[str, str, int]] = Counter()
+    for violation in blocking(new):
+        if (violation.about, violation.message) not in known:
+            entity = view.get(violation.about if isinstance(violation.about, str) else violation.about[0])
+            counts[entity["type"] if entity else "relation", violation.rule, violation.line or 1] += 1
+    return counts

@@ -1,0 +1,196 @@
+import json
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from ontobus.contracts.contract import KEYS, Subscription, contract_as_declared
+from ontobus.contracts.reader import parse_skill_file, read_skill_file
+from ontobus.contracts.skillfile import skill_file_from_cache
+from tests.helpers import SAMPLES
+
+SAMPLE_FILES = [path.read_bytes() for path in sorted((SAMPLES / "skills").rglob("*.md"))]
+
+
+def read(frontmatter):
+    return parse_skill_file(f"---\n{frontmatter}\n---\n".encode(), "SKILL.md", "folder")
+
+
+@pytest.mark.parametrize(
+    "frontmatter",
+    [
+        "ontology: {reads: 'Tree, Bee Hive', writes: Harvest, preconditions: Tree.row must exist}",
+        "ontology:\n  reads: [Tree, tree, Bee Hive]\n  writes: [Harvest]\n"
+        "  preconditions: [Tree.row must exist]\n  postconditions:\n  subscribes:",
+        'metadata: {ontology: \'{"reads": ["Tree", "Bee Hive"], "writes": ["Harvest"],'
+        ' "preconditions": ["Tree.row must exist"]}\'}',
+        "metadata:\n  ontology.reads: Tree, Bee Hive\n  ontology.writes: '[Harvest]'\n"
+        "  ontology.preconditions: |\n    - Tree.row must exist",
+    ],
+)
+def test_each_spelling_gives_the_same_contract(frontmatter):
+    file = read(frontmatter)
+    assert file.findings == ()
+    assert contract_as_declared(file.contract) == {
+        "reads": ["Tree", "Bee Hive"],
+        "writes": ["Harvest"],
+        "preconditions": ["Tree.row must exist"],
+    }
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"])
+@pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
+def test_encodings_and_line_ends_make_no_difference(encoding, newline):
+    text = "---\nname: a\nontology:\n  reads: [Café]\n---".replace("\n", newline)
+    contract = parse_skill_file(text.encode(encoding), "SKILL.md", "a").contract
+    assert (contract.reads, contract.line_of("reads")) == (("Café",), 4)
+
+
+def test_a_stray_byte_in_the_body_leaves_the_contract_alone():
+    file = parse_skill_file("---\nontology: {reads: [Café]}\n---\n".encode() + b"\xe9\n", "SKILL.md", "a")
+    assert file.contract.reads == ("Café",)
+    assert [(finding.rule, finding.line) for finding in file.findings] == [("not-utf8", 4)]
+
+
+def test_a_huge_body_is_no_fault(tmp_path):
+    (tmp_path / "SKILL.md").write_text("---\nontology: {reads: [Tree]}\n---\n" + "果" * 1_000_000)
+    file = read_skill_file(str(tmp_path / "SKILL.md"), "SKILL.md")
+    assert (file.contract.reads, file.findings) == (("Tree",), ())
+
+
+def test_lines_inside_a_block_string_are_the_files_lines():
+    contract = read(
+        "name: a\nmetadata:\n  ontology: |\n    reads: [Task]\n    preconditions:\n      - The sun is up\n"
+        "    subscribes:\n      - {type: Task, run: [sleep, 1], timeout: 5s}"
+    ).contract
+    assert contract.line_of("reads") == 5
+    assert contract.preconditions == (("The sun is up", False, 7),)
+    assert contract.subscribes == (
+        Subscription("Task", ("created",), {}, run=("sleep", "1"), timeout=5, line=9),
+    )
+
+
+def test_no_subscriptions_differs_from_none_given():
+    assert read("ontology: {reads: [A]}").contract.subscribes is None
+    assert read("ontology: {reads: [A], subscribes: []}").contract.subscribes == ()
+
+
+def test_two_forms_must_agree():
+    assert read("ontology: {reads: [A, B]}\nmetadata: {ontology.reads: B A}").contract
+    file = read("ontology: {reads: [A, B]}\nmetadata: {ontology.reads: B}")
+    assert (file.contract, file.fault.line) == (None, 3)
+    assert "differs" in file.fault.message
+
+
+@pytest.mark.parametrize(
+    ("contract", "expected"),
+    [
+        ("", "not a mapping"),
+        ("\n\u00a0\u00a0reads: [A]", "plain spaces"),
+        ("{reads: [*]}", "invalid YAML"),
+        ("{reads: [[A]]}", "reads[0] must be text"),
+        ("{reads: ['Task*']}", "pattern"),
+        ("{writes: [Task.]}", "Type or Type.property"),
+        ("{writes: [Task], preconditions: [Note: be kind]}", "put it in quotes"),
+        (
+            "{writes: [Task], preconditions: [Person.email must exist]}",
+            "Person, which is outside the contract",
+        ),
+        (f"{{preconditions: [{'a' * 1001}]}}", "1,000 characters"),
+        ("{subscribes: [{events: [created]}]}", "type is required"),
+        ("{subscribes: [{type: A, events: [made]}]}", "'created'"),
+        ("{subscribes: [{type: A, handler: a.py}]}", "FILE.py:FUNCTION"),
+        ("{subscribes: [{type: A, handler: '../b/a.py:f'}]}", "inside the skill's folder"),
+        ("{subscribes: [{type: A, handler: '/a.py:f'}]}", "inside the skill's folder"),
+        ("{subscribes: [{type: A, handler: 'a.py:f', run: [sh]}]}", "both handler and run"),
+        ("{subscribes: [{type: A, run: node a.js}]}", "no shell"),
+        ("{subscribes: [{type: A, start: yesterday}]}", "ISO 8601"),
+        ("{subscribes: [{type: A, attempts: 0}]}", "attempts must be greater"),
+        ("{subscribes: [{type: A, timeout: nan}]}", "timeout must be"),
+    ],
+)
+def test_a_broken_contract_says_why_and_grants_nothing(contract, expected):
+    file = read(f"name: a\nontology: {contract}")
+    assert (file.name, file.contract, file.fault.line) == ("a", None, 3)
+    assert expected in file.fault.message
+
+
+@pytest.mark.parametrize(
+    ("frontmatter", "expected"),
+    [
+        ("ontology: {raeds: [A]}", "did you mean reads?"),
+        ("ontology: {subscribes: [{type: A, wher: {}}]}", "did you mean where?"),
+        ("Ontology: {reads: [A]}", "did you mean ontology?"),
+        ("ontology:\n  reads: [A]\n  preconditions:\n  - A.tag == issue #5", "starts a comment"),
+    ],
+)
+def test_a_slip_warns(frontmatter, expected):
+    (finding,) = read(frontmatter).findings
+    assert finding.severity == "warning"
+    assert expected in finding.message
+
+
+def test_repair_never_swallows_a_contract():
+    file = read("description: Good for: pears\n  ontology:\n    reads: [A]")
+    assert "invalid YAML" in file.fault.message
+
+
+@pytest.mark.parametrize(
+    ("frontmatter", "limit"),
+    [
+        ("a0: &a0 [x, x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for n in range(50)), "256 KiB"),
+        ("description: " + "x" * 300_000, "256 KiB"),
+        ("a: " + "[" * 100_000, "nesting"),
+    ],
+    ids=["alias bomb", "size", "depth"],
+)
+def test_limits_are_refused_by_name(frontmatter, limit):
+    assert limit in read(frontmatter).fault.message
+
+
+def assert_sound(data):
+    file = parse_skill_file(data, "SKILL.md", "folder")
+    assert file.name
+    assert not (file.contract and file.fault)
+    assert all(finding.line >= 1 and finding.path == "SKILL.md" for finding in file.findings)
+    assert skill_file_from_cache(json.loads(json.dumps(file))) == file
+
+
+PIECES = [
+    piece.encode() for piece in [*"\n\t :-#[]{}\"'|>&*!%@`,?\\\0", "---\n", "<<", "&a", "*a", '"\\ud83c"']
+]
+EDITS = st.tuples(st.integers(0, 250), st.integers(0, 8), st.sampled_from(PIECES) | st.binary(max_size=4))
+
+
+@settings(max_examples=400)
+@given(st.sampled_from(SAMPLE_FILES), st.lists(EDITS, max_size=5))
+def test_a_damaged_file_gives_a_result_or_a_finding(data, edits):
+    for position, length, piece in edits:
+        data = data[:position] + piece + data[position + length :]
+    assert_sound(data)
+
+
+VALUES = st.recursive(
+    st.none()
+    | st.booleans()
+    | st.integers()
+    | st.text(max_size=8)
+    | st.sampled_from(["Task", "a.py:f", "*"]),
+    lambda inner: (
+        st.lists(inner, max_size=3)
+        | st.dictionaries(st.sampled_from([*Subscription._fields, *KEYS]), inner, max_size=3)
+    ),
+    max_leaves=8,
+)
+
+
+@settings(max_examples=150)
+@given(st.dictionaries(st.sampled_from(KEYS), VALUES, max_size=3))
+def test_any_value_in_any_placement_gives_a_result_or_a_finding(contract):
+    flat = {f"ontology.{key}": value for key, value in contract.items()}
+    for frontmatter in (
+        {"ontology": contract},
+        {"metadata": {"ontology": json.dumps(contract)}},
+        {"metadata": flat},
+    ):
+        assert_sound(f"---\n{json.dumps(frontmatter)}\n---\n".encode())

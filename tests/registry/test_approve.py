@@ -1,0 +1,87 @@
+import json
+
+from ontobus.registry.access import resolve
+from ontobus.support.workspace import Workspace
+
+
+def contract(ws, name):
+    return resolve(Workspace(ws.root), name).contract
+
+
+def test_widening_gains_nothing_until_approved(ws, mail_to_post, cli):
+    assert "poster now reads Note" in cli("approve")
+    assert cli("check") == "no findings\n"
+    ws.skill("poster", reads=["Note", "Person"])
+    assert contract(ws, "poster").reads == ("Note",)
+    assert "not approved: poster now reads Person [unapproved-contract]" in cli("check", code=1)
+    assert cli("map", "--type", "Person", "--json")["readers"]["unapproved"] == ["poster"]
+    assert "poster now reads Person" in cli("approve", "--dry-run")
+    assert contract(ws, "poster").reads == ("Note",)
+    cli("approve", "poster")
+    assert contract(ws, "poster").reads == ("Note", "Person")
+
+
+def test_the_lock_keeps_every_part_of_a_contract_and_is_stable(ws, cli):
+    where = {"tag": {"$in": ["no", "1", 1.5, None, "🍐"]}}
+    subscription = {"type": "Task", "where": where, "run": ["sh"], "start": "2026-01-01", "timeout": 0.00001}
+    ws.skill("果", reads=["Task"], preconditions=["Task.due must exist"], subscribes=[subscription])
+    cli("approve")
+    first = (ws.root / "ontobus.lock").read_text()
+    assert json.loads(first)["version"] == 1
+    assert cli("approve", "--json")["findings"] == []
+    assert (ws.root / "ontobus.lock").read_text() == first
+
+
+def test_a_changed_handler_or_a_dropped_condition_needs_approval(ws, cli):
+    def declare(program, conditions):
+        ws.skill(
+            "a", reads=["Task"], preconditions=conditions, subscribes=[{"type": "Task", "run": [program]}]
+        )
+
+    declare("true", ["Task.due must exist"])
+    cli("approve")
+    declare("false", ["Task.due must exist"])
+    assert "a now handles Task with [false]" in cli("check", code=1)
+    declare("true", [])
+    assert "a drops the precondition" in cli("check", code=1)
+    cli("approve")
+    assert contract(ws, "a").preconditions == ()
+
+
+def test_narrowing_needs_no_approval(ws, cli):
+    ws.skill("a", reads=["*"], writes=["Task"])
+    cli("approve")
+    ws.skill("a", reads=["task"], writes=["Task.status"])
+    assert "[stale-approval]" in cli("check")
+
+
+def test_approving_one_skill_leaves_the_others_waiting(ws, mail_to_post, cli):
+    assert "no rights until approved: contacts, digest, poster, triage" in cli("approve", "mail")
+    assert contract(ws, "poster") is None
+
+
+def test_approving_all_withdraws_the_gone_and_keeps_the_broken(ws, mail_to_post, cli):
+    cli("approve")
+    (ws.root / "skills/poster/SKILL.md").unlink()
+    ws.skill("mail", reads=[1])
+    assert cli("approve", "--json")["withdrawn"] == ["poster"]
+    assert "can't be approved" in cli("approve", "mail", code=2)
+    ws.skill("mail", writes=["Message"])
+    assert contract(ws, "mail").writes == ("Message",)
+
+
+def test_a_forbidden_flow_is_refused_even_one_skill_at_a_time(ws, mail_to_post, cli):
+    ws.policy(forbid_flows=[{"from": "Message", "to": "poster"}])
+    assert "Message -> triage -> Task -> digest -> Note -> poster" in cli("approve", code=3)
+    assert not (ws.root / "ontobus.lock").exists()
+    cli("approve", "triage", "poster")
+    cli("approve", "digest", code=3)
+    assert contract(ws, "digest") is None
+
+
+def test_only_the_operator_approves(ws, mail_to_post, cli):
+    cli("approve", "--as", "poster", code=3)
+    ws.policy(anonymous="deny")
+    cli("approve", code=3)
+    assert not (ws.root / "ontobus.lock").exists()
+    cli("approve", "--as", "operator")
