@@ -14,7 +14,10 @@ _OPENING = re.compile(r"\s*-{3,}[ \t]*(?:#[^\n]*)?\n")
 _CLOSING = re.compile(r"\n(?:-{3,}|\.\.\.)[ \t]*(?:\n|\Z)")
 _LATE_OPENING = re.compile(r"---[ \t]*\n(?:name|description|ontology|metadata):")
 _CONTROL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u2028\u2029\ufffe\uffff]")
+# Text pasted from a web page has no-break spaces where YAML needs plain ones.
+_PASTED_SPACE = re.compile(r"\u00a0(?<![^\s:,-]\u00a0)")
 _ENTRY = re.compile(r"^(?!ontology|metadata)([\w-]+):[ \t]+(\S.*(?:\n+[ \t].*)*)", re.MULTILINE)
+_PLAIN_LINE = re.compile(r"([A-Za-z][\w-]{0,99}): +(?!(?i:true|false|null) *$)([^\W\d_][^#\t]*)")
 _CONTRACT_KEY = re.compile(r"\n[ \t]*(?:ontology[\w.]*|metadata|reads|writes):")
 
 
@@ -83,17 +86,34 @@ def _parse_mending(source: str, path: str, first_line: int, findings: list[Findi
         value = json.dumps(" ".join(entry[2].split()), ensure_ascii=False)
         return f"{entry[1]}: {value}" + "\n" * entry[0].count("\n")
 
+    if pasted := _PASTED_SPACE.search(source):
+        note(pasted.start(), "a no-break space was read as a plain one; replace it")
+        source = _PASTED_SPACE.sub(" ", source)
     if control := _CONTROL.search(source):
         note(control.start(), f"the control character U+{ord(control[0]):04X} was read as a space; remove it")
         source = _CONTROL.sub(" ", source)
     try:
-        return parse_yaml(source, path=path, limit=limits.FRONTMATTER_BYTES, first_line=first_line)
+        return plain_lines(source, first_line) or parse_yaml(
+            source, path=path, limit=limits.FRONTMATTER_BYTES, first_line=first_line
+        )
     except InvalidInput as error:
         # libyaml has a nesting limit of its own, and a limit is no slip to mend.
         if not error.message.startswith("invalid YAML") or "nesting" in error.message:
             raise
     mended = _ENTRY.sub(quoted_if_invalid, source)
     return parse_yaml(mended, path=path, limit=limits.FRONTMATTER_BYTES, first_line=first_line)
+
+
+def plain_lines(source: str, first_line: int) -> Document | None:
+    """A short cut for the commonest frontmatter, nothing but `key: words` lines. None for any other."""
+    document = Document({}, {(): first_line})
+    for number, line in enumerate(source.split("\n")[:-1], first_line):
+        plain = _PLAIN_LINE.fullmatch(line)
+        if not plain or plain[1] in document.data or ": " in f"{plain[2]} ":
+            return None
+        document.data[plain[1]] = plain[2].rstrip(" ")
+        document.lines[plain[1],] = number
+    return document if document.data else None
 
 
 def _is_valid(entry: str) -> bool:

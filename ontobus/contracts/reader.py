@@ -19,7 +19,7 @@ from ontobus.support.yamltext import Document
 _READ_BYTES = 5 * limits.FRONTMATTER_BYTES
 _DESCRIPTION_CHARACTERS = 1024
 _NAME_LINE = re.compile(r"^name:[ \t]+[\"']?([\w .-]+)[\"']?$", re.MULTILINE)
-_CONTRACT_IN_BODY = re.compile(rf"ontology(?::[^\n]{{0,200}}?\s{{0,200}}|\.)(?:{'|'.join(KEYS)}):")
+_CONTRACT_IN_BODY = re.compile(rf"ontology(?::(?: ++#.{{0,200}}+)?[\s{{]*+|\.)(?:{'|'.join(KEYS)}):")
 
 
 def read_skill_file(file: str, path: str) -> SkillFile:
@@ -112,7 +112,7 @@ def _validated(document: Document, path: str, findings: list[Finding]) -> Contra
         raise InvalidInput(
             "the contract is not a mapping",
             line=document.line_of(),
-            fix="indent `reads:` and `writes:` under it, with plain spaces",
+            fix="indent `reads:` and `writes:` under it",
         )
     model = validate(ContractModel, document, path, "the contract")
     findings += (

@@ -73,14 +73,13 @@ def validate(model: type[M], document: Document, path: str, what: str) -> M:
 def unknown_keys(value: Any, keys: KeyPath = ()) -> Iterator[tuple[KeyPath, str]]:
     """Each key, at any depth, that its model doesn't know; with a message."""
     if isinstance(value, Model):
-        fields = type(value).model_fields
         for key in value.model_extra or ():
-            known = [field.alias or name for name, field in fields.items()]
+            known = [field.alias or name for name, field in type(value).model_fields.items()]
             yield (*keys, key), f"unknown key {_safe(key)!r}{did_you_mean(key, known)}"
-        value = {name: getattr(value, name) for name in fields}
+        value = vars(value)
     if isinstance(value, dict | list):
         for inner, item in value.items() if isinstance(value, dict) else enumerate(value):
-            if not isinstance(item, str):
+            if item and not isinstance(item, str):
                 yield from unknown_keys(item, (*keys, inner))
 
 

@@ -1,7 +1,9 @@
 """All of a workspace's skills together, each under the policy and the lock."""
 
+import gc
 import os
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import NamedTuple
 
 from ontobus.contracts.contract import WILDCARD, Contract
@@ -51,7 +53,20 @@ def load_registry(workspace: Workspace, folders: Sequence[str] | None = None) ->
     """`folders`, from the current folder, are searched instead of the policy's."""
     policy, lock = load_policy(workspace), load_lock(workspace)
     roots = [_named_folder(folder) for folder in folders] if folders else skills_folders(workspace, policy)
-    return assemble(workspace, scan(workspace, roots, remember=not folders), policy, lock)
+    with _collector_paused():
+        return assemble(workspace, scan(workspace, roots, remember=not folders), policy, lock)
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """A large scan makes many objects and no cycles; looking for some takes a tenth of its time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 def skills_folders(workspace: Workspace, policy: Policy) -> list[str]:

@@ -2,13 +2,13 @@
 
 import os
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ontobus.contracts.skillfile import SkillFile, skill_file_from_cache
-from ontobus.registry.caching import DAMAGED
+from ontobus.registry.caching import DAMAGED, T
 from ontobus.support.cache import read_cache, write_cache
 from ontobus.support.files import Signature, is_settled, signature, stat_signature
 from ontobus.support.findings import Finding
@@ -43,29 +43,87 @@ def folder_id(stat: os.stat_result) -> FolderId:
     return stat.st_dev, stat.st_ino
 
 
-def _choose_skill_file(names: Sequence[str]) -> str | None:
-    """Among one folder's files. Any case will do, and SKILL.md sorts before its other spellings."""
-    return min((name for name in names if name.lower() == "skill.md"), default=None)
-
-
 def scan(workspace: Workspace, folders: Sequence[str], *, remember: bool = True) -> Scan:
     """`folders` are absolute. `remember` is false for a scan that shouldn't replace the usual one's cache."""
-    walk = _Walk(workspace)
+    memory = _Memory(read_cache(workspace, "scan"))
+    walk = _Walk(workspace, memory)
     for rank, folder in enumerate(folders):
         walk.search(folder, rank)
     walk.found.sort(key=lambda found: (found.rank, found.file))
-    return Scan(_read_all(workspace, walk, remember), walk.findings, walk.signatures)
+    skills = [
+        (found, _read(workspace, found.file, walk.signatures[found.file], memory)) for found in walk.found
+    ]
+    if remember and memory.has_changed:
+        write_cache(workspace, "scan", memory.kept)
+    return Scan(skills, walk.findings, walk.signatures)
+
+
+class _Memory:
+    """What the last scan learnt of each path, good for as long as the path keeps its signature."""
+
+    def __init__(self, stored: Any) -> None:
+        self._stored = stored if isinstance(stored, dict) else {}
+        self._has_learnt = False
+        self.kept: dict[str, Any] = {}
+
+    @property
+    def has_changed(self) -> bool:
+        return self._has_learnt or len(self.kept) != len(self._stored)
+
+    def recall(self, path: str, known: Signature, decode: Callable[[Any], T]) -> T | None:
+        try:
+            stored_signature, fields = entry = self._stored[path]
+            if not known or stored_signature != known:
+                return None
+            value = decode(fields)
+        except DAMAGED:
+            return None
+        self.kept[path] = entry
+        return value
+
+    def learn(self, path: str, known: Signature, value: T) -> T:
+        self.kept[path] = known, value
+        self._has_learnt = True
+        return value
+
+
+class _Listing(NamedTuple):
+    """The names in one folder that matter."""
+
+    skill_file: str | None
+    folders: list[str]
+    links: list[str]
+    scripts: list[str]
+
+
+def _list(folder: str) -> _Listing:
+    with os.scandir(folder) as listed:
+        entries = {entry.name: entry for entry in listed}
+    # Any case will do, and SKILL.md sorts before its other spellings.
+    skill_file = min((name for name in entries if name.lower() == "skill.md"), default=None)
+    listing = _Listing(skill_file, [], [], [])
+    is_environment = "pyvenv.cfg" in entries or "conda-meta" in entries or folder.endswith(f"{os.sep}venv")
+    if is_environment and not skill_file:
+        return listing
+    for name in sorted(entries.keys() - _SKIPPED_FOLDERS - {skill_file or ""}):
+        if entries[name].is_dir(follow_symlinks=False):
+            listing.folders.append(name)
+        elif entries[name].is_symlink():
+            listing.links.append(name)
+        elif name.endswith(SCRIPT_ENDINGS):
+            listing.scripts.append(name)
+    return listing
 
 
 class _Walk:
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: Workspace, memory: _Memory) -> None:
         self.found: list[Found] = []
         self.findings: list[Finding] = []
         self.signatures: dict[str, Signature] = {}
         self._workspace = workspace
+        self._memory = memory
         self._seen: set[FolderId] = set()
         self._above: set[FolderId] = set()
-        # Links go to the back, so that a folder reached both ways is known by its real path.
         self._pending: deque[tuple[str, list[str]]] = deque()
 
     def search(self, root: str, rank: int) -> None:
@@ -84,61 +142,40 @@ class _Walk:
                 self._visit(folder, rank, scripts)
             except OSError as error:
                 message = f"can't look for skills in this folder: {error.strerror}"
-                self.findings.append(
-                    Finding("unreadable-file", "error", self._workspace.shown(folder), 1, message)
-                )
+                path = self._workspace.shown(folder)
+                self.findings.append(Finding("unreadable-file", "error", path, 1, message))
 
     def _visit(self, folder: str, rank: int, scripts: list[str]) -> None:
+        """`scripts` are those of the skill that holds this folder."""
         stat = os.stat(folder)
         identity = folder_id(stat)
         if identity in self._seen or identity in self._above:
             return
         self._seen.add(identity)
-        self.signatures[folder] = stat_signature(stat) if is_settled(stat) else []
-        with os.scandir(folder) as listing:
-            entries = {entry.name: entry for entry in listing}
-        names = sorted(entries)
-        if skill_file := _choose_skill_file(names):
-            scripts = []
-            file = entries.pop(skill_file).path
+        known = self.signatures[folder] = stat_signature(stat) if is_settled(stat) else []
+        listing = self._memory.recall(folder, known, _Listing._make)
+        listing = listing or self._memory.learn(folder, known, _list(folder))
+        inside = folder.removesuffix(os.sep) + os.sep
+        if listing.skill_file:
+            file, scripts = inside + listing.skill_file, []
             self.signatures[file] = signature(file)
             self.found.append(Found(file, rank, identity, scripts))
-        elif "pyvenv.cfg" in entries or "conda-meta" in entries or folder.endswith(f"{os.sep}venv"):
-            return
-        for name in names:
-            if name == skill_file or name in _SKIPPED_FOLDERS:
-                continue
-            entry = entries[name]
-            if entry.is_dir(follow_symlinks=False):
-                self._pending.appendleft((entry.path, scripts))
-            elif entry.is_symlink() and os.path.isdir(entry.path):
-                self._pending.append((entry.path, scripts))
-            elif name.endswith(SCRIPT_ENDINGS):
-                scripts.append(entry.path)
+        for name in listing.scripts:
+            scripts.append(inside + name)
+        for name in listing.folders:
+            self._pending.appendleft((inside + name, scripts))
+        # Links go to the back, so that a folder reached both ways is known by its real path.
+        for name in listing.links:
+            if os.path.isdir(inside + name):
+                self._pending.append((inside + name, scripts))
 
 
-def _read_all(workspace: Workspace, walk: _Walk, remember: bool) -> list[tuple[Found, SkillFile]]:
-    stored = read_cache(workspace, "scan")
-    kept = {}
-    skills = []
-    changed = False
-    for found in walk.found:
-        known = walk.signatures[found.file]
-        try:
-            stored_signature, fields = stored[found.file]
-            skill = skill_file_from_cache(fields) if stored_signature == known else None
-        except DAMAGED:
-            skill = None
-        is_new = skill is None
-        if skill is None:
-            from ontobus.contracts.reader import read_skill_file
+def _read(workspace: Workspace, file: str, known: Signature, memory: _Memory) -> SkillFile:
+    if skill := memory.recall(file, known, skill_file_from_cache):
+        return skill
+    from ontobus.contracts.reader import read_skill_file
 
-            skill = read_skill_file(found.file, workspace.shown(found.file))
-        # Whether a file can be read depends on who asks, and when.
-        if not (skill.findings and skill.findings[0].rule == "unreadable-file"):
-            kept[found.file] = (known, skill)
-            changed |= is_new
-        skills.append((found, skill))
-    if remember and (changed or (isinstance(stored, dict) and len(stored) != len(kept))):
-        write_cache(workspace, "scan", kept)
-    return skills
+    skill = read_skill_file(file, workspace.shown(file))
+    # Whether a file can be read depends on who asks, and when.
+    is_unreadable = skill.findings and skill.findings[0].rule == "unreadable-file"
+    return skill if is_unreadable else memory.learn(file, known, skill)

@@ -70,7 +70,7 @@ class _FlowModel(Model):
 class _PolicyModel(Model):
     skills: _Paths = Field(list(DEFAULT_FOLDERS))
     store: Text | None = None
-    anonymous: Literal["allow", "deny"] = "allow"
+    anonymous: Annotated[Literal["allow", "deny"], BeforeValidator(lambda word: str(word).lower())] = "allow"
     contracts: dict[str, ContractModel] = Field(default_factory=dict)
     observe: Names = Field(default_factory=list)
     deny: dict[str, Annotated[list[_WholeType], CommaSeparated]] = Field(default_factory=dict)

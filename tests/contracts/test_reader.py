@@ -1,12 +1,14 @@
 import json
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from ontobus.contracts.contract import KEYS, Subscription, contract_as_declared
+from ontobus.contracts.frontmatter import plain_lines
 from ontobus.contracts.reader import parse_skill_file, read_skill_file
 from ontobus.contracts.skillfile import skill_file_from_cache
+from ontobus.support.yamltext import parse_yaml
 from tests.helpers import SAMPLES
 
 SAMPLE_FILES = [path.read_bytes() for path in sorted((SAMPLES / "skills").rglob("*.md"))]
@@ -86,7 +88,6 @@ def test_two_forms_must_agree():
     ("contract", "expected"),
     [
         ("", "not a mapping"),
-        ("\n\u00a0\u00a0reads: [A]", "plain spaces"),
         ("{reads: [*]}", "invalid YAML"),
         ("{reads: [[A]]}", "reads[0] must be text"),
         ("{reads: ['Task*']}", "pattern"),
@@ -128,6 +129,11 @@ def test_a_slip_warns(frontmatter, expected):
     (finding,) = read(frontmatter).findings
     assert finding.severity == "warning"
     assert expected in finding.message
+
+
+def test_no_break_spaces_count_as_plain_ones_outside_words():
+    file = read("ontology:\n  reads: [A, B C]".replace(" ", "\u00a0"))
+    assert (file.contract.reads, file.findings[0].line) == (("A", "B\u00a0C"), 3)
 
 
 def test_repair_never_swallows_a_contract():
@@ -194,3 +200,16 @@ def test_any_value_in_any_placement_gives_a_result_or_a_finding(contract):
         {"metadata": flat},
     ):
         assert_sound(f"---\n{json.dumps(frontmatter)}\n---\n".encode())
+
+
+WORDS = st.lists(st.sampled_from([*"aé1 :#,'\"[}&-\t\u00a0\ufeff", "true", "Null"]), max_size=4).map("".join)
+LINES = st.builds(
+    "{}: {}{}\n".format, st.sampled_from(["name", "on", "a-b"]), st.sampled_from(["a", ""]), WORDS
+)
+
+
+@settings(max_examples=200)
+@given(st.lists(LINES, min_size=1, max_size=2).map("".join))
+def test_the_short_cut_for_plain_lines_agrees_with_the_parser(source):
+    assume(quick := plain_lines(source, 2))
+    assert quick == parse_yaml(source, path="SKILL.md", limit=1000, first_line=2)

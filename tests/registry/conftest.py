@@ -3,6 +3,8 @@ import json
 import pytest
 
 from ontobus.cli.main import main
+from ontobus.support.files import is_settled
+from tests.helpers import wait_until
 
 
 @pytest.fixture
@@ -27,3 +29,9 @@ def mail_to_post(ws):
     ws.skill("digest", reads=["Task"], writes=["Note"])
     ws.skill("poster", reads=["Note"])
     ws.skill("contacts", writes=["Person"])
+
+
+@pytest.fixture
+def settle(ws):
+    """Waits until the workspace's files can be cached, which one changed a moment ago never is."""
+    return lambda: wait_until(lambda: all(is_settled(path.lstat()) for path in ws.root.rglob("*")))

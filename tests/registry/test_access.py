@@ -10,9 +10,7 @@ from ontobus.registry import caching
 from ontobus.registry.access import all_access, resolve
 from ontobus.registry.policy import Seal
 from ontobus.support.errors import ContractViolation
-from ontobus.support.files import is_settled
 from ontobus.support.workspace import Workspace
-from tests.helpers import wait_until
 
 
 def access(ws, identity):
@@ -23,11 +21,6 @@ def refused(ws, identity):
     with pytest.raises(ContractViolation) as caught:
         access(ws, identity)
     return str(caught.value)
-
-
-def settle(ws):
-    """A file changed a moment ago is never cached, and these tests are about what is."""
-    wait_until(lambda: all(is_settled(path.lstat()) for path in ws.root.rglob("*")))
 
 
 def lock(ws, **contracts):
@@ -157,9 +150,9 @@ def test_unreadable_settings_refuse_everyone(ws, file, text, expected):
 
 
 @pytest.mark.parametrize("make", [os.mkfifo, os.mkdir, lambda path: path.symlink_to("gone")])
-def test_a_policy_that_is_no_file_refuses_even_a_cached_identity(ws, make):
+def test_a_policy_that_is_no_file_refuses_even_a_cached_identity(ws, settle, make):
     ws.skill("a")
-    settle(ws)
+    settle()
     access(ws, "a")
     make(ws.root / "ontobus.yaml")
     assert "not a regular file" in refused(ws, "a")
@@ -207,9 +200,9 @@ def test_each_refusal_names_its_true_fix(ws):
     assert access(ws, "tasks").refusal("read", "Person").path == "ontobus.yaml"
 
 
-def test_a_right_taken_away_is_gone_at_the_next_refresh(ws):
+def test_a_right_taken_away_is_gone_at_the_next_refresh(ws, settle):
     file = ws.skill("a", reads=["Note", "Task"])
-    settle(ws)
+    settle()
     held = access(ws, "a")
     assert held.refreshed() is held
     ws.skill("a", reads=["Note", "Goal"])
@@ -221,11 +214,11 @@ def test_a_right_taken_away_is_gone_at_the_next_refresh(ws):
         held.refreshed()
 
 
-def test_a_warm_resolve_gives_the_same_answer_without_heavy_imports(ws):
+def test_a_warm_resolve_gives_the_same_answer_without_heavy_imports(ws, settle):
     ws.skill("a", reads=["Task"], subscribes=[{"type": "Task", "run": ["sh"], "where": {"a": {"$in": [1]}}}])
     ws.policy(deny={"*": ["Credential"]}, sealed={"a": {"write": ["out"]}})
     lock(ws, a={"reads": ["Task"], "subscribes": [{"type": "Task", "run": ["sh"]}]})
-    settle(ws)
+    settle()
     cold = access(ws, "a")
     program = (
         "import sys; from ontobus.registry.access import resolve;"
@@ -240,10 +233,10 @@ def test_a_warm_resolve_gives_the_same_answer_without_heavy_imports(ws):
 @pytest.mark.parametrize(
     "damage", ["", "[]", '["0.1.0", 7]', '["0.1.0", [1, 2, 3, 4]]', '["0.1.0", {"a": 1}]']
 )
-def test_damaged_caches_are_rebuilt(ws, damage):
+def test_damaged_caches_are_rebuilt(ws, settle, damage):
     ws.skill("a", reads=["Task"])
     ws.policy(observe=["a"])
-    settle(ws)
+    settle()
     access(ws, "a")
     for cache in Workspace(ws.root).derived.glob("*.json"):
         cache.write_text(damage)
@@ -258,10 +251,10 @@ def test_no_cache_makes_a_private_store_url_readable(ws):
     assert {cache.stat().st_mode & 0o777 for cache in holders} == {0o600}
 
 
-def test_a_small_workspace_notices_a_new_namesake_at_once(ws):
+def test_a_small_workspace_notices_a_new_namesake_at_once(ws, settle):
     ws.skill("a")
     ws.skill("b")
-    settle(ws)
+    settle()
     access(ws, "a")
     assert len(all_access(Workspace(ws.root))) == 2
     ws.write("skills/b/SKILL.md", "---\nname: a\n---\n")
@@ -269,14 +262,14 @@ def test_a_small_workspace_notices_a_new_namesake_at_once(ws):
     assert all_access(Workspace(ws.root)) == []
 
 
-def test_a_large_workspace_notices_own_edits_at_once_and_others_within_a_minute(ws, monkeypatch):
+def test_a_large_workspace_notices_own_edits_at_once_and_others_within_a_minute(ws, settle, monkeypatch):
     for number in range(caching.LARGE_WORKSPACE_PATHS // 2):
         ws.write(f"skills/filler-{number}/SKILL.md", "# Filler\n")
     ws.skill("a", reads=["Task"])
-    settle(ws)
+    settle()
     access(ws, "a")
     ws.skill("a", reads=["Note"])
-    settle(ws)
+    settle()
     assert not access(ws, "a").may_read("Task")
     ws.write("skills/filler-0/SKILL.md", "---\nname: a\n---\n")
     assert access(ws, "a").may_read("Note")

@@ -1,7 +1,4 @@
 import re
-import shutil
-import subprocess
-from xml.etree import ElementTree
 
 import pytest
 from hypothesis import given
@@ -9,7 +6,6 @@ from hypothesis import strategies as st
 
 from ontobus.registry.digraph import reached_from, strong_components
 from ontobus.support.errors import ContractViolation
-from tests.helpers import require
 
 HOSTILE = '"]; x --> y["<img src=x onerror=alert(1)> `__a__` \\N &amp; %%{init}%% \x1b[2J\u202e\\'
 
@@ -110,11 +106,13 @@ def test_names_stay_text_in_mermaid(ws, cli):
 
 
 def test_names_stay_text_in_dot(ws, cli):
-    require(shutil.which("dot"), "Graphviz is not installed")
-    ws.skill("a", reads=[HOSTILE])
-    svg = subprocess.run(["dot", "-Tsvg"], input=cli("map", "--format", "dot").encode(), capture_output=True)
-    texts = [node.text for node in ElementTree.fromstring(svg.stdout).iterfind(".//{*}text")]
-    assert sorted(texts) == [HOSTILE.replace("\x1b", "\\x1b").replace("\u202e", "\\u202e"), "a"]
+    ws.skill("a", reads=['x"]; s0 -> s0; //\n\\N &amp; \x1b\\'])
+    rows = cli("map", "--format", "dot").splitlines()
+    assert rows[3:] == [
+        r'  t0 [shape=ellipse, label="x\"]; s0 -> s0; // \\N &amp;amp; \\x1b\\"];',
+        "  t0 -> s0;",
+        "}",
+    ]
 
 
 @pytest.mark.parametrize("command", ["scan", "map", "check", "approve"])

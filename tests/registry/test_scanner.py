@@ -73,3 +73,14 @@ def test_scanning_never_makes_a_workspace(tmp_path):
     (tmp_path / "skills/a/SKILL.md").write_text("# A\n")
     assert len(load_registry(Workspace(tmp_path)).skills) == 1
     assert os.listdir(tmp_path) == ["skills"]
+
+
+def test_a_remembered_listing_gives_way_to_added_and_removed_skills(ws, settle):
+    gone = ws.skill("a")
+    (ws.root / "skills/later").symlink_to("../vendor")
+    settle()
+    assert scanned(ws) == scanned(ws) == (["skills/a/SKILL.md"], [])
+    ws.write("skills/a/inner/SKILL.md", "# Inner\n")
+    ws.write("vendor/SKILL.md", "# Linked\n")
+    gone.unlink()
+    assert scanned(ws) == (["skills/a/inner/SKILL.md", "skills/later/SKILL.md"], [])

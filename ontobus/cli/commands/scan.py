@@ -2,9 +2,8 @@
 
 import argparse
 
-from ontobus.cli.output import print_json
 from ontobus.cli.render.findings import finding_lines, findings_json, tally
-from ontobus.cli.render.lines import show
+from ontobus.cli.render.lines import print_json_rows, show
 from ontobus.cli.render.skills import skill_json, skill_lines
 from ontobus.registry.checks.suite import scan_findings
 from ontobus.registry.registry import load_registry
@@ -21,7 +20,7 @@ def run(args: argparse.Namespace) -> None:
     registry = load_registry(Workspace.find(args.workspace), args.folders)
     skills, findings = registry.skills, scan_findings(registry)
     if args.json:
-        print_json({"skills": list(map(skill_json, skills)), "findings": findings_json(findings)})
+        print_json_rows({"skills": list(map(skill_json, skills)), "findings": findings_json(findings)})
         return
     declared = sum(1 for skill in skills if skill.declared)
     summary = f"{counted(len(skills), 'skill')}, {declared:,} with a contract; {tally(findings)}"
