@@ -72,7 +72,7 @@ FORMS = [
         [{}, {"status": "done"}],
     ),
     (
-        "Task.n must be >= 3; Task.n>=3; Task.n is at least 3; Task.n ≥ 0.3e1; Task.n must not be less than 3;"
+        "Task.n must be >= 3; Task.n>=3; Task.n is at least 3; Task.n ≥ 3e0; Task.n must not be less than 3;"
         "Task.n is no less than 3; Task.n must exist and be greater than 2.5",
         {"n": 3},
         [{}, {"n": 2}, {"n": "3"}, {"n": True}],

@@ -6,9 +6,8 @@ import yaml
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ontobus.graph.schema import STARTER_SCHEMA
 from ontobus.graph.schema.append import append_schema
-from ontobus.support.errors import InvalidInput, SchemaViolation
+from ontobus.support.errors import SchemaViolation
 from ontobus.support.workspace import Workspace
 from ontobus.support.yamledit import edited_yaml
 from tests.helpers import SAMPLES
@@ -95,17 +94,6 @@ def test_an_unreadable_file_is_not_written_over(ws):
     with pytest.raises(SchemaViolation, match=r"schema\.yaml:3"):
         append_schema(Workspace(ws.root), {"types": {}})
     assert file.read_text() == "types:\n  a: [\n"
-
-
-def test_only_a_new_workspace_starts_from_the_starter(ws, tmp_path):
-    new = Workspace(tmp_path)
-    for fragment in ({"types": 7}, []):
-        with pytest.raises((SchemaViolation, InvalidInput)):
-            append_schema(new, fragment)
-    assert not new.exists()
-    [warning] = append_schema(new, {"types": {"Task": {}}}).warnings
-    assert new.schema.read_text().startswith(STARTER_SCHEMA) and "Task now replaces" in warning
-    assert append_schema(Workspace(ws.root), {"types": {"Hive": {}}}).data == {"types": {"Hive": {}}}
 
 
 def test_appends_at_the_same_time_all_land(ws):

@@ -4,7 +4,7 @@ import os
 from typing import Any, NamedTuple
 
 from ontobus.graph.schema.definitions import Definitions
-from ontobus.graph.schema.loading import STARTER_SCHEMA, schema_from_text
+from ontobus.graph.schema.loading import schema_from_text
 from ontobus.graph.schema.read_file import read_definitions
 from ontobus.graph.secrets import find_secret, redact
 from ontobus.support import limits
@@ -33,24 +33,13 @@ class Merged(NamedTuple):
 
 
 def append_schema(workspace: Workspace, fragment: Any) -> Merged:
-    """Mappings merge deeply and lists gain new items. If it raises, the file is as it was."""
-    if not isinstance(fragment, dict):
-        raise InvalidInput('the fragment must be a mapping, such as {"types": {"Invoice": {}}}')
-    if kind := find_secret(fragment):
-        raise SchemaViolation(f"the fragment holds a secret ({kind})", fix="remove it")
+    """Locked and atomic: if it raises, the file is as it was."""
     path = workspace.shown(workspace.schema)
-    is_new = not workspace.exists()
-    if is_new:
-        # Should another process write the file first, ours still enforces what a new workspace does.
-        fragment = {"extends": "builtin", **fragment}
-        _merge(STARTER_SCHEMA, fragment, path)  # A refused fragment makes no workspace.
     workspace.data.mkdir(parents=True, exist_ok=True)
     with FileLock(workspace.locks / "schema.lock"):
         exists = os.path.lexists(workspace.schema)
-        text = STARTER_SCHEMA if is_new else ""
-        if exists:
-            text = read_text(workspace.schema, limit=limits.SETTINGS_BYTES, shown=path)
-        merged = _merge(text, fragment, path)
+        text = read_text(workspace.schema, limit=limits.SETTINGS_BYTES, shown=path) if exists else ""
+        merged = merge_fragment(text, fragment, path)
         if merged.text != text or not exists:
             uses_crlf = exists and b"\r\n" in workspace.schema.read_bytes().replace(b"\0", b"")
             content = merged.text.replace("\n", "\r\n" if uses_crlf else "\n").encode()
@@ -61,7 +50,12 @@ def append_schema(workspace: Workspace, fragment: Any) -> Merged:
     return merged
 
 
-def _merge(text: str, fragment: Json, path: str) -> Merged:
+def merge_fragment(text: str, fragment: Any, path: str) -> Merged:
+    """Mappings merge deeply and lists gain new items. Raises if the result would be a broken schema."""
+    if not isinstance(fragment, dict):
+        raise InvalidInput('the fragment must be a mapping, such as {"types": {"Invoice": {}}}')
+    if kind := find_secret(fragment):
+        raise SchemaViolation(f"the fragment holds a secret ({kind})", fix="remove it")
     before = schema_from_text(text, path)
     try:
         current = parse_yaml(text, path=path, limit=limits.SETTINGS_BYTES).data or {}

@@ -1,0 +1,50 @@
+"""Merge a fragment into the schema, and print the result.
+
+Mappings merge deeply and lists gain new items. Comments are kept. A fragment that would break the schema is
+refused, and the file stays as it was.
+"""
+
+import argparse
+from typing import Any
+
+from ontobus.bus.starting import start_workspace
+from ontobus.cli import caller
+from ontobus.cli.output import print_json, tell
+from ontobus.graph.schema import STARTER_SCHEMA
+from ontobus.graph.schema.append import append_schema, merge_fragment
+from ontobus.support import limits
+from ontobus.support.files import read_text
+from ontobus.support.jsontext import parse_json, plain_copy
+from ontobus.support.workspace import Workspace
+from ontobus.support.yamltext import parse_yaml
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    source = parser.add_mutually_exclusive_group(required=True)
+    source.add_argument("--data", "-d", metavar="JSON", help="the fragment")
+    source.add_argument("--file", "-f", help="a YAML or JSON file that holds the fragment")
+    parser.add_argument("--schema", "-s", metavar="FILE", help="default: memory/ontology/schema.yaml")
+    caller.add_graph_option(parser)
+
+
+def run(args: argparse.Namespace) -> None:
+    workspace = caller.operator_workspace(args)
+    fragment = plain_copy(_fragment(workspace, args), "the fragment")
+    if not workspace.exists():
+        # Tried first, so that a refused fragment makes no workspace.
+        merge_fragment(STARTER_SCHEMA, fragment, workspace.shown(workspace.schema))
+        start_workspace(workspace)
+    merged = append_schema(workspace, fragment)
+    for warning in merged.warnings:
+        tell("warning", warning)
+    print_json(merged.data)
+
+
+def _fragment(workspace: Workspace, args: argparse.Namespace) -> Any:
+    if args.data is not None:
+        return parse_json(args.data, "--data")
+    file = caller.confined(workspace, args.file, "fragment file")
+    text = read_text(file, limit=limits.SETTINGS_BYTES, shown=args.file)
+    if file.suffix.lower() == ".json":
+        return parse_json(text, args.file)
+    return parse_yaml(text, path=args.file, limit=limits.SETTINGS_BYTES).data or {}
