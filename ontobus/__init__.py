@@ -1,1 +1,65 @@
-"""A contract registry and typed message bus for agent skills."""
+"""A contract registry and typed message bus for agent skills.
+
+The names below are the public API, with `ontobus.testing`. Every other module is private.
+"""
+
+from typing import TYPE_CHECKING, Any
+
+from ontobus.support.errors import (
+    ConditionFailed,
+    Conflict,
+    ContractViolation,
+    InvalidInput,
+    NotFound,
+    OntobusError,
+    SchemaViolation,
+    StoreUnavailable,
+)
+from ontobus.support.version import __version__
+
+if TYPE_CHECKING:
+    from ontobus.bus.connection import Connection, connect
+    from ontobus.bus.objects import Entity, Event, Related, Relation
+    from ontobus.bus.transaction import Transaction
+    from ontobus.graph.secrets import redact
+
+__all__ = [
+    "ConditionFailed",
+    "Conflict",
+    "Connection",
+    "ContractViolation",
+    "Entity",
+    "Event",
+    "InvalidInput",
+    "NotFound",
+    "OntobusError",
+    "Related",
+    "Relation",
+    "SchemaViolation",
+    "StoreUnavailable",
+    "Transaction",
+    "__version__",
+    "connect",
+    "redact",
+]
+
+# Imported on first use, because every start of the command line passes through this file.
+_HOMES = {
+    **dict.fromkeys(("Connection", "connect"), "bus.connection"),
+    **dict.fromkeys(("Entity", "Event", "Related", "Relation"), "bus.objects"),
+    "Transaction": "bus.transaction",
+    "redact": "graph.secrets",
+}
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> Any:
+        if name not in _HOMES:
+            raise AttributeError(f"module 'ontobus' has no attribute {name!r}")
+        from importlib import import_module
+
+        globals()[name] = getattr(import_module(f"ontobus.{_HOMES[name]}"), name)
+        return globals()[name]
+
+    def __dir__() -> list[str]:
+        return __all__

@@ -59,6 +59,11 @@ def holds(stored: Any, value: Any) -> bool:
     return same(stored, value) or (isinstance(stored, list) and any(same(item, value) for item in stored))
 
 
+def ids_in(ref: Any) -> list[str]:
+    """The ids that a ref property holds."""
+    return [item for item in (ref if isinstance(ref, list) else [ref]) if isinstance(item, str)]
+
+
 def changed_names(before: Json, after: Json) -> list[str]:
     changed = [name for name, value in after.items() if name not in before or not same(before[name], value)]
     return changed + [name for name in before if name not in after]

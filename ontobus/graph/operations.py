@@ -63,11 +63,13 @@ def _operation(step: Any) -> Operation:
     if not isinstance(op, str) or op not in _KEYS:
         raise InvalidInput(f"a step must be an object whose op is one of {', '.join(_KEYS)}")
     needed, optional = _KEYS[op]
-    fields = {}
+    fields: Json = {}
     for key, value in step.items():
         if key in needed or key in optional:
             if value is not None:
-                fields[_FIELDS.get(key, key)] = _READERS.get(key, text_of)(value, key)
+                fields[_FIELDS.get(key, key)] = (
+                    _READERS[key](value, key) if key in _READERS else text_of(value, key)
+                )
         elif key != "op":
             raise InvalidInput(f"{op} takes no {str(key)[:40]!r}", fix=f"use {', '.join(needed + optional)}")
     for key in needed:
@@ -117,7 +119,7 @@ _READERS: dict[str, Callable[[Any, str], Any]] = {
 
 
 def with_ids(operation: Operation, ids: dict[str, str | None]) -> Operation:
-    """Put ids in place of the values that are exactly `$name`. A label whose step is still to come is None."""
+    """Put ids in place of values that are exactly `$name`. A label whose step is yet to come is None."""
 
     def swap(value: Any) -> Any:
         if isinstance(value, list):

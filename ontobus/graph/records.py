@@ -104,3 +104,17 @@ def subject_of(record: Json) -> str | None:
     if op in ("update", "delete"):
         return record.get("id")
     return record["from"] if op in ("relate", "unrelate") else None
+
+
+def scrubbed(record: Json, entity_id: str) -> Json:
+    """A record without one entity's values, or those of its relations. Any other comes back as it is."""
+    if entity_id not in (subject_of(record), record.get("to")):
+        return record
+    kept = {
+        name: record[name] for name in (KEY, "op", "id", "from", "rel", "to", "timestamp") if name in record
+    }
+    if record["op"] in ("create", "upsert"):
+        entity = record["entity"]
+        bare = {name: entity[name] for name in ("id", "type", "created", "updated") if name in entity}
+        return kept | {"entity": bare | {"properties": {}}}
+    return kept | {"properties": {}} if record["op"] in ("update", "relate") else kept

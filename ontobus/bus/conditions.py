@@ -1,0 +1,100 @@
+"""Holds a transaction to its skill's preconditions and postconditions."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+
+from ontobus.bus.steps import Steps
+from ontobus.contracts.contract import Condition
+from ontobus.graph.model import EntityData, View, kind_of
+from ontobus.graph.schema import Schema
+from ontobus.graph.subject import EntitySubject
+from ontobus.registry.access import Access
+from ontobus.rules import Rule, parse
+from ontobus.support.errors import ConditionFailed
+
+_compiled = lru_cache(maxsize=1024)(parse)
+
+
+class _Repaired(EntitySubject):
+    """Prior values, with what the transaction supplies as present: no precondition blocks its own repair."""
+
+    def __init__(self, before: EntitySubject, after: EntitySubject) -> None:
+        super().__init__(before.view, before.entity, before.refs)
+        self._after = after
+
+    def present(self, field: str) -> bool:
+        return super().present(field) or self._after.present(field)
+
+    def links(self, type: str | None, rel: str | None) -> int:
+        return self._after.links(type, rel)
+
+    def unique(self, field: str) -> bool:
+        return self._after.unique(field)
+
+    def type_exists(self) -> bool:
+        return self._after.type_exists()
+
+
+def check_preconditions(access: Access, schema: Schema, steps: Steps) -> None:
+    draft = steps.draft
+    for condition, rule in _enforced(access.contract.preconditions if access.contract else ()):
+        refs = schema.refs(rule.type)
+        for entity_id, entity in _subjects(rule, steps, after=False):
+            if entity_id in steps.born:
+                before = EntitySubject(draft, entity, refs)
+            else:
+                before = EntitySubject(draft.before, entity, refs)
+            if not rule.holds(before):
+                after = EntitySubject(draft, _survivor(draft, entity_id) or entity, refs)
+                if not rule.holds(_Repaired(before, after)):
+                    raise _failure("precondition", access, condition, rule, steps, entity_id)
+
+
+def check_postconditions(access: Access, schema: Schema, steps: Steps) -> None:
+    for condition, rule in _enforced(access.contract.postconditions if access.contract else ()):
+        for entity_id, entity in _subjects(rule, steps, after=True):
+            if not rule.holds(EntitySubject(steps.draft, entity, schema.refs(rule.type))):
+                raise _failure("postcondition", access, condition, rule, steps, entity_id)
+
+
+def _enforced(conditions: tuple[Condition, ...]) -> Iterator[tuple[Condition, Rule]]:
+    for condition in conditions:
+        if condition.enforced and (rule := _compiled(condition.text)):
+            yield condition, rule
+
+
+def _subjects(rule: Rule, steps: Steps, *, after: bool) -> Iterator[tuple[str | None, EntityData]]:
+    if not rule.needs_subject:
+        yield None, {"id": "", "type": rule.type, "properties": {}, "created": None, "updated": None}
+        return
+    kind = kind_of(rule.type)
+    for entity_id in steps.born if rule.created_only else steps.subjects:
+        entity = (
+            steps.draft.get(entity_id) if after else steps.born.get(entity_id) or steps.draft.prior(entity_id)
+        )
+        if entity and kind_of(entity["type"]) == kind:
+            yield entity_id, entity
+
+
+def _survivor(draft: View, entity_id: str | None) -> EntityData | None:
+    return None if entity_id is None else draft.get(entity_id)
+
+
+def _failure(
+    which: str, access: Access, condition: Condition, rule: Rule, steps: Steps, entity_id: str | None
+) -> ConditionFailed:
+    """It names no value, since the caller may not be a reader."""
+    assert access.contract is not None
+    subject = (
+        ""
+        if entity_id is None
+        else f" for {'the new ' if entity_id in steps.born else ''}{rule.type} {entity_id}"
+    )
+    return ConditionFailed(
+        f"{access.skill}'s {which} fails{subject}; nothing was written",
+        rule=condition.text,
+        path=access.contract.path,
+        line=condition.line,
+        fix="change the write so that the condition holds",
+        step=None if entity_id is None else steps.step_of.get(entity_id, steps.subjects.get(entity_id)),
+    )

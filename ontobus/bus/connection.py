@@ -1,0 +1,160 @@
+"""The Python API: one skill's connection to a workspace."""
+
+import os
+import time
+from collections.abc import Iterable, Iterator
+from typing import Any, Self
+
+from ontobus.bus.objects import (
+    Entity,
+    Event,
+    Relation,
+    creation,
+    ensuring,
+    entity_from,
+    event_from,
+    properties_of,
+    relation_from,
+    type_name,
+)
+from ontobus.bus.reads import Reads
+from ontobus.bus.session import Session, current_cause, open_session, skipped_lines_notice
+from ontobus.bus.transaction import Transaction, update_step
+from ontobus.support.errors import Conflict, OntobusError
+from ontobus.support.jsontext import Json
+
+_LISTEN_BATCH = 50
+_LISTEN_SECONDS = 60.0
+_MOST_WARNINGS = 100
+
+
+def connect(
+    skill: str | os.PathLike[str] | None = None, *, workspace: str | os.PathLike[str] | None = None
+) -> "Connection":
+    """Act as a skill, given by name or by a path inside it such as `__file__`.
+
+    With none, ONTOBUS_SKILL names it; with neither, the caller is the operator.
+    """
+    return Connection(open_session(None if skill is None else os.fspath(skill), workspace))
+
+
+class Connection(Reads):
+    """Each write is a transaction of its own, durable when it returns. Safe to share between threads."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._warned: set[str] = set()
+        self._offered: set[str] = set()
+        self._has_checked_log = False
+
+    def create(self, type: Any, properties: Any = None, *, id: str | None = None) -> Entity:
+        """`type` is a name, or a pydantic model that gives both the type and the properties."""
+        return entity_from(self._apply({"op": "create", **creation(type, properties, id)}), versioned=False)
+
+    def ensure(self, type: Any, match: Any, properties: Any = None) -> Entity:
+        """The entity whose properties equal `match`, created once with `properties` if there is none."""
+        return entity_from(
+            self._apply({"op": "ensure", **ensuring(type, match, properties)}), versioned=False
+        )
+
+    def update(
+        self, id: str, properties: Any = None, *, unset: Iterable[str] = (), if_version: str | None = None
+    ) -> Entity:
+        return entity_from(self._apply(update_step(id, properties, unset, if_version)), versioned=False)
+
+    def delete(self, id: str, *, if_version: str | None = None) -> None:
+        self._apply({"op": "delete", "id": id, "if_version": if_version})
+
+    def relate(self, from_id: str, rel: str, to_id: str, properties: Any = None) -> Relation:
+        step = {
+            "op": "relate",
+            "from": from_id,
+            "rel": rel,
+            "to": to_id,
+            "properties": properties_of(properties),
+        }
+        return relation_from(self._apply(step))
+
+    def unrelate(self, from_id: str, rel: str, to_id: str) -> None:
+        self._apply({"op": "unrelate", "from": from_id, "rel": rel, "to": to_id})
+
+    def transaction(self, *, ack: Event | str | None = None) -> Transaction:
+        """Commits when its `with` block ends without an error. `ack` is acknowledged in the same commit."""
+        acks = [] if ack is None else [_id_of(ack)]
+        return Transaction(self._session, lambda staged: self._commit(ack=acks, **staged))
+
+    def inbox(self, type: Any = None, *, limit: int | None = None) -> list[Event]:
+        """The pending events, oldest first."""
+        return list(map(event_from, self._session.inbox(type and type_name(type), limit)["events"]))
+
+    def listen(self, type: Any = None, *, timeout: float | None = None) -> Iterator[Event]:
+        """Yield each pending event once, then new ones as they come, until `timeout` seconds pass with none.
+
+        An event whose transaction met a Conflict is offered again.
+        """
+        offered = self._offered = set()
+        last_event = time.monotonic()
+        while True:
+            left = _LISTEN_SECONDS if timeout is None else max(0, last_event + timeout - time.monotonic())
+            page = self._session.inbox(
+                type and type_name(type), _LISTEN_BATCH, min(left, _LISTEN_SECONDS), [*offered]
+            )
+            entities = set()
+            for event in map(event_from, page["events"]):
+                # Handling an entity's earlier event may have changed what this one should carry.
+                if event.entity.id in entities:
+                    break
+                entities.add(event.entity.id)
+                offered.add(event.id)
+                yield event
+                last_event = time.monotonic()
+            if not page["events"] and left <= _LISTEN_SECONDS and timeout is not None:
+                return
+
+    def ack(self, *events: Event | str) -> None:
+        self._commit([], ack=[_id_of(event) for event in events])
+
+    def close(self) -> None:
+        self._session.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.close()
+
+    def _fetched(self, entity: Entity) -> Entity:
+        if not self._has_checked_log:
+            self._has_checked_log = True
+            if lines := self._session.unreadable_lines():
+                self._warn(skipped_lines_notice(lines))
+        return entity
+
+    def _apply(self, step: Json) -> Any:
+        try:
+            return self._commit([step], ack=[])["results"][0]
+        except OntobusError as error:
+            error.step = None
+            raise
+
+    def _commit(self, plan: list[Json], *, ack: list[str], **guards: Any) -> Json:
+        try:
+            receipt = self._session.commit(plan, ack, cause=current_cause(), **guards)
+        except Conflict:
+            self._offered.difference_update(ack)
+            raise
+        self._offered.difference_update(ack)
+        for warning in receipt["warnings"]:
+            self._warn(warning)
+        return receipt
+
+    def _warn(self, text: str) -> None:
+        if len(self._warned) < _MOST_WARNINGS and text not in self._warned:
+            import logging
+
+            self._warned.add(text)
+            logging.getLogger("ontobus").warning(text)
+
+
+def _id_of(event: Event | str) -> str:
+    return event.id if isinstance(event, Event) else event

@@ -1,0 +1,101 @@
+"""Holds one caller to its rights, and tells the audit trail what it used and what it was refused."""
+
+from typing import Literal
+
+from ontobus.graph.model import now
+from ontobus.graph.store import Trail, Use
+from ontobus.registry.access import Access
+from ontobus.support.errors import ConditionFailed, ContractViolation, OntobusError, SchemaViolation
+
+Action = Literal["read", "write", "update"]
+_Fact = tuple[str, str, str | None, str | None]
+"""An outcome, an action, a type and a property."""
+
+_REASONS = {ContractViolation: "contract", ConditionFailed: "condition", SchemaViolation: "schema"}
+_LONGEST_NAME = 80
+
+
+class Guard:
+    """Facts are gathered during an operation and reported after it, outside the writer lock."""
+
+    def __init__(self, access: Access, trail: Trail, *, sealed: bool) -> None:
+        self.access = access
+        self._trail = trail
+        self._sealed = sealed
+        self._facts: set[_Fact] = set()
+        self._reported: set[_Fact] = set()
+        self._day = ""
+        self._refused: dict[OntobusError, _Fact] = {}
+
+    @property
+    def level(self) -> str:
+        return "operator" if self.access.skill is None else "sealed" if self._sealed else "cooperative"
+
+    def sees(self, type_name: str) -> bool:
+        """For open-ended reads, which leave out what they may not show."""
+        return self.access.may_read(type_name) or self._lets_through(type_name)
+
+    def require(self, action: Action, type_name: str, name: str | None = None) -> None:
+        """Raises unless the caller may do this. `name` is the property, for an update."""
+        access = self.access
+        if action == "read":
+            allowed = access.may_read(type_name)
+        else:
+            allowed = access.may_write(type_name) if name is None else access.may_update(type_name, name)
+        if not allowed and not self._lets_through(type_name):
+            error = access.refusal(action, type_name, name)
+            self._refused[error] = ("refused", action, type_name, name)
+            raise error
+        self._facts.add(("used" if allowed else "observed", action, type_name, name))
+
+    def require_link(self, one_end: str, other_end: str) -> None:
+        """A relation needs `writes` on one end, and `reads` or `writes` on the other."""
+        if self.access.may_write(other_end) and not self.access.may_write(one_end):
+            one_end, other_end = other_end, one_end
+        self.require("write", one_end)
+        self.require_far_end(other_end)
+
+    def require_far_end(self, type_name: str) -> None:
+        access = self.access
+        self.require(
+            "write" if access.may_write(type_name) and not access.may_read(type_name) else "read", type_name
+        )
+
+    def report(self) -> None:
+        facts, self._facts = self._facts, set()
+        self._refused.clear()
+        if self.access.skill is None:
+            return
+        if (today := now()[:10]) != self._day:
+            self._day, self._reported = today, set()
+        for fact in sorted(facts - self._reported, key=str):
+            self._reported.add(fact)
+            self._record(fact, None)
+
+    def report_refusal(self, error: OntobusError, action: Action) -> None:
+        if self.access.skill is not None and (reason := _REASONS.get(type(error))):
+            self._record(self._refused.get(error, ("refused", action, None, None)), reason)
+
+    def forget(self) -> None:
+        """What was asked for did not happen, so it was no use of a right."""
+        self._facts.clear()
+        self._refused.clear()
+
+    def _lets_through(self, type_name: str) -> bool:
+        return self.access.observed and not self.access.denies(type_name)
+
+    def _record(self, fact: _Fact, reason: str | None) -> None:
+        outcome, action, type_name, name = fact
+        use = Use(
+            self.access.skill, self.level, outcome, action, for_trail(type_name), for_trail(name), reason
+        )
+        self._trail.record(use)
+
+
+def for_trail(name: str | None) -> str | None:
+    """A caller chooses these names, so they could be huge or hold a secret."""
+    if name is None or (len(name) < 16 and name.isalpha()):
+        return name
+    from ontobus.graph.secrets import redact
+
+    return redact(name[:1000])[:_LONGEST_NAME]

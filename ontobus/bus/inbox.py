@@ -1,0 +1,166 @@
+"""A skill's inbox: the matching events that it has not acknowledged."""
+
+import heapq
+from collections.abc import Iterable, Iterator
+from typing import Any, NamedTuple
+
+from ontobus.bus.visible import ANY_TYPE
+from ontobus.contracts.contract import Subscription
+from ontobus.graph.model import kind_of
+from ontobus.graph.records import provenance, subject_of
+from ontobus.graph.tables.feeds import Change, Delivery, Feed
+from ontobus.graph.tables.view import StoredView
+from ontobus.graph.where import parse_where
+from ontobus.registry.access import Access
+from ontobus.support.errors import ConditionFailed, Conflict, ContractViolation, InvalidInput, NotFound
+from ontobus.support.jsontext import Json
+
+MOST_HOPS = 16
+HOP_LIMIT = f"a chain of causes has at most {MOST_HOPS} hops"
+_LINK_EVENTS = ("related", "unrelated")
+
+
+class Route(NamedTuple):
+    subscription: Subscription
+    feed: Feed
+
+
+class Waiting(NamedTuple):
+    change: Change
+    delivery: Delivery
+    route: Route
+
+
+class Inbox:
+    """Goes by declared rights alone: being observed lets a skill ask for more, but brings it no more."""
+
+    def __init__(self, access: Access) -> None:
+        if access.skill is None:
+            raise InvalidInput("only a skill has an inbox", fix="name one with --as SKILL")
+        self.access = access
+        self.skill = access.skill
+        contract = access.contract
+        subscriptions = contract.subscribes if contract else ()
+        if subscriptions is None:
+            subscriptions = tuple(
+                Subscription(name, ("created",), {}) for name in (contract.reads if contract else ())
+            )
+        # Where several subscriptions match an event, the first with a handler gets it.
+        self.routes = [
+            Route(one, Feed(self.skill, one.type, one.events, parse_where(one.where), one.start, one.own))
+            for one in sorted(subscriptions, key=lambda one: not one.command)
+            if one.type == ANY_TYPE or access.may_read(one.type)
+        ]
+
+    def waiting(
+        self, view: StoredView, routes: Iterable[Route] | None = None, type_name: str | None = None
+    ) -> Iterator[Waiting]:
+        """In log order."""
+
+        def of(route: Route) -> Iterator[Waiting]:
+            return (Waiting(*pending, route) for pending in view.pending(route.feed))
+
+        last = None
+        streams = [of(route) for route in (self.routes if routes is None else routes)]
+        for one in streams[0] if len(streams) == 1 else heapq.merge(*streams, key=lambda one: one.change.seq):
+            if one.change.seq != last and one.delivery.state not in ("ack", "dead"):
+                last = one.change.seq
+                if (type_name is None or one.change.is_about(type_name)) and self._may_know(view, one.change):
+                    yield one
+
+    def page(
+        self, view: StoredView, type_name: str | None, limit: int | None, skip: set[str], *, count: bool
+    ) -> Json:
+        events: list[Json] = []
+        waiting = self.waiting(view, type_name=type_name)
+        while len(events) != limit and (one := next(waiting, None)):
+            if one.change.id not in skip and (event := self.event(view, one.change, one.route)):
+                events.append(event)
+        return {"events": events, "more": sum(1 for _ in waiting) if count else None}
+
+    def event(self, view: StoredView, change: Change, route: Route) -> Json | None:
+        """The event as it is delivered. None if its entity is gone or does not match now."""
+        record = change.record
+        entity = change.last_state or view.get(subject_of(record) or "")
+        if entity is None or not change.is_about(entity["type"]) or not self.access.may_read(entity["type"]):
+            return None
+        if not route.feed.where.matches(entity["properties"]):
+            return None
+        ours = provenance(record)
+        relation = None
+        if change.event in _LINK_EVENTS:
+            relation = {name: record[name] for name in ("from", "rel", "to")}
+            relation["properties"] = record.get("properties", {})
+        return {
+            "id": change.id,
+            "event": change.event,
+            "entity": entity,
+            "changed": change.changed,
+            "relation": relation,
+            "by": ours.get("skill"),
+            "cause": ours.get("cause"),
+        }
+
+    def route_of(self, view: StoredView, change: Change) -> Route | None:
+        covering = (route for route in self.routes if route.feed.covers(change))
+        return next(covering, None) if self._may_know(view, change) else None
+
+    def unacknowledged(self, view: StoredView, event_id: str) -> Change:
+        """The event, if it is this skill's to acknowledge."""
+        change = view.change(event_id)
+        if change is None:
+            raise NotFound(f"Event not found: {event_id}", fix="`ontobus inbox` lists the pending events")
+        if self.route_of(view, change) is None:
+            raise ContractViolation(
+                f"{self.skill} may not acknowledge {event_id}, which is not in its inbox",
+                fix="`ontobus inbox` lists its pending events",
+            )
+        if view.delivery(self.skill, event_id).state == "ack":
+            raise already_acknowledged(self.skill, event_id)
+        return change
+
+    def _may_know(self, view: StoredView, change: Change) -> bool:
+        may_read = self.access.may_read
+        if change.event not in _LINK_EVENTS and change.kind.isprintable():
+            return may_read(change.kind)
+        record = change.record
+        ends = [view.last_type(end) for end in (subject_of(record), record.get("to")) if isinstance(end, str)]
+        return all(may_read(kind_of(end)) for end in ends if end is not None)
+
+
+def already_acknowledged(skill: str, event_id: str) -> Conflict:
+    return Conflict(f"{skill} has already acknowledged {event_id}; nothing was written")
+
+
+def hops_of(change: Change) -> int:
+    hops = provenance(change.record).get("hops")
+    return hops if type(hops) is int else 0
+
+
+def causes(view: StoredView, change: Change) -> list[Change]:
+    """The chain that led to an event, oldest first and ending with it."""
+    chain = {change.id: change}
+    cause: Any
+    while isinstance(cause := provenance(change.record).get("cause"), str) and cause not in chain:
+        if (earlier := view.change(cause)) is None:
+            break
+        change = chain[cause] = earlier
+    return list(chain.values())[::-1]
+
+
+def chain_text(view: StoredView, change: Change) -> str:
+    """Only the writers: the reader of this may not see the types that lie between."""
+    authors = [provenance(link.record) for link in causes(view, change)]
+    return " -> ".join(str(ours.get("skill") or ours.get("level", "unattributed")) for ours in authors)
+
+
+def check_hops(view: StoredView, change: Change) -> int:
+    """How many hops a write that this event causes has behind it."""
+    hops = hops_of(change) + 1
+    if hops > MOST_HOPS:
+        raise ConditionFailed(
+            f"the hop limit is reached: {chain_text(view, change)}",
+            rule=HOP_LIMIT,
+            fix="these skills keep triggering each other; narrow a subscription with `where`",
+        )
+    return hops

@@ -1,0 +1,320 @@
+"""A session that has the store in its own process."""
+
+import os
+import threading
+from collections.abc import Callable, Collection, Iterable
+from itertools import islice
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from ontobus.bus.guard import Action, Guard, for_trail
+from ontobus.bus.visible import VisibleGraph
+from ontobus.bus.waiting import Changes
+from ontobus.contracts.contract import contract_as_declared
+from ontobus.graph.model import Direction, EntityData, RelationData
+from ontobus.graph.operations import object_of, parse_operations, text_of
+from ontobus.graph.store import Store, Use
+from ontobus.graph.stores import open_store
+from ontobus.graph.tables.projection import Progress
+from ontobus.graph.tables.view import StoredView
+from ontobus.graph.where import Where, ordered, parse_where
+from ontobus.registry.access import Access, resolve
+from ontobus.support.errors import ContractViolation, InvalidInput, OntobusError
+from ontobus.support.files import Signature, signature
+from ontobus.support.jsontext import Json
+from ontobus.support.workspace import Workspace
+
+if TYPE_CHECKING:
+    from ontobus.bus.commit import Request
+    from ontobus.bus.inbox import Inbox
+    from ontobus.graph.schema import Schema
+
+T = TypeVar("T")
+
+_DIRECTIONS: dict[str, tuple[Direction, ...]] = {
+    "outgoing": ("outgoing",),
+    "incoming": ("incoming",),
+    "both": ("outgoing", "incoming"),
+}
+
+
+def identify(workspace: Workspace, identity: str | None) -> Access:
+    """Resolve an identity. A refused one goes to the audit trail."""
+    try:
+        return resolve(workspace, identity)
+    except ContractViolation:
+        from ontobus.registry.policy import load_policy
+
+        try:
+            store = open_store(workspace, load_policy(workspace).store)
+        except OntobusError:
+            store = open_store(workspace, None)
+        store.trail.record(Use(for_trail(identity), "cooperative", "refused", "connect", reason="identity"))
+        store.close()
+        raise
+
+
+class LocalSession:
+    """Safe to share between threads. Rights and schema are looked at afresh before every operation."""
+
+    def __init__(
+        self,
+        workspace: Workspace,
+        identity: str | None,
+        *,
+        sealed: bool = False,
+        progress: Progress | None = None,
+    ) -> None:
+        access = identify(workspace, identity)
+        self.workspace = workspace
+        self.store: Store = open_store(workspace, access.store, progress=progress)
+        self.guard = Guard(access, self.store.trail, sealed=sealed)
+        self._turn = threading.RLock()
+        self._schema_path = os.fspath(workspace.schema)
+        self._schema: tuple[Signature, Schema] | None = None
+        self._inbox: Inbox | None = None
+        self._is_started = False
+        self._changes = Changes(self.store)
+
+    def describe(self) -> Json:
+        access = self.current_access()
+        contract = contract_as_declared(access.contract) if access.contract else None
+        return {"skill": access.skill, "level": self.guard.level, "contract": contract}
+
+    def schema(self) -> Json:
+        return self._guarded("read", self.current_schema).describe()
+
+    def unreadable_lines(self) -> list[int]:
+        return [problem.line for problem in self.store.read(lambda view: view.unreadable())]
+
+    def get(self, id: str) -> EntityData:
+        return self.look(lambda graph: graph.get(text_of(id, "the id")))
+
+    def query(
+        self,
+        type: str | None,
+        where: Any,
+        limit: int | None = None,
+        offset: int = 0,
+        order: str | None = None,
+    ) -> list[EntityData]:
+        tests = parse_where(where)
+        start = _count(offset, "offset") or 0
+        stop = None if limit is None else start + (_count(limit, "limit") or 0)
+
+        def matching(graph: VisibleGraph) -> list[EntityData]:
+            found: Iterable[EntityData] = graph.find(_optional(type, "the type"), tests)
+            return list(
+                islice(found if order is None else ordered(found, text_of(order, "order"), stop), start, stop)
+            )
+
+        return self.look(matching)
+
+    def lookup(self, type: str, match: Json) -> tuple[EntityData | None, bool]:
+        from ontobus.bus.steps import as_shown, first_match
+
+        def find(view: StoredView) -> tuple[EntityData | None, bool]:
+            self.guard.require("write", text_of(type, "the type"))
+            found = first_match(view, type, object_of(match, "match"))
+            if found and self.guard.access.may_read(type):
+                self.guard.require("read", type)
+            return found and as_shown(self.guard, found, match), self.guard.sees(type)
+
+        return self._guarded("write", lambda: self.store.read(find))
+
+    def related(self, id: str, rel: str | None, direction: str, depth: int | None = None) -> list[Json]:
+        from ontobus.bus import questions
+
+        if not isinstance(direction, str) or direction not in _DIRECTIONS:
+            raise InvalidInput(f"the direction must be one of {', '.join(_DIRECTIONS)}")
+        if _count(depth, "depth") == 0:
+            raise InvalidInput("depth must be at least 1")
+        rel = _optional(rel, "rel")
+
+        def walk(graph: VisibleGraph) -> list[Json]:
+            graph.require_id(text_of(id, "the id"))
+            if depth is None:
+                return list(questions.neighbours(graph, id, rel, _DIRECTIONS[direction]))
+            return questions.reachable(graph, self.current_schema(), id, rel, _DIRECTIONS[direction], depth)
+
+        return self.look(walk)
+
+    def search(self, text: str, type: str | None = None, limit: int | None = None) -> list[EntityData]:
+        from ontobus.bus.questions import search
+
+        text, type, limit = text_of(text, "the text"), _optional(type, "the type"), _count(limit, "limit")
+        return self.look(lambda graph: list(islice(search(graph, text, type), limit)))
+
+    def about(self, id_or_name: str) -> Json:
+        from ontobus.bus.questions import about
+
+        return self.look(lambda graph: about(graph, self.current_schema(), text_of(id_or_name, "the name")))
+
+    def path(self, source: str, target: str) -> list[Json]:
+        from ontobus.bus.questions import path
+
+        return self.look(
+            lambda graph: path(graph, self.current_schema(), text_of(source, "from"), text_of(target, "to"))
+        )
+
+    def history(self, id: str) -> list[Json]:
+        from ontobus.bus.questions import history
+
+        return self.look(lambda graph: history(graph, text_of(id, "the id")))
+
+    def export(self) -> tuple[list[EntityData], list[RelationData]]:
+        return self.look(lambda graph: (list(graph.find(None, Where())), list(graph.all_relations())))
+
+    def inbox(
+        self,
+        type: str | None = None,
+        limit: int | None = None,
+        wait: float = 0,
+        skip: Collection[str] = (),
+        count: bool = False,
+    ) -> Json:
+        type, limit = _optional(type, "the type"), _count(limit, "limit")
+        if not isinstance(wait, int | float) or not wait >= 0:
+            raise InvalidInput("wait must be a number of seconds, 0 or more")
+
+        def page(view: StoredView) -> Json:
+            if type is not None:
+                self.guard.require("read", type)
+            found = self.current_inbox().page(view, type, limit, set(skip), count=count)
+            for event in found["events"]:
+                self.guard.require("read", event["entity"]["type"])
+            return found
+
+        for _ in self._changes.wakings(wait):
+            found = self._guarded("read", lambda: self.store.read(page))
+            if found["events"] or found["more"]:
+                break
+        return found
+
+    def commit(
+        self,
+        plan: Any,
+        ack: Collection[str] = (),
+        expect: dict[str, str | None] | None = None,
+        claims: Collection[str] = (),
+        cause: str | None = None,
+        dry_run: bool = False,
+    ) -> Json:
+        (outcome,) = self.commit_all([self.request(plan, ack, expect, claims, cause)], dry_run=dry_run)
+        if isinstance(outcome, OntobusError):
+            raise outcome
+        return outcome
+
+    def request(self, plan: Any, ack: Any, expect: Any, claims: Any, cause: Any) -> "Request":
+        from ontobus.bus.commit import Request
+
+        return Request(
+            parse_operations(plan),
+            _texts(ack, "an event's id"),
+            object_of(expect, "the expected versions") if expect else {},
+            _texts(claims, "a claim"),
+            _optional(cause, "the cause"),
+        )
+
+    def commit_all(self, requests: list["Request"], *, dry_run: bool = False) -> list[Json | OntobusError]:
+        from ontobus.bus.commit import Committer
+
+        def commit() -> list[Json | OntobusError]:
+            if not self._is_started and (outcomes := self._start(requests, dry_run)):
+                return outcomes
+            committer = Committer(self.store, self.guard, self.current_schema(), self.current_inbox)
+            return committer.commit(requests, dry_run=dry_run)
+
+        def reported() -> list[Json | OntobusError]:
+            outcomes = commit()
+            refusals = [outcome for outcome in outcomes if isinstance(outcome, OntobusError)]
+            for error in refusals:
+                self.guard.report_refusal(_masked(error), "write")
+            if dry_run or len(refusals) == len(outcomes):
+                self.guard.forget()
+            return outcomes
+
+        return self._guarded("write", reported)
+
+    def look(self, question: Callable[[VisibleGraph], T]) -> T:
+        """Ask something of the graph as this caller may see it."""
+        return self._guarded(
+            "read", lambda: self.store.read(lambda view: question(VisibleGraph(view, self.guard)))
+        )
+
+    def current_access(self) -> Access:
+        return self._guarded("read", lambda: self.guard.access)
+
+    def current_schema(self) -> "Schema":
+        current = signature(self._schema_path)
+        if self._schema is None or self._schema[0] != current:
+            from ontobus.graph.schema import load_schema
+
+            self._schema = current, load_schema(self.workspace)
+        return self._schema[1]
+
+    def current_inbox(self) -> "Inbox":
+        if self._inbox is None or self._inbox.access is not self.guard.access:
+            from ontobus.bus.inbox import Inbox
+
+            self._inbox = Inbox(self.guard.access)
+        return self._inbox
+
+    def close(self) -> None:
+        with self._turn:
+            self._changes.close()
+            self.store.close()
+
+    def _guarded(self, action: Action, work: Callable[[], T]) -> T:
+        with self._turn:
+            try:
+                self.guard.access = self.guard.access.refreshed()
+                return work()
+            except OntobusError as error:
+                self.guard.report_refusal(_masked(error), action)
+                self.guard.forget()
+                raise
+            finally:
+                self.guard.report()
+
+    def _start(self, requests: list["Request"], dry_run: bool) -> list[Json | OntobusError]:
+        """Where there is no workspace, the first write makes one. A write that would fail there does not."""
+        if not self.workspace.exists() and self.workspace.log.parent == self.workspace.data:
+            from ontobus.bus.commit import Committer
+            from ontobus.bus.starting import start_workspace
+            from ontobus.graph.schema import STARTER_SCHEMA, schema_from_text
+
+            schema = schema_from_text(STARTER_SCHEMA, "the built-in vocabulary")
+            outcomes = Committer(self.store, self.guard, schema, self.current_inbox).commit(
+                requests, dry_run=True
+            )
+            # A skill's refusal must reach the audit trail, which needs the workspace.
+            if dry_run or (self.guard.access.skill is None and isinstance(outcomes[0], OntobusError)):
+                return outcomes
+            start_workspace(self.workspace)
+        self._is_started = True
+        return []
+
+
+def _masked(error: OntobusError) -> OntobusError:
+    """A message may quote a name that the caller sent, and that name may be a secret."""
+    from ontobus.graph.secrets import redact
+
+    error.message, error.fix = redact(error.message), error.fix and redact(error.fix)
+    error.args = (error.message,)
+    return error
+
+
+def _count(value: Any, what: str) -> int | None:
+    if value is not None and (type(value) is not int or not 0 <= value < 1 << 60):
+        raise InvalidInput(f"{what} must be a whole number, 0 or more")
+    return value
+
+
+def _optional(value: Any, what: str) -> str | None:
+    return None if value is None or value == "" else text_of(value, what)
+
+
+def _texts(values: Any, what: str) -> tuple[str, ...]:
+    if not isinstance(values, list | tuple):
+        raise InvalidInput(f"{what} must be given in a list")
+    return tuple(dict.fromkeys(text_of(value, what) for value in values)) if values else ()

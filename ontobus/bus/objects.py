@@ -1,0 +1,129 @@
+"""What the Python API hands to a skill."""
+
+import builtins
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from ontobus.graph.model import EntityData, version_of
+from ontobus.graph.operations import object_of
+from ontobus.support.errors import InvalidInput, SchemaViolation
+from ontobus.support.jsontext import Json
+
+if TYPE_CHECKING:
+    from pydantic import BaseModel
+
+Model = TypeVar("Model", bound="BaseModel")
+
+
+@dataclass(slots=True)
+class Entity:
+    """A copy: changing it changes nothing that is stored."""
+
+    id: str
+    type: str
+    properties: dict[str, Any]
+    created: str | None = None
+    updated: str | None = None
+    version: str | None = field(default=None, repr=False, compare=False)
+    """For `if_version`. Only an entity that was read has one."""
+
+    def as_model(self, model: builtins.type[Model]) -> Model:
+        """The properties as a pydantic model. A field named `id` gets the entity's id."""
+        from pydantic import ValidationError
+
+        try:
+            return model.model_validate(
+                {"id": self.id, **self.properties} if "id" in model.model_fields else self.properties
+            )
+        except ValidationError as error:
+            faults = "; ".join(
+                f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}" for fault in error.errors()
+            )
+            raise SchemaViolation(f"{self.id} does not fit {model.__name__}: {faults}") from None
+
+
+@dataclass(frozen=True, slots=True)
+class Relation:
+    from_id: str
+    rel: str
+    to_id: str
+    properties: dict[str, Any]
+
+
+@dataclass(frozen=True, slots=True)
+class Related:
+    """A neighbour, `depth` steps away, reached by a relation of this name in this direction."""
+
+    relation: str
+    direction: str
+    entity: Entity
+    depth: int = 1
+
+
+@dataclass(frozen=True, slots=True)
+class Event:
+    """`entity` is the state when the event was fetched. `id` is the key for effects outside the graph."""
+
+    id: str
+    event: str
+    entity: Entity
+    changed: list[str]
+    relation: Relation | None
+    by: str | None
+    cause: str | None
+
+
+def entity_from(data: EntityData, *, versioned: bool = True) -> Entity:
+    version = version_of(data) if versioned else None
+    return Entity(data["id"], data["type"], data["properties"], data["created"], data["updated"], version)
+
+
+def relation_from(data: Json) -> Relation:
+    return Relation(data["from"], data["rel"], data["to"], data["properties"])
+
+
+def event_from(data: Json) -> Event:
+    relation = data["relation"] and relation_from(data["relation"])
+    entity = entity_from(data["entity"])
+    return Event(data["id"], data["event"], entity, data["changed"], relation, data["by"], data["cause"])
+
+
+def type_name(named: Any) -> str:
+    """A pydantic model, or its class, stands for the type of the class's name."""
+    if isinstance(named, str):
+        return named
+    if not hasattr(named, "model_dump"):
+        raise InvalidInput(f"a type must be a name or a pydantic model, not {type(named).__name__}")
+    return (named if isinstance(named, type) else type(named)).__name__
+
+
+def properties_of(given: Any, *, only_set: bool = False) -> Json:
+    """A mapping's or a model's values. A model's unset None is an absent property."""
+    if isinstance(given, dict) or not hasattr(given, "model_dump"):
+        return object_of({} if given is None else given, "properties")
+    dumped = given.model_dump(mode="json", by_alias=True, exclude_unset=only_set)
+    return {name: value for name, value in dumped.items() if value is not None or only_set}
+
+
+def creation(named: Any, properties: Any, entity_id: str | None) -> Json:
+    """The `type`, `properties` and `id` of a step, from a name and a mapping, a model, or a model's class."""
+    name = type_name(named)
+    if isinstance(named, str):
+        return {"type": name, "properties": properties_of(properties), "id": entity_id}
+    values = properties_of(properties)
+    model = Entity(entity_id or name, name, values).as_model(named) if isinstance(named, type) else named
+    values = properties_of(model) | ({} if isinstance(named, type) else values)
+    own_id = values.pop("id", None)
+    return {
+        "type": name,
+        "properties": values,
+        "id": entity_id or (None if isinstance(named, type) else own_id),
+    }
+
+
+def ensuring(named: Any, match: Any, properties: Any) -> Json:
+    """As `creation`, with `match`. Beside a model, `match` may list the fields that identify it."""
+    if isinstance(match, list | tuple) and not isinstance(named, str | type):
+        match = {name: properties_of(named).get(name) for name in match}
+    match = properties_of(match)
+    return creation(named, properties_of(properties) | match, None) | {"match": match}

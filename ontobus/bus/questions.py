@@ -1,0 +1,168 @@
+"""The questions that go beyond one look-up. They see only what the filter lets through."""
+
+from collections import deque
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+from ontobus.bus.visible import VisibleGraph
+from ontobus.graph.model import Direction, EntityData, far_end, ids_in, kind_of
+from ontobus.graph.records import provenance
+from ontobus.graph.text import content_text, fold, words_of
+from ontobus.support.errors import InvalidInput, NotFound
+from ontobus.support.jsontext import Json
+
+if TYPE_CHECKING:
+    from ontobus.graph.schema import Schema
+
+BOTH: tuple[Direction, ...] = ("outgoing", "incoming")
+_NAMING_PROPERTIES = ("name", "title", "subject")
+
+
+def neighbours(
+    graph: VisibleGraph, entity_id: str, rel: str | None, directions: tuple[Direction, ...]
+) -> Iterator[Json]:
+    for direction in directions:
+        for relation in graph.relations(entity_id, direction, rel):
+            is_repeated_loop = direction != directions[0] and relation["from"] == relation["to"]
+            if not is_repeated_loop and (entity := graph.peek(far_end(relation, direction))):
+                yield {"relation": relation["rel"], "direction": direction, "entity": entity}
+
+
+def reachable(
+    graph: VisibleGraph,
+    schema: "Schema",
+    entity_id: str,
+    rel: str | None,
+    directions: tuple[Direction, ...],
+    depth: int,
+) -> list[Json]:
+    """Each entity within `depth` steps, once, nearest first. Refs that imply a relation count too."""
+    found: list[Json] = []
+    seen = {entity_id}
+    queue = deque([(entity_id, 1)])
+    while queue:
+        via, distance = queue.popleft()
+        for link in (
+            *neighbours(graph, via, rel, directions),
+            *_implied(graph, schema, via, rel, directions),
+        ):
+            if (other := link["entity"]["id"]) not in seen:
+                seen.add(other)
+                found.append({**link, "depth": distance, "via": via})
+                if distance < depth:
+                    queue.append((other, distance + 1))
+    return found
+
+
+def search(graph: VisibleGraph, text: str, type_name: str | None) -> Iterator[EntityData]:
+    words = words_of(text)
+    if not words:
+        raise InvalidInput("there is nothing to search for", fix="give a word, or part of one")
+    for entity in graph.with_words(words, type_name):
+        content = content_text(entity)
+        if all(word in content for word in words):
+            yield entity
+
+
+def about(graph: VisibleGraph, schema: "Schema", id_or_name: str) -> Json:
+    """With an ambiguous name, `entity` is null and `candidates` lists the choices."""
+    try:
+        candidates = [graph.get(id_or_name)]
+    except NotFound:
+        candidates = _named(graph, id_or_name)
+        if not candidates:
+            raise
+    if len(candidates) > 1:
+        return {"entity": None, "related": [], "candidates": candidates}
+    return {"entity": candidates[0], "related": list(_links(graph, schema, candidates[0])), "candidates": []}
+
+
+def path(graph: VisibleGraph, schema: "Schema", source: str, target: str) -> list[Json]:
+    """The shortest way, in either direction of each relation or ref. The first step has only its entity."""
+    start = graph.get(source)
+    graph.get(target)
+    reached: dict[str, tuple[str | None, Json]] = {source: (None, {"entity": start})}
+    queue = deque([start])
+    while queue and target not in reached:
+        entity = queue.popleft()
+        for link in _links(graph, schema, entity):
+            if link["entity"]["id"] not in reached:
+                reached[link["entity"]["id"]] = (entity["id"], link)
+                queue.append(link["entity"])
+    if target not in reached:
+        raise NotFound(f"no path links {source} and {target}")
+    steps = []
+    at: str | None = target
+    while at is not None:
+        at, step = reached[at]
+        steps.append(step)
+    return steps[::-1]
+
+
+def history(graph: VisibleGraph, entity_id: str) -> list[Json]:
+    entries = []
+    for change in graph.history(entity_id):
+        record = change.record
+        ours = provenance(record)
+        is_link = change.event in ("related", "unrelated")
+        entries.append(
+            {
+                "id": change.id,
+                "event": change.event,
+                "timestamp": record.get("timestamp"),
+                "by": ours.get("skill"),
+                "level": ours.get("level", "unattributed"),
+                "cause": ours.get("cause"),
+                "changed": change.changed,
+                "properties": (record["entity"] if record["op"] == "create" else record).get(
+                    "properties", {}
+                ),
+                "relation": {name: record[name] for name in ("from", "rel", "to")} if is_link else None,
+            }
+        )
+    return entries
+
+
+def _named(graph: VisibleGraph, name: str) -> list[EntityData]:
+    """The entities with exactly that name, else with those whole words in it, else with those parts."""
+    words = words_of(name)
+    tiers: tuple[list[EntityData], ...] = ([], [], [])
+    for entity in graph.with_words(words) if words else ():
+        labels = [entity["properties"].get(field) for field in _NAMING_PROPERTIES]
+        label = fold(next((label for label in labels if isinstance(label, str)), ""))
+        if label.split() == fold(name).split():
+            tiers[0].append(entity)
+        elif all(word in label for word in words):
+            tiers[1 if set(words) <= set(label.split()) else 2].append(entity)
+    return next(filter(None, tiers), [])
+
+
+def _links(graph: VisibleGraph, schema: "Schema", entity: EntityData) -> Iterator[Json]:
+    """Relations and ref properties, from the entity and to it."""
+    yield from neighbours(graph, entity["id"], None, BOTH)
+    for name in schema.refs(entity["type"]):
+        for other in _named_in(graph, entity["properties"].get(name)):
+            yield {"property": name, "direction": "outgoing", "entity": other}
+    for name in sorted({name for names in schema.ref_properties().values() for name in names}):
+        for other in graph.having(name, entity["id"]):
+            if name in schema.refs(other["type"]):
+                yield {"property": name, "direction": "incoming", "entity": other}
+
+
+def _implied(
+    graph: VisibleGraph, schema: "Schema", entity_id: str, rel: str | None, directions: tuple[Direction, ...]
+) -> Iterator[Json]:
+    """The relations that refs stand for. Each runs from the entity that is named to the one that names it."""
+    for implied, holders in schema.implied_relations.items():
+        for type_name, name in holders if rel in (None, implied) else ():
+            if "outgoing" in directions:
+                for other in graph.having(name, entity_id, type_name):
+                    yield {"relation": implied, "direction": "outgoing", "entity": other}
+            entity = graph.peek(entity_id) if "incoming" in directions else None
+            if entity and kind_of(entity["type"]) == kind_of(type_name):
+                for other in _named_in(graph, entity["properties"].get(name)):
+                    yield {"relation": implied, "direction": "incoming", "entity": other}
+
+
+def _named_in(graph: VisibleGraph, value: Any) -> Iterator[EntityData]:
+    return filter(None, map(graph.peek, ids_in(value)))

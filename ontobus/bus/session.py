@@ -1,0 +1,99 @@
+"""One caller's access to the graph, as every front end uses it. Arguments and results are plain JSON."""
+
+import os
+from collections.abc import Collection
+from pathlib import Path
+from typing import Any, Protocol
+
+from ontobus.graph.model import EntityData, RelationData
+from ontobus.graph.tables.projection import Progress
+from ontobus.support.jsontext import Json
+from ontobus.support.workspace import Workspace
+
+
+class Session(Protocol):
+    def describe(self) -> Json:
+        """`skill`, `level`, and `contract` as it is in force."""
+
+    def schema(self) -> Json: ...
+
+    def unreadable_lines(self) -> list[int]: ...
+
+    def get(self, id: str) -> EntityData: ...
+
+    def query(
+        self,
+        type: str | None,
+        where: Any,
+        limit: int | None = None,
+        offset: int = 0,
+        order: str | None = None,
+    ) -> list[EntityData]: ...
+
+    def lookup(self, type: str, match: Json) -> tuple[EntityData | None, bool]:
+        """What `ensure` would find and reply, and whether that is the whole entity."""
+
+    def related(self, id: str, rel: str | None, direction: str, depth: int | None = None) -> list[Json]: ...
+
+    def search(self, text: str, type: str | None = None, limit: int | None = None) -> list[EntityData]: ...
+
+    def about(self, id_or_name: str) -> Json: ...
+
+    def path(self, source: str, target: str) -> list[Json]: ...
+
+    def history(self, id: str) -> list[Json]: ...
+
+    def export(self) -> tuple[list[EntityData], list[RelationData]]: ...
+
+    def inbox(
+        self,
+        type: str | None = None,
+        limit: int | None = None,
+        wait: float = 0,
+        skip: Collection[str] = (),
+        count: bool = False,
+    ) -> Json:
+        """`events`, leaving out the ids in `skip`; and, if `count`, how many `more` lie past the limit."""
+
+    def commit(
+        self,
+        plan: Any,
+        ack: Collection[str] = (),
+        expect: dict[str, str | None] | None = None,
+        claims: Collection[str] = (),
+        cause: str | None = None,
+        dry_run: bool = False,
+    ) -> Json:
+        """`results`, one a step; `names`; `changed`; `acknowledged`; and `warnings`. See commit.Request."""
+
+    def close(self) -> None: ...
+
+
+def caller_identity(named: str | None) -> str | None:
+    return os.environ.get("ONTOBUS_SKILL") if named is None else named
+
+
+def current_cause() -> str | None:
+    """The watcher sets it for a handler, so that writes made beside its transaction stay in the chain."""
+    return os.environ.get("ONTOBUS_EVENT") or None
+
+
+def open_session(
+    identity: str | None,
+    workspace: Workspace | str | os.PathLike[str] | None,
+    *,
+    progress: Progress | None = None,
+) -> Session:
+    from ontobus.bus.local import LocalSession
+
+    identity = caller_identity(identity)
+    if not isinstance(workspace, Workspace):
+        # A script that names itself belongs to the workspace that it lies in, wherever it was started.
+        script = Path(os.path.abspath(identity)).parent if identity and os.path.isfile(identity) else None
+        workspace = Workspace.find(workspace, start=script)
+    return LocalSession(workspace, identity, progress=progress)
+
+
+def skipped_lines_notice(lines: list[int]) -> str:
+    listed = ", ".join(map(str, lines[:5])) + (f" and {len(lines) - 5:,} more" if len(lines) > 5 else "")
+    return f"skipped unreadable line{'s' if len(lines) > 1 else ''} {listed} of the log; see `ontobus doctor`"

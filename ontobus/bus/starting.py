@@ -1,0 +1,35 @@
+"""Making a workspace."""
+
+from ontobus.graph.schema import STARTER_SCHEMA
+from ontobus.support.errors import StoreUnavailable
+from ontobus.support.files import replace_file, sync_folder
+from ontobus.support.workspace import Workspace
+
+
+def start_workspace(workspace: Workspace) -> None:
+    """Make the data folder with a schema that enforces the built-in vocabulary. Keeps whatever is there."""
+    try:
+        if not workspace.data.exists():
+            _make_whole(workspace)
+        elif not workspace.schema.exists():
+            replace_file(workspace.schema, STARTER_SCHEMA.encode())
+    except OSError as error:
+        raise StoreUnavailable(f"can't make the workspace {workspace.root}: {error.strerror}") from None
+
+
+def _make_whole(workspace: Workspace) -> None:
+    """By a rename, so that a racing first write never finds the folder without its schema."""
+    import shutil
+    from os import urandom
+
+    draft = workspace.data.with_name(f".ontology-{urandom(4).hex()}")
+    draft.mkdir(parents=True)
+    try:
+        replace_file(draft / "schema.yaml", STARTER_SCHEMA.encode())
+        draft.rename(workspace.data)
+        sync_folder(workspace.data.parent)
+        sync_folder(workspace.root)
+    except OSError:
+        shutil.rmtree(draft)
+        if not workspace.data.is_dir():
+            raise

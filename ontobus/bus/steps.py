@@ -1,0 +1,217 @@
+"""Carries out a transaction's operations on a draft, checking the right to each."""
+
+from ontobus.bus.guard import Guard
+from ontobus.bus.visible import ANY_TYPE, not_found
+from ontobus.graph.draft import Draft
+from ontobus.graph.model import EntityData, RelationData, Triple, ids_in, new_entity_id, triple_of, version_of
+from ontobus.graph.model import View as GraphView
+from ontobus.graph.operations import Operation, with_ids
+from ontobus.graph.schema import Schema
+from ontobus.graph.secrets import find_secret
+from ontobus.graph.where import Where
+from ontobus.support.errors import Conflict, NotFound, OntobusError, SchemaViolation
+from ontobus.support.jsontext import Json
+
+ID_IN_USE = "an id names one entity"
+_KEEP_A_REFERENCE = "keep the secret in a secret store, and save only a reference to it, such as secret_ref"
+
+
+def first_match(view: GraphView, type_name: str, match: Json) -> EntityData | None:
+    where = Where.equal_to(match)
+    keys = [(name, value) for name, value in match.items() if isinstance(value, str | int | float)]
+    # The longest value is the likeliest to be rare.
+    candidates = (
+        view.having(*max(keys, key=lambda key: len(str(key[1]))), type_name)
+        if keys
+        else view.entities(type_name)
+    )
+    return next((entity for entity in candidates if where.matches(entity["properties"])), None)
+
+
+def as_shown(guard: Guard, entity: EntityData, sent: Json) -> EntityData:
+    """A caller that may not read an entity is told only its id, its type and what it sent."""
+    if guard.sees(entity["type"]):
+        return entity
+    return {"id": entity["id"], "type": entity["type"], "properties": sent, "created": None, "updated": None}
+
+
+class Steps:
+    def __init__(self, guard: Guard, schema: Schema, before: GraphView, timestamp: str) -> None:
+        self.draft = Draft(before)
+        self.changes: list[Json] = []
+        """The log's records, without our key and the time."""
+        self.results: list[Json] = []
+        self.ids: dict[str, str | None] = {}
+        self.step_of: dict[str | Triple, int] = {}
+        """The last step that wrote each entity and relation."""
+        self.subjects: dict[str, int | None] = {}
+        """The entities that conditions apply to, each with the first step that involved it."""
+        self.born: dict[str, EntityData] = {}
+        """Each new entity as it was submitted."""
+        self._guard = guard
+        self._schema = schema
+        self._timestamp = timestamp
+        self._refs: list[tuple[int, str]] = []
+        self._step = 0
+
+    def take(self, operations: list[Operation]) -> None:
+        self.ids = {operation.name: None for operation in operations if operation.name}
+        try:
+            for operation in operations:
+                self._step += 1
+                operation = with_ids(operation, self.ids) if self.ids else operation
+                result = getattr(self, f"_{operation.op}")(operation)
+                self.results.append(result)
+                if operation.name:
+                    self.ids[operation.name] = result["id"]
+            # A ref may name an entity that a later step creates.
+            for step, named in self._refs:
+                self._step = step
+                if entity := self.draft.get(named):
+                    self._guard.require_far_end(entity["type"])
+                    self.subjects.setdefault(named, self._step)
+        except OntobusError as error:
+            error.step = self._step
+            raise
+
+    def _create(self, operation: Operation) -> EntityData:
+        self._guard.require("write", operation.type)
+        sent = operation.properties | operation.match if operation.match else operation.properties
+        self._refuse_secrets(operation.type, sent, operation.id, operation.type)
+        if operation.id and self.draft.get(operation.id):
+            raise Conflict(f"the id {operation.id} is in use", rule=ID_IN_USE, fix="update it, or use ensure")
+        entity: EntityData = {
+            "id": operation.id or new_entity_id(operation.type),
+            "type": operation.type,
+            "properties": self._schema.with_defaults(operation.type, sent),
+            "created": self._timestamp,
+            "updated": self._timestamp,
+        }
+        self.born[entity["id"]] = entity
+        self._put(entity, sent, {"op": "create", "entity": entity}, fresh_id=not operation.id)
+        return as_shown(self._guard, entity, sent)
+
+    def _ensure(self, operation: Operation) -> EntityData:
+        self._guard.require("write", operation.type)
+        found = first_match(self.draft, operation.type, operation.match)
+        if found is None:
+            return self._create(operation)
+        if self._guard.access.may_read(found["type"]):
+            self._guard.require("read", found["type"])
+        return as_shown(self._guard, found, operation.match)
+
+    def _update(self, operation: Operation) -> EntityData:
+        old = self._existing(operation.id)
+        sent = operation.properties
+        for name in (*sent, *operation.unset):
+            self._guard.require("update", old["type"], name)
+        if not sent and not operation.unset:
+            self._guard.require("write", old["type"])
+        self._refuse_secrets(old["type"], sent)
+        self._check_version(old, operation.if_version)
+        properties = old["properties"] | sent
+        entity: EntityData = {**old, "properties": properties, "updated": self._timestamp}
+        change: Json = {"op": "update", "id": operation.id, "properties": sent}
+        for name in properties.keys() & operation.unset:
+            del properties[name]
+            # `ontology.py` has no record that removes a property, but a repeated create replaces.
+            change = {"op": "create", "entity": entity}
+        self._put(entity, sent, change)
+        return as_shown(self._guard, entity, sent)
+
+    def _delete(self, operation: Operation) -> Json:
+        entity = self._existing(operation.id)
+        self._guard.require("write", entity["type"])
+        self._check_version(entity, operation.if_version)
+        self.subjects.setdefault(operation.id, self._step)
+        for direction in ("outgoing", "incoming"):
+            for relation in self.draft.relations(operation.id, direction):
+                self._unlink(triple_of(relation))
+        self.draft.remove(operation.id)
+        self.changes.append({"op": "delete", "id": operation.id})
+        return {"op": "delete", "id": operation.id}
+
+    def _relate(self, operation: Operation) -> Json:
+        triple = self._permitted_triple(operation, may_dangle=operation.dangling)
+        self._refuse_secrets(None, operation.properties, *triple)
+        relation: RelationData = {
+            "from": triple[0],
+            "rel": triple[1],
+            "to": triple[2],
+            "properties": operation.properties,
+        }
+        stored = self.draft.relation(triple)
+        if stored is None or (operation.properties and operation.properties != stored["properties"]):
+            self.draft.link(relation)
+            self._note_link(triple, {"op": "relate", **relation})
+        return {"op": "relate", **relation, "timestamp": self._timestamp}
+
+    def _unrelate(self, operation: Operation) -> Json:
+        triple = self._permitted_triple(operation, may_dangle=True)
+        if self.draft.relation(triple) is None:
+            raise NotFound(f"Relation not found: {' '.join(triple)}")
+        return self._unlink(triple) | {"timestamp": self._timestamp}
+
+    def _permitted_triple(self, operation: Operation, *, may_dangle: bool) -> Triple:
+        look_up = self.draft.get if may_dangle else self._existing
+        types = [end["type"] for end in map(look_up, (operation.source, operation.target)) if end]
+        if len(types) == 2:
+            self._guard.require_link(*types)
+        else:
+            self._guard.require("write", types[0] if types else ANY_TYPE)
+        return operation.source, operation.rel, operation.target
+
+    def _unlink(self, triple: Triple) -> Json:
+        change = {"op": "unrelate", "from": triple[0], "rel": triple[1], "to": triple[2]}
+        self.draft.unlink(triple)
+        self._note_link(triple, change)
+        return change
+
+    def _note_link(self, triple: Triple, change: Json) -> None:
+        self.changes.append(change)
+        self.step_of[triple] = self._step
+        self.subjects.setdefault(triple[0], self._step)
+        self.subjects.setdefault(triple[2], self._step)
+
+    def _put(self, entity: EntityData, sent: Json, change: Json, *, fresh_id: bool = False) -> None:
+        self.draft.put(entity, fresh_id=fresh_id)
+        self.changes.append(change)
+        self.step_of[entity["id"]] = self._step
+        self.subjects.setdefault(entity["id"], self._step)
+        for name in self._schema.refs(entity["type"]):
+            if name in sent:
+                self._refs += [(self._step, named) for named in ids_in(sent[name])]
+
+    def _existing(self, entity_id: str) -> EntityData:
+        entity = self.draft.get(entity_id)
+        if entity is None:
+            error = not_found(entity_id)
+            if entity_id.startswith("$"):
+                error.fix = f'label an earlier step with "name": "{entity_id[1:]}"'
+            raise error
+        return entity
+
+    def _check_version(self, entity: EntityData, expected: str) -> None:
+        if expected:
+            # A version is a hash of the content, so guessing at it is a way of reading.
+            self._guard.require("read", entity["type"])
+            if version_of(self.draft.prior(entity["id"]) or entity) != expected:
+                raise changed_since(entity["id"])
+
+    def _refuse_secrets(self, type_name: str | None, sent: Json, *names: str) -> None:
+        if type_name and (name := self._schema.forbidden(type_name, sent)):
+            raise SchemaViolation(
+                f"{type_name} may not hold the property {name}",
+                rule="forbidden_properties",
+                fix=_KEEP_A_REFERENCE,
+            )
+        if kind := find_secret([sent, *names]):
+            raise SchemaViolation(
+                f"the write holds a secret: {kind}",
+                rule="secrets are never stored",
+                fix=f"{_KEEP_A_REFERENCE}; ontobus.redact(text) masks secrets in text",
+            )
+
+
+def changed_since(entity_id: str) -> Conflict:
+    return Conflict(f"{entity_id} has changed since it was read", fix="read it again and repeat the change")

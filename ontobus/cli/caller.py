@@ -1,0 +1,122 @@
+"""From the common options to a workspace, a session or, for the operator, the store itself."""
+
+import os
+from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import Any
+
+from ontobus.bus.session import Session, caller_identity, current_cause, open_session, skipped_lines_notice
+from ontobus.cli.output import tell
+from ontobus.cli.progress import progress_bar
+from ontobus.graph.store import Store
+from ontobus.graph.stores import open_store
+from ontobus.registry.access import Access
+from ontobus.support.errors import ContractViolation, InvalidInput, NotFound, OntobusError
+from ontobus.support.jsontext import Json
+from ontobus.support.workspace import Workspace
+
+
+def add_graph_option(parser: ArgumentParser) -> None:
+    parser.add_argument("--graph", "-g", metavar="FILE", help="another log in the workspace (operator only)")
+
+
+def confined(workspace: Workspace, path: str, label: str) -> Path:
+    """A path inside the workspace. A relative one starts from the current folder, if that is inside too."""
+    if not path.strip():
+        raise InvalidInput(f"the {label} is empty")
+    here = Path.cwd()
+    usual = {workspace.shown(workspace.log), workspace.shown(workspace.schema)}
+    start = here if here.is_relative_to(workspace.root) and path not in usual else workspace.root
+    named = Path(os.path.abspath(start / os.path.expanduser(path)))
+    resolved = Path(os.path.realpath(named))
+    for own in (workspace.log, workspace.schema):
+        if resolved == Path(os.path.realpath(own)):
+            return own
+    if not resolved.is_relative_to(workspace.root):
+        raise InvalidInput(
+            f"the {label} must stay within the workspace {workspace.root}", fix="use --workspace"
+        )
+    return resolved
+
+
+@contextmanager
+def session(args: Namespace) -> Iterator[Session]:
+    workspace = args.workspace
+    if getattr(args, "graph", None) is not None:
+        workspace = _workspace(args)
+        if workspace.log != Workspace(workspace.root).log:
+            _operator(args, workspace, "--graph")
+    with closing(open_session(args.identity, workspace, progress=progress_bar)) as opened:
+        try:
+            yield opened
+        except OntobusError as error:
+            if isinstance(error, NotFound):
+                _mention(opened.unreadable_lines())
+            raise
+        _mention(opened.unreadable_lines())
+
+
+def apply_step(args: Namespace, step: Json) -> Any:
+    """Commit a plan of one step, and give its result."""
+    with session(args) as opened:
+        try:
+            receipt = opened.commit([step], cause=current_cause())
+        except OntobusError as error:
+            error.step = None
+            raise
+        warn_of(receipt)
+        return receipt["results"][0]
+
+
+def warn_of(receipt: Json) -> None:
+    for warning in receipt["warnings"]:
+        tell("warning", warning)
+
+
+def operator_workspace(args: Namespace) -> Workspace:
+    """For the commands that go around the guard."""
+    workspace = _workspace(args)
+    _operator(args, workspace, args.command)
+    return workspace
+
+
+@contextmanager
+def operator_store(args: Namespace, *, mention_skipped: bool = True) -> Iterator[tuple[Workspace, Store]]:
+    workspace = _workspace(args)
+    access = _operator(args, workspace, args.command)
+    with closing(open_store(workspace, access.store, progress=progress_bar)) as store:
+        yield workspace, store
+        if mention_skipped:
+            _mention([problem.line for problem in store.read(lambda view: view.unreadable())])
+
+
+def _workspace(args: Namespace) -> Workspace:
+    found = Workspace.find(args.workspace)
+    graph, schema = getattr(args, "graph", None), getattr(args, "schema", None)
+    return Workspace(
+        found.root,
+        log=None if graph is None else confined(found, graph, "graph path"),
+        schema=None if schema is None else confined(found, schema, "schema path"),
+    )
+
+
+def _operator(args: Namespace, workspace: Workspace, what: str) -> Access:
+    from ontobus.bus.local import identify
+    from ontobus.graph.store import Use
+
+    access = identify(workspace, caller_identity(args.identity))
+    if access.skill is not None:
+        with closing(open_store(workspace, access.store)) as store:
+            store.trail.record(Use(access.skill, "cooperative", "refused", "connect", reason="identity"))
+        raise ContractViolation(
+            f"{access.skill} may not use {what}, which is the operator's alone",
+            fix="run it with --as operator",
+        )
+    return access
+
+
+def _mention(unreadable_lines: list[int]) -> None:
+    if unreadable_lines:
+        tell("warning", skipped_lines_notice(unreadable_lines))

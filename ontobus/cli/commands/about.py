@@ -1,0 +1,21 @@
+"""Print an entity with everything linked to it by a relation or a ref property."""
+
+from argparse import ArgumentParser, Namespace
+
+from ontobus.cli import caller
+from ontobus.cli.output import print_json, tell
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("name", metavar="ID_OR_NAME", nargs="+")
+    caller.add_graph_option(parser)
+
+
+def run(args: Namespace) -> None:
+    with caller.session(args) as session:
+        answer = session.about(" ".join(args.name))
+        print_json(answer)
+        if answer["entity"] is None:
+            tell(
+                "note", f"{len(answer['candidates'])} entities fit that name; ask again with one of their ids"
+            )

@@ -1,0 +1,15 @@
+"""Print all entities, or those of one type, in order of creation."""
+
+from argparse import ArgumentParser, Namespace
+
+from ontobus.cli import caller, options
+from ontobus.cli.output import print_json
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    options.add_listing(parser)
+
+
+def run(args: Namespace) -> None:
+    with caller.session(args) as session:
+        print_json(session.query(args.type, None, args.limit, args.offset, args.order))

@@ -1,0 +1,21 @@
+"""Print the entities that match a filter, in order of creation.
+
+A filter is like {"status": "open", "due": {"$lt": "2030-01-01"}}.
+Operators: $eq $ne $gt $gte $lt $lte $in $contains $exists
+"""
+
+from argparse import ArgumentParser, Namespace
+
+from ontobus.cli import caller, options
+from ontobus.cli.output import print_json
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("--where", "-w", metavar="JSON", help="the filter")
+    options.add_listing(parser)
+
+
+def run(args: Namespace) -> None:
+    where = options.json_object(args.where, "--where")
+    with caller.session(args) as session:
+        print_json(session.query(args.type, where, args.limit, args.offset, args.order))

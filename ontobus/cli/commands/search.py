@@ -1,0 +1,18 @@
+"""Print the entities that hold every word, whole or as part of a longer one, in any order and case."""
+
+from argparse import ArgumentParser, Namespace
+
+from ontobus.cli import caller
+from ontobus.cli.output import print_json
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("text", metavar="TEXT", nargs="+")
+    parser.add_argument("--type", "-t")
+    parser.add_argument("--limit", type=int, metavar="N")
+    caller.add_graph_option(parser)
+
+
+def run(args: Namespace) -> None:
+    with caller.session(args) as session:
+        print_json(session.search(" ".join(args.text), args.type, args.limit))

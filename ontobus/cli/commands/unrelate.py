@@ -1,0 +1,16 @@
+"""Remove a relation."""
+
+from argparse import ArgumentParser, Namespace
+
+from ontobus.cli import caller, options
+from ontobus.cli.output import print_json
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    options.add_ends(parser)
+
+
+def run(args: Namespace) -> None:
+    print_json(
+        caller.apply_step(args, {"op": "unrelate", "from": args.source, "rel": args.rel, "to": args.target})
+    )

@@ -1,0 +1,184 @@
+"""The log as bytes on disk: checksums, durable appends, and blanking what a crash left behind."""
+
+import io
+import os
+import sys
+import time
+import zlib
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+from typing import BinaryIO, NamedTuple
+
+from ontobus.graph.records import FOREIGN_START
+from ontobus.support.errors import StoreUnavailable
+from ontobus.support.files import copy_permissions, stat_signature, sync_folder, wide_encoding
+from ontobus.support.locks import BINARY
+
+if sys.platform == "darwin":
+    import fcntl
+
+    def _sync(descriptor: int) -> None:
+        # A plain fsync on macOS leaves the data in the drive's cache.
+        fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)
+
+else:
+
+    def _sync(descriptor: int) -> None:
+        getattr(os, "fdatasync", os.fsync)(descriptor)
+
+
+_BLANKS = bytes(10 if byte == 10 else 32 for byte in range(256))
+
+
+class Stamp(NamedTuple):
+    """While the log has this signature, it has this size and checksum."""
+
+    signature: list[int] | None
+    size: int
+    crc: int
+
+    def encode(self) -> bytes:
+        return " ".join(map(str, [*(self.signature or ()), self.crc])).encode().ljust(128)
+
+    @classmethod
+    def decode(cls, note: bytes) -> "Stamp | None":
+        try:
+            inode, size, mtime, ctime, crc = map(int, note.split())
+        except ValueError:
+            return None
+        return cls([inode, size, mtime, ctime], size, crc)
+
+
+class LogReplaced(Exception):
+    """Another file took the log's place before a write was known to be in it."""
+
+
+def checksum(file: BinaryIO, start: int, end: int, crc: int = 0) -> int:
+    file.seek(start)
+    while start < end and (chunk := file.read(min(end - start, 1 << 18))):
+        crc = zlib.crc32(chunk, crc)
+        start += len(chunk)
+    return crc
+
+
+def as_utf8(file: BinaryIO) -> io.BytesIO | None:
+    """A UTF-16 or UTF-32 log's content as UTF-8; None for any other."""
+    file.seek(0)
+    encoding = wide_encoding(file.read(4))
+    if encoding is None:
+        return None
+    file.seek(0)
+    # `ontology.py` appends plain ASCII to whatever is there.
+    wide, marker, narrow = file.read().partition(FOREIGN_START.encode())
+    return io.BytesIO(wide.decode(encoding, "replace").encode() + marker + narrow)
+
+
+class LogFile:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.rejected = path.with_suffix(".rejected")
+        self._name = str(path)
+        self._descriptor = -1
+        self._inode = 0
+
+    def signature(self) -> list[int] | None:
+        try:
+            return stat_signature(os.stat(self._name))
+        except FileNotFoundError:
+            return None
+
+    def open(self) -> BinaryIO:
+        try:
+            return open(self._name, "rb")
+        except FileNotFoundError:
+            return io.BytesIO()
+
+    def append(self, data: bytes, known: Stamp, *, ends_in_newline: bool) -> Stamp | None:
+        """Write once and sync. Gives the new stamp, or None if someone else touched the log meanwhile."""
+        current = self.signature()
+        if current is None or current[0] != self._inode:
+            self._reopen(create=current is None)
+        descriptor = self._descriptor
+        untouched = (current[1] if current else 0) == known.size and known.signature in (current, None)
+        if not (ends_in_newline and untouched) and self._has_open_line():
+            data = b"\n" + data
+        written = os.write(descriptor, data)
+        end = os.lseek(descriptor, 0, os.SEEK_CUR)
+        try:
+            if written < len(data):
+                raise OSError(0, f"only {written:,} of {len(data):,} bytes fit; the disk or a quota is full")
+            self._mark_time()
+            signature = stat_signature(os.fstat(descriptor))
+            _sync(descriptor)
+        except OSError as error:
+            self._take_back(end - written, end, error)
+            raise
+        if (self.signature() or [0])[0] != self._inode:
+            raise LogReplaced
+        if untouched and signature[1] == end == known.size + written:
+            return Stamp(signature, end, zlib.crc32(data, known.crc))
+        return None
+
+    def set_aside(self, stretches: list[tuple[int, int]]) -> None:
+        """Keep a copy in graph.rejected, then blank them. Truncating would race writers that take no lock."""
+        with self.open() as file:
+            copies = []
+            for start, end in stretches:
+                file.seek(start)
+                copies.append(file.read(end - start))
+        self.keep_rejected(copies)
+        self._blank(stretches)
+
+    def keep_rejected(self, lines: Iterable[bytes]) -> None:
+        with open(self.rejected, "ab") as rejected:
+            copy_permissions(self.path, self.rejected)
+            rejected.writelines(line.rstrip(b"\r\n") + b"\n" for line in lines)
+            rejected.flush()
+            os.fsync(rejected.fileno())
+
+    def close(self) -> None:
+        if self._descriptor >= 0:
+            os.close(self._descriptor)
+        self._descriptor, self._inode = -1, 0
+
+    def _reopen(self, *, create: bool) -> None:
+        self.close()
+        self._descriptor = os.open(self._name, os.O_RDWR | os.O_APPEND | os.O_CREAT | BINARY, 0o666)
+        self._inode = os.fstat(self._descriptor).st_ino
+        if create:
+            sync_folder(self.path.parent)
+
+    def _has_open_line(self) -> bool:
+        size = os.fstat(self._descriptor).st_size
+        os.lseek(self._descriptor, max(size - 1, 0), os.SEEK_SET)
+        return os.read(self._descriptor, 1) not in (b"", b"\n")
+
+    def _mark_time(self) -> None:
+        """The file clock is coarse. With a finer time set, even an edit in the same tick shows."""
+        moment = time.time_ns()
+        with suppress(PermissionError, TypeError):
+            os.utime(self._descriptor, ns=(moment, moment))
+
+    def _take_back(self, start: int, end: int, cause: OSError) -> None:
+        try:
+            self._blank([(start, end)])
+        except OSError:
+            raise StoreUnavailable(
+                f"can't write {self.path}: {cause.strerror}; the write may or may not have been stored",
+                fix="check the disk, then look for the write before repeating it",
+            ) from None
+
+    def _blank(self, stretches: list[tuple[int, int]]) -> None:
+        with open(self._name, "r+b") as file:
+            # The commit record goes first, so that dying halfway leaves nothing that counts.
+            for start, end in reversed(stretches):
+                file.seek(start)
+                for line in reversed(file.read(end - start).splitlines(keepends=True)):
+                    end -= len(line)
+                    file.seek(end)
+                    file.write(line.translate(_BLANKS))
+            file.flush()
+            # If this sync fails too, the next commit's sync covers the same file.
+            with suppress(OSError):
+                _sync(file.fileno())

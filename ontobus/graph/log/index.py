@@ -1,0 +1,227 @@
+"""Keeps the index in step with the log, whoever changed the log and however."""
+
+import os
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from pathlib import Path
+from typing import BinaryIO, NamedTuple
+
+from ontobus.graph.log.file import LogFile, Stamp, as_utf8, checksum
+from ontobus.graph.log.reader import Problem, Reading
+from ontobus.graph.log.sqlite import SqliteFile
+from ontobus.graph.tables.database import TABLES_VERSION, DamagedTables, load
+from ontobus.graph.tables.projection import Done, Progress, project
+from ontobus.graph.tables.view import StoredView, Unreadable
+from ontobus.support.files import is_settled, stat_signature
+from ontobus.support.jsontext import compact
+from ontobus.support.locks import FileLock
+from ontobus.support.version import __version__
+
+_VERSION = f"{TABLES_VERSION} {__version__}"
+_WORTH_SHOWING_BYTES = 4 << 20
+
+
+class State(NamedTuple):
+    """How far the index has read."""
+
+    version: str = _VERSION
+    signature: list[int] | None = None
+    """The log's, if it had settled. Otherwise the next reader checks the content again."""
+    size: int = 0
+    crc: int = 0
+    resume: int = 0
+    line: int = 1
+    is_wide: bool = False
+    has_problems: bool = False
+
+    @property
+    def stamp(self) -> Stamp:
+        return Stamp(self.signature, self.size, self.crc)
+
+
+class Index(SqliteFile):
+    """The Database of the file store. It changes only under the writer lock."""
+
+    def __init__(self, log: LogFile, folder: Path, *, private: bool, progress: Progress | None) -> None:
+        super().__init__(folder / ".ontobus" / f"{log.path.name}.index", log.path)
+        self.keep_private = private
+        self.state = State()
+        self.unindexed: set[str] = set()
+        """The ids that this process has committed to since it last caught up."""
+        self.lock = FileLock(folder / ".locks" / f"{log.path.name}.writer")
+        self._log_file = log
+        self._progress = progress
+        self._is_locked = False
+
+    @contextmanager
+    def locked(self, *, to_write: bool = False) -> Iterator[None]:
+        """Holding the writer lock also keeps a reader from seeing a commit that is not yet durable."""
+        if self._is_locked:
+            yield
+            return
+        self._is_locked = self._acquire(to_write)
+        try:
+            yield
+        finally:
+            if self._is_locked:
+                self._is_locked = False
+                self.lock.release()
+
+    def make_current(self) -> None:
+        signature = self._log_file.signature()
+        if signature is None:
+            # With no log there is nothing to keep, and reading must leave no trace.
+            if not (self.is_open() and self.state.size == 0):
+                with self.building(private=True):
+                    self._save(State())
+            self.unindexed.clear()
+            return
+        if self.is_open() and self.state.signature == signature:
+            return
+        if self._load_state() and self.state.signature == signature:
+            self.unindexed.clear()
+            return
+        with self.locked():
+            self.catch_up()
+
+    def catch_up(self) -> None:
+        """The caller holds the lock."""
+        has_index = self._load_state()
+        with self._log_file.open() as file:
+            now = self._stamp_of(file) if has_index else None
+            if now is None:
+                signature, size = _measure(file)
+                with self.building(private=not size):
+                    self._read_in(file, State(), Stamp(signature, size, checksum(file, 0, size)))
+            elif now != self.state.stamp:
+                with self._transaction():
+                    self._read_in(file, self.state, now)
+        self.unindexed.clear()
+
+    def problems(self) -> list[Problem]:
+        return (
+            [Problem(*row) for row in self.rows("SELECT * FROM problems")] if self.state.has_problems else []
+        )
+
+    def settle(self, about: str | None) -> None:
+        if self.unindexed and (about is None or about in self.unindexed):
+            self.catch_up()
+
+    @contextmanager
+    def upkeep(self) -> Iterator[None]:
+        in_snapshot = self.connection.in_transaction
+        if in_snapshot:
+            self.run("COMMIT")
+        with self.locked(), self._transaction():
+            yield
+        if in_snapshot:
+            self.run("BEGIN")
+
+    def leave_stamp(self, stamp: Stamp) -> None:
+        """Spares every other process a checksum of the whole log. Only a hint, so it may fail."""
+        if self._is_locked and stamp.signature:
+            with suppress(OSError):
+                self.lock.write_note(stamp.encode())
+
+    def _acquire(self, to_write: bool) -> bool:
+        if (
+            not to_write
+            and (self.keep_private or not self._log_file.path.exists())
+            and not self.lock.path.exists()
+        ):
+            return False
+        try:
+            self.lock.acquire()
+        except OSError:
+            if to_write:
+                raise
+            self.close()
+            self.keep_private = True
+            return False
+        return True
+
+    @contextmanager
+    def _transaction(self) -> Iterator[None]:
+        state = self.state
+        self.run("BEGIN IMMEDIATE")
+        try:
+            yield
+            self.run("COMMIT")
+        except BaseException:
+            self.state = state
+            self.connection.rollback()
+            raise
+
+    def _load_state(self) -> bool:
+        if not (self.is_open() or self.open()):
+            return False
+        try:
+            stored = load(self.rows("SELECT doc FROM state")[0][0])
+            if stored[0] != _VERSION:
+                return False
+            self.state = State(*stored)
+        except (LookupError, TypeError) as error:
+            raise DamagedTables from error
+        return True
+
+    def _stamp_of(self, file: BinaryIO) -> Stamp | None:
+        """The log's stamp now, if the log still begins with what the index has read."""
+        known = self.state
+        signature, size = _measure(file)
+        if signature and signature == known.signature:
+            return known.stamp
+        if size < known.size or (size > known.size and (known.is_wide or not known.size)):
+            return None
+        left = Stamp.decode(self.lock.read_note()) if self._is_locked else None
+        if left and left.signature == self._log_file.signature() and left.size == size:
+            return left if checksum(file, known.size, size, known.crc) == left.crc else None
+        if checksum(file, 0, known.size) != known.crc:
+            return None
+        return Stamp(signature, size, checksum(file, known.size, size, known.crc))
+
+    def _read_in(self, file: BinaryIO, known: State, now: Stamp) -> None:
+        recoded = None if known.size else as_utf8(file)
+        end = len(recoded.getbuffer()) if recoded else now.size
+        if known.is_wide:
+            self._save(known._replace(signature=now.signature))
+            return
+        reading = Reading(recoded or file, known.resume, end, known.line)
+        with self._shown(end - known.resume) as done:
+            project(self, reading, done and (lambda position: done(position - known.resume)))
+        has_problems = bool(reading.problems)
+        if known.has_problems:
+            self.run("DELETE FROM problems WHERE start >= ?", (known.resume,))
+            has_problems = has_problems or bool(self.rows("SELECT 1 FROM problems LIMIT 1"))
+        self.run_many("INSERT INTO problems VALUES (?, ?, ?, ?, ?)", reading.problems)
+        self._save(State(_VERSION, *now, *reading.resume, bool(recoded), has_problems))
+        self.leave_stamp(now)
+
+    def _save(self, state: State) -> None:
+        self.run("REPLACE INTO state (rowid, doc) VALUES (1, ?)", (compact(state),))
+        self.state = state
+
+    def _shown(self, size: int) -> AbstractContextManager[Done | None]:
+        return (
+            self._progress("Indexing the log", size)
+            if self._progress and size > _WORTH_SHOWING_BYTES
+            else nullcontext()
+        )
+
+
+class IndexView(StoredView):
+    def __init__(self, index: Index) -> None:
+        super().__init__(index)
+        self._index = index
+
+    def unreadable(self) -> list[Unreadable]:
+        found = {problem.line: problem.reason for problem in self._index.problems() if not problem.debris}
+        return [Unreadable(*item) for item in sorted(found.items())]
+
+
+def _measure(file: BinaryIO) -> tuple[list[int] | None, int]:
+    """A file's signature, if it has settled, and its size."""
+    try:
+        stat = os.fstat(file.fileno())
+    except OSError:
+        return None, 0
+    return stat_signature(stat) if is_settled(stat) else None, stat.st_size

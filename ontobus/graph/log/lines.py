@@ -1,0 +1,185 @@
+"""Cuts a log's bytes into JSON values, however they were wrapped, glued or torn."""
+
+import codecs
+import json
+import re
+from collections.abc import Iterator
+from typing import Any, BinaryIO, NamedTuple
+
+from ontobus.graph.log.dialects import TIME_KEYS
+from ontobus.graph.records import FOREIGN_START, OUR_START
+from ontobus.support import limits
+from ontobus.support.files import decode_narrow, size_in_words
+
+_OURS, _FOREIGN = OUR_START.encode(), FOREIGN_START.encode()
+_STRING = r'"(?:[^"\\]++|\\.)*+"?'
+_RECORD_NESTING = limits.NESTING + 2
+"""A record wraps an entity, which wraps the properties."""
+_TOO_DEEP = f"it is over the nesting limit of {limits.NESTING} levels"
+_NOT_JSON = "it is not valid JSON"
+
+_strict = json.JSONDecoder().raw_decode
+_lenient = json.JSONDecoder(strict=False).raw_decode
+
+
+class Piece(NamedTuple):
+    """A stretch of the file: usually one line. One with neither values nor a fault is a comment."""
+
+    start: int
+    end: int
+    line: int
+    newlines: int
+    values: list[Any]
+    text: str | None = None
+    """Set where the stretch is exactly one value in ASCII."""
+    fault: str | None = None
+    torn: bool = False
+    """The start of a record of ours, whose write was cut short."""
+
+
+def pieces(
+    file: BinaryIO, start: int, end: int, line: int, *, limit: int = limits.RECORD_BYTES
+) -> Iterator[Piece]:
+    """Everything but blank lines from `start`, which is on line `line`, to `end`."""
+    file.seek(start)
+    while start < end and (raw := file.readline(min(end - start, limit + 2))):
+        stop = start + len(raw)
+        newlines = int(raw[-1] == 10)
+        if (whole := _whole_value(raw)) is not None:
+            yield Piece(start, stop, line, newlines, [whole[0]], whole[1])
+        elif not newlines and stop < end:
+            stop, newlines = _skip_line(file, stop, end)
+            if not raw.isspace():
+                fault = f"it is over the record size limit of {size_in_words(limit)}"
+                yield Piece(start, stop, line, newlines, [], fault=fault)
+        elif not raw.isspace():
+            raw += _continuation(file, raw, min(end - stop, limit))
+            stop, newlines = start + len(raw), raw.count(b"\n")
+            yield from _salvage(raw, start, line)
+        start, line = stop, line + newlines
+
+
+def _whole_value(raw: bytes) -> tuple[Any, str] | None:
+    if raw[0] != 123 or (
+        len(raw) > 2 * _RECORD_NESTING and raw.count(b"{") + raw.count(b"[") > _RECORD_NESTING
+    ):
+        return None
+    try:
+        text = raw.decode("ascii").rstrip()
+        value, stop = _strict(text)
+    except ValueError:
+        return None
+    return (value, text) if stop == len(text) else None
+
+
+def _skip_line(file: BinaryIO, position: int, end: int) -> tuple[int, int]:
+    while position < end and (raw := file.readline(min(end - position, 1 << 20))):
+        position += len(raw)
+        if raw.endswith(b"\n"):
+            return position, 1
+    return position, 0
+
+
+def _brackets(text: str) -> str:
+    return re.sub(r"[^\[\]{}]+", "", re.sub(_STRING, "", text))
+
+
+def _opened(raw: bytes) -> int:
+    brackets = _brackets(raw.decode("latin-1"))
+    return 2 * (brackets.count("{") + brackets.count("[")) - len(brackets)
+
+
+def _continuation(file: BinaryIO, first: bytes, most: int) -> bytes:
+    """The further lines of a record that is spread over several. Nothing, if it is never closed."""
+    opening = first.removeprefix(codecs.BOM_UTF8).strip()
+    if opening == b"[" or not opening.startswith((b"{", b"[")) or (depth := _opened(first)) <= 0:
+        return b""
+    lines: list[bytes] = []
+    size = 0
+    while 0 < depth <= _RECORD_NESTING and size < most and (raw := file.readline(most - size)):
+        size += len(raw)
+        if raw.startswith((_OURS, _FOREIGN)) and not opening.startswith(b"["):
+            break
+        lines.append(raw)
+        depth += _opened(raw)
+    rest = b"".join(lines)
+    # Whole records after a broken line must not be swallowed because a later stray brace evens the count.
+    if depth <= 0 and (_values(first + rest)[0] or not any(line.startswith(b"{") for line in lines)):
+        return rest
+    file.seek(-size, 1)
+    return b""
+
+
+def _salvage(raw: bytes, start: int, line: int) -> Iterator[Piece]:
+    def piece(offset: int, part: bytes, values: list[Any], fault: str | None, *, torn: bool = False) -> Piece:
+        return Piece(
+            start + offset, start + offset + len(part), line, part.count(b"\n"), values, None, fault, torn
+        )
+
+    bare = raw.removeprefix(codecs.BOM_UTF8).strip()
+    if bare.startswith((b"#", b"//")) or bare in (b"", b"[", b"]"):
+        yield piece(0, raw, [], None)
+        return
+    values, fault = _values(raw)
+    if fault is None or raw.count(b"\n") > 1:
+        yield piece(0, raw, values, fault)
+        return
+    # Either a record was torn and the next was appended to its line, or the line is simply broken.
+    glued = re.escape(_OURS) + b"|" + re.escape(_FOREIGN)
+    indent = len(raw) - len(raw.removeprefix(codecs.BOM_UTF8).lstrip())
+    cuts = [found.start() for found in re.finditer(glued, raw) if found.start() > indent]
+    if cuts and _starts_like_ours(raw[: cuts[0]]):
+        for offset, stop in zip([0, *cuts], [*cuts, len(raw)], strict=True):
+            part = raw[offset:stop]
+            values, fault = _values(part)
+            torn = not values and _starts_like_ours(part) and not part.endswith(b"\n")
+            yield piece(offset, part, values, fault, torn=torn)
+    elif cuts and not values and (last := _values(raw[cuts[-1] :]))[1] is None and raw.endswith(b"\n"):
+        yield piece(0, raw[: cuts[-1]], [], fault)
+        yield piece(cuts[-1], raw[cuts[-1] :], last[0], None)
+    else:
+        yield piece(
+            0, raw, values, fault, torn=not values and _starts_like_ours(raw) and not raw.endswith(b"\n")
+        )
+
+
+def _starts_like_ours(raw: bytes) -> bool:
+    raw = raw.lstrip()
+    return raw.startswith(_OURS) or _OURS.startswith(raw)
+
+
+def _values(raw: bytes) -> tuple[list[Any], str | None]:
+    """The values that a stretch starts with, and what is wrong with the rest of it."""
+    text = decode_narrow(raw.removeprefix(codecs.BOM_UTF8))[0]
+    if _is_too_deep(text):
+        return [], _TOO_DEEP
+    values: list[Any] = []
+    position = 0
+    between = re.compile("[\\s,\ufeff\x1a]*")
+    while (gap := between.match(text, position)) and (position := gap.end()) < len(text):
+        try:
+            if values and text[position] not in "{[":
+                return values, None if _is_leftover(text[position:]) else f"after its record, {_NOT_JSON}"
+            value, position = _lenient(text, position)
+        except (ValueError, RecursionError):
+            return values, _NOT_JSON
+        values.append(value)
+    return values, None
+
+
+def _is_too_deep(text: str) -> bool:
+    depth = 0
+    for bracket in _brackets(text) if text.count("{") + text.count("[") > _RECORD_NESTING else "":
+        depth += 1 if bracket in "{[" else -1
+        if depth > _RECORD_NESTING:
+            return True
+    return False
+
+
+def _is_leftover(text: str) -> bool:
+    """Stray closing brackets, or the times of a record that was closed too early: no content is lost."""
+    members = text.strip("}] \t\r\n,")
+    try:
+        return all(name in TIME_KEYS for name in json.loads(f"{{{members}}}"))
+    except ValueError:
+        return False

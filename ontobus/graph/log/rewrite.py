@@ -1,0 +1,183 @@
+"""The few things that rewrite the log: repair, purge, and recoding UTF-16. Each keeps every event's id."""
+
+import glob
+import os
+import re
+import shutil
+import time
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import BinaryIO, NamedTuple
+
+from ontobus.graph.log.dialects import NEWER_FORMAT, Unrecognised, normalise
+from ontobus.graph.log.file import LogFile, as_utf8
+from ontobus.graph.log.index import Index
+from ontobus.graph.log.lines import Piece, pieces
+from ontobus.graph.records import encode, scrubbed, subject_of, with_id
+from ontobus.graph.tables.database import load, paged
+from ontobus.support.errors import StoreUnavailable
+from ontobus.support.files import decode_narrow, replace_file
+from ontobus.support.jsontext import Json, compact
+
+_RECORDS = "SELECT seq, id, body, position FROM records WHERE seq > ? ORDER BY seq LIMIT ?"
+
+
+class Repair(NamedTuple):
+    backup: Path
+    rejected: int
+    """How many lines went to graph.rejected: comments, and what could not be read."""
+
+
+def recode(log: LogFile, *, keep_original: bool = True) -> None:
+    """Nothing can be appended to UTF-16, so the first write turns it into UTF-8 and keeps the original."""
+    with log.open() as file:
+        if recoded := as_utf8(file):
+            if keep_original:
+                _back_up(log)
+            replace_file(log.path, recoded.getvalue().removeprefix("\ufeff".encode()))
+
+
+def repair(log: LogFile, index: Index) -> Repair:
+    """Rewrite every record in the form that `ontology.py` reads. The caller holds the writer lock."""
+    backup = _back_up(log)
+    recode(log, keep_original=False)
+    index.catch_up()
+    faulty = {problem.start: problem.reason for problem in index.problems()}
+    if NEWER_FORMAT in faulty.values():
+        raise StoreUnavailable("the log was written by a newer ontobus", fix="upgrade ontobus")
+    rejected: list[bytes] = []
+
+    def content(file: BinaryIO) -> Iterator[bytes]:
+        # In the order in which they took effect, which is that of the index.
+        rows = paged(index, _RECORDS)
+        row = next(rows, None)
+        for piece in pieces(file, 0, index.state.size, 1):
+            while row and row[3] <= piece.start:
+                yield _line(with_id(load(row[2]), row[1]))
+                row = next(rows, None)
+            if piece.start in faulty or not piece.values:
+                rejected.append(_bytes_of(log, piece))
+            else:
+                yield from (
+                    _line(value) for value in piece.values if isinstance(value, dict) and not normalise(value)
+                )
+        if rejected:
+            log.keep_rejected(rejected)
+
+    _replace(log, index, content)
+    return Repair(backup, len(rejected))
+
+
+def purge(log: LogFile, index: Index, entity_id: str) -> int:
+    """Empty the entity's records, wherever we keep a copy. The caller holds the writer lock."""
+    recode(log)
+    index.catch_up()
+    count = 0
+
+    def content(file: BinaryIO) -> Iterator[bytes]:
+        nonlocal count
+        at: dict[int, list[Json]] = {}
+        places = {
+            piece.start for piece in pieces(file, 0, index.state.size, 1) if _concerns(log, piece, entity_id)
+        }
+        for _, record_id, body, position in paged(index, _RECORDS):
+            if position in places:
+                at.setdefault(position, []).append(with_id(load(body), record_id))
+        count = len(places)
+        yield from _edited(file, index.state.size, places, lambda piece: at.get(piece.start, []), entity_id)
+
+    _replace(log, index, content)
+    for copy in (log.rejected, *map(Path, glob.glob(glob.escape(str(log.path)) + ".*.bak"))):
+        if copy.exists():
+            _purge_copy(LogFile(copy), entity_id)
+    return count
+
+
+def _purge_copy(copy: LogFile, entity_id: str) -> None:
+    recode(copy, keep_original=False)
+    size = copy.path.stat().st_size
+    with copy.open() as file:
+        places = {piece.start for piece in pieces(file, 0, size, 1) if _concerns(copy, piece, entity_id)}
+        if places:
+            replace_file(copy.path, _edited(file, size, places, _records_in, entity_id))
+
+
+def _edited(
+    file: BinaryIO, size: int, places: set[int], records_of: Callable[[Piece], list[Json]], entity_id: str
+) -> Iterator[bytes]:
+    """The file's bytes, with the stretches at `places` written anew without the entity's values."""
+    copied = 0
+    for piece in [piece for piece in pieces(file, 0, size, 1) if piece.start in places]:
+        yield from _copy(file, copied, piece.start)
+        lines = [_line(scrubbed(record, entity_id)) for record in records_of(piece)]
+        file.seek(max(piece.start - 1, 0))
+        if piece.start and file.read(1) != b"\n":
+            yield b"\n"
+        yield from lines or [b"\n"]
+        copied = piece.end
+    yield from _copy(file, copied, size)
+
+
+def _concerns(log: LogFile, piece: Piece, entity_id: str) -> bool:
+    """Whether a stretch may hold the entity's values. For one that is not understood, naming it is enough."""
+    records = _records_in(piece)
+    if any(entity_id in (subject_of(record), record.get("to")) for record in records):
+        return True
+    if not piece.fault and len(records) >= len(piece.values):
+        return False
+    spellings = "|".join(re.escape(spelling) for spelling in (compact(entity_id), f'"{entity_id}"'))
+    return bool(re.search(spellings, decode_narrow(_bytes_of(log, piece))[0]))
+
+
+def _records_in(piece: Piece) -> list[Json]:
+    records = []
+    for value in piece.values:
+        try:
+            records += normalise(value)
+        except Unrecognised:
+            continue
+    return records
+
+
+def _replace(log: LogFile, index: Index, content: Callable[[BinaryIO], Iterator[bytes]]) -> None:
+    """Swap in new content, carrying over what writers that take no lock appended meanwhile."""
+    with log.open() as old:
+
+        def with_latecomers() -> Iterator[bytes]:
+            yield from content(old)
+            old.seek(index.state.size)
+            yield old.read()
+
+        replace_file(log.path, with_latecomers())
+        if late := old.read():
+            with open(log.path, "ab") as new:
+                new.write(late)
+    # Deleted rather than rebuilt over, since SQLite keeps old rows in free pages.
+    index.discard()
+    index.path.with_suffix(".new").unlink(missing_ok=True)
+    index.catch_up()
+
+
+def _back_up(log: LogFile) -> Path:
+    name = f"{log.path.name}.{time.strftime('%Y%m%dT%H%M%SZ', time.gmtime())}-{os.urandom(2).hex()}.bak"
+    backup = log.path.with_name(name)
+    shutil.copy2(log.path, backup)
+    with open(backup, "ab") as file:
+        os.fsync(file.fileno())
+    return backup
+
+
+def _copy(file: BinaryIO, start: int, end: int) -> Iterator[bytes]:
+    file.seek(start)
+    while start < end and (chunk := file.read(min(end - start, 1 << 20))):
+        start += len(chunk)
+        yield chunk
+
+
+def _bytes_of(log: LogFile, piece: Piece) -> bytes:
+    with log.open() as file:
+        return b"".join(_copy(file, piece.start, piece.end))
+
+
+def _line(record: Json) -> bytes:
+    return f"{encode(record)}\n".encode()

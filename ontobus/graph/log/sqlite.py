@@ -1,0 +1,172 @@
+"""The index's SQLite file, which anyone may delete or damage at any time."""
+
+import os
+import sqlite3
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+from ontobus.graph.tables.database import Row, table_statements
+from ontobus.support.files import copy_permissions, make_unversioned_folder
+
+_OWN_TABLES = [
+    "CREATE TABLE state (doc TEXT NOT NULL)",
+    "CREATE TABLE problems (start INTEGER, stop INTEGER, line INTEGER, reason TEXT, debris INTEGER)",
+    "CREATE INDEX problems_by_start ON problems (start)",
+]
+_SHARED_MEMORY_BYTES = 32768
+_TRIGRAM_TABLE = "CREATE VIRTUAL TABLE texts USING fts5(text,tokenize='trigram case_sensitive 1',detail=none)"
+_TRIGRAMS_A_WORD = 12
+
+
+class SqliteFile:
+    """Where the file can't be written, a private copy stands in for it until this is closed."""
+
+    def __init__(self, path: Path, log: Path) -> None:
+        self.path = path
+        self.keep_private = False
+        self._is_private = False
+        self._log = log
+        self._names = [f"{path}{suffix}" for suffix in ("", "-shm", "-wal")]
+        self._connection: sqlite3.Connection | None = None
+        self._identity: tuple[int, int] | None = None
+
+    @property
+    def connection(self) -> sqlite3.Connection:
+        assert self._connection is not None
+        return self._connection
+
+    def is_open(self) -> bool:
+        """Whether the open database is still the one that others use. If not, it is let go."""
+        if self._connection is None:
+            return False
+        if self._is_private or self._identify() == self._identity:
+            return True
+        with suppress(OSError):
+            # Closing would checkpoint through a mapping that is gone, unless the database has gone too.
+            if self._identity and os.stat(self._names[0]).st_ino == self._identity[0]:
+                os.unlink(self._names[0])
+        self.close()
+        return False
+
+    def open(self) -> bool:
+        """False if there is no index."""
+        if self.keep_private or not os.access(self.path, os.W_OK) or not os.access(self.path.parent, os.W_OK):
+            return self._open_copy()
+        with suppress(FileNotFoundError):
+            inode = os.stat(self.path).st_ino
+            self._is_private = False
+            self._connection = _connect(self.path, "mode=rw")
+            self._connection.execute("PRAGMA synchronous = NORMAL")
+            self._connection.execute("SELECT 1 FROM state")
+            self._identity = self._identify()
+            if self._identity and self._identity[0] == inode:
+                return True
+        self.close()
+        return False
+
+    @contextmanager
+    def building(self, *, private: bool) -> Iterator[None]:
+        """Fill empty tables, which then take the old ones' place. The caller holds the writer lock."""
+        self.close()
+        self._is_private = private or self.keep_private or not os.access(self.path.parent.parent, os.W_OK)
+        draft = self.path.with_suffix(".new")
+        if not self._is_private:
+            make_unversioned_folder(self.path.parent)
+            draft.unlink(missing_ok=True)
+            draft.touch()
+            copy_permissions(self._log, draft)
+        self._connection = _connect(None if self._is_private else draft, "mode=rw")
+        try:
+            self._connection.executescript(
+                "PRAGMA journal_mode = MEMORY; PRAGMA synchronous = OFF; PRAGMA cache_size = -98304; BEGIN"
+            )
+            names = {"integer": "INTEGER", "text": "TEXT", "bytes": "BLOB", "clustered": "WITHOUT ROWID"}
+            for statement in table_statements(**names) + _OWN_TABLES:
+                self._connection.execute(statement)
+            yield
+            self._connection.execute("COMMIT")
+            if not self._is_private:
+                self._put_in_place(draft)
+        except BaseException:
+            self.close()
+            if not self._is_private:
+                draft.unlink(missing_ok=True)
+            raise
+
+    def discard(self) -> None:
+        """The caller holds the writer lock."""
+        if not self.keep_private:
+            for name in self._names:
+                with suppress(FileNotFoundError):
+                    os.unlink(name)
+        self.close()
+
+    def close(self) -> None:
+        if self._connection is not None:
+            with suppress(sqlite3.Error):
+                self._connection.close()
+        self._connection = None
+
+    def rows(self, sql: str, parameters: Sequence[Any] = ()) -> list[Row]:
+        return self.connection.execute(sql, parameters).fetchall()
+
+    def run(self, sql: str, parameters: Sequence[Any] = ()) -> None:
+        self.connection.execute(sql, parameters)
+
+    def run_many(self, sql: str, rows: Sequence[Row]) -> None:
+        if rows:
+            self.connection.executemany(sql, rows)
+
+    def create_texts(self) -> None:
+        try:
+            self.run(_TRIGRAM_TABLE)
+        except sqlite3.OperationalError:
+            # Some builds of SQLite have no trigram index. Searching is then slower, and gives the same.
+            self.run("CREATE TABLE texts (text TEXT NOT NULL)")
+
+    def search_texts(self, words: list[str]) -> list[int]:
+        words = sorted(words, key=len, reverse=True)[:100]
+        tests, parameters = ["instr(text, ?)"] * len(words), list(words)
+        trigrams = {word[at : at + 3] for word in words for at in range(len(word) - 2)[-_TRIGRAMS_A_WORD:]}
+        if trigrams and self.rows("SELECT 1 FROM sqlite_master WHERE name = 'texts_idx'"):
+            tests.append("texts MATCH ?")
+            parameters.append(" ".join('"' + trigram.replace('"', '""') + '"' for trigram in trigrams))
+        rows = self.rows(f"SELECT rowid FROM texts WHERE {' AND '.join(tests)} ORDER BY rowid", parameters)
+        return [row[0] for row in rows]
+
+    def _put_in_place(self, draft: Path) -> None:
+        self.connection.executescript("PRAGMA synchronous = FULL; PRAGMA journal_mode = WAL")
+        self.discard()
+        os.replace(draft, self.path)
+        if not self.open():
+            raise sqlite3.OperationalError("the new index was deleted")
+
+    def _open_copy(self) -> bool:
+        # Without write access, a WAL database opens only while a writer has it open, or as immutable.
+        if os.access(self.path, os.R_OK):
+            self.keep_private = self._is_private = True
+            with suppress(sqlite3.Error):
+                how = "mode=ro" if os.path.exists(self._names[2]) else "immutable=1"
+                with closing(_connect(self.path, how)) as shared:
+                    self._connection = _connect(None, "")
+                    shared.backup(self._connection)
+                self._connection.execute("SELECT 1 FROM state")
+                return True
+        self.close()
+        return False
+
+    def _identify(self) -> tuple[int, int] | None:
+        try:
+            shared = os.stat(self._names[1])
+            inode = os.stat(self._names[0]).st_ino
+        except OSError:
+            return None
+        return (inode, shared.st_ino) if shared.st_size >= _SHARED_MEMORY_BYTES else None
+
+
+def _connect(path: Path | None, how: str) -> sqlite3.Connection:
+    """With no path, a private database that spills to a temporary file."""
+    name = f"{path.as_uri()}?{how}" if path else ""
+    return sqlite3.connect(name, uri=True, isolation_level=None, check_same_thread=False, timeout=30)

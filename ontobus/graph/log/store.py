@@ -1,0 +1,205 @@
+"""The default store: an append-only file, a lock, and an index that may trail it."""
+
+import os
+import sqlite3
+import threading
+from collections.abc import Callable
+from contextlib import AbstractContextManager, suppress
+from pathlib import Path
+
+from ontobus.graph.log.dialects import NEWER_FORMAT
+from ontobus.graph.log.file import LogFile, LogReplaced, Stamp
+from ontobus.graph.log.index import Index, IndexView
+from ontobus.graph.log.trail import FileTrail
+from ontobus.graph.records import Logged, provenance, subject_of
+from ontobus.graph.store import Store, T
+from ontobus.graph.tables.database import DamagedTables
+from ontobus.graph.tables.projection import Progress
+from ontobus.graph.tables.view import StoredView
+from ontobus.support.errors import StoreUnavailable
+from ontobus.support.jsontext import digest
+from ontobus.support.locks import FileLock
+from ontobus.support.workspace import Workspace
+
+_TRIES = 4
+_MOST_UNINDEXED_BYTES = 1 << 20
+"""Indexing many commits at once is far cheaper than indexing each."""
+
+
+class LogStore(Store):
+    """`private` keeps the index to this object, for reading a file that is not ours to litter beside."""
+
+    def __init__(
+        self, workspace: Workspace, *, progress: Progress | None = None, private: bool = False
+    ) -> None:
+        # Two workspaces that link to one log must share its lock.
+        self.log = LogFile(Path(os.path.realpath(workspace.log)))
+        self.index = Index(self.log, self.log.path.parent, private=private, progress=progress)
+        self.trail = FileTrail(workspace)
+        self._view = IndexView(self.index)
+        self._last_commit: Stamp | None = None
+        self._threads = threading.RLock()
+        self._process = os.getpid()
+
+    def read(self, look: Callable[[StoredView], T]) -> T:
+        return self._recovering(self._read, look)
+
+    def write(self, decide: Callable[[StoredView], tuple[list[Logged], T]]) -> T:
+        return self._recovering(self._write, decide)
+
+    def exclusively(self, work: Callable[[], T]) -> T:
+        """Run upkeep on the files with the index current and every other writer waiting."""
+
+        def locked(work: Callable[[], T]) -> T:
+            with self.index.locked(to_write=True):
+                self.index.catch_up()
+                return work()
+
+        return self._recovering(locked, work)
+
+    def on_change(self, wake: Callable[[], None]) -> AbstractContextManager[bool]:
+        from ontobus.graph.log.wakeup import watching
+
+        return watching(self.log.path, wake)
+
+    def dispatcher_lock(self, skill: str) -> FileLock:
+        return FileLock(self.index.lock.path.with_name(f"{digest(skill)}.dispatcher"))
+
+    def is_dispatching(self, skill: str) -> bool:
+        lock = self.dispatcher_lock(skill)
+        try:
+            return lock.path.exists() and not lock.try_acquire()
+        finally:
+            lock.close()
+
+    def purge(self, entity_id: str) -> int:
+        from ontobus.graph.log.rewrite import purge
+
+        return self.exclusively(lambda: purge(self.log, self.index, entity_id))
+
+    def close(self) -> None:
+        with self._threads:
+            if self.index.unindexed and self._process == os.getpid():
+                # The commits are durable already, and any reader would index them.
+                with suppress(StoreUnavailable):
+                    self.read(lambda view: None)
+            self._let_go()
+
+    def _read(self, look: Callable[[StoredView], T]) -> T:
+        self.index.make_current()
+        self.index.run("BEGIN")
+        try:
+            return look(self._view)
+        finally:
+            self.index.connection.rollback()
+
+    def _write(self, decide: Callable[[StoredView], tuple[list[Logged], T]]) -> T:
+        if self._last_commit is None:
+            self.log.path.parent.mkdir(parents=True, exist_ok=True)
+        with self.index.locked(to_write=True):
+            known = self._catch_up()
+            records, result = decide(self._view)
+            if records:
+                self._append(records, known)
+            return result
+
+    def _catch_up(self) -> Stamp:
+        last = self._last_commit
+        if (
+            last
+            and last.signature == self.log.signature()
+            and last.size - self.index.state.size < _MOST_UNINDEXED_BYTES
+            and self.index.is_open()
+        ):
+            return last
+        self.index.catch_up()
+        if self.index.state.is_wide or self.index.state.has_problems:
+            self._make_writable()
+        return self.index.state.stamp
+
+    def _make_writable(self) -> None:
+        if self.index.state.is_wide:
+            from ontobus.graph.log.rewrite import recode
+
+            recode(self.log)
+            self.index.catch_up()
+        problems = self.index.problems()
+        for problem in problems:
+            if problem.reason == NEWER_FORMAT:
+                raise StoreUnavailable(
+                    "the log was written by a newer ontobus",
+                    path=str(self.log.path),
+                    line=problem.line,
+                    fix="upgrade ontobus",
+                )
+        if debris := [(problem.start, problem.end) for problem in problems if problem.debris]:
+            self.log.set_aside(debris)
+            self.index.catch_up()
+
+    def _append(self, records: list[Logged], known: Stamp) -> None:
+        data = "".join([f"{logged.text}\n" for logged in records]).encode()
+        follows_ours, self._last_commit = known is self._last_commit, None
+        try:
+            self._last_commit = self.log.append(data, known, ends_in_newline=follows_ours)
+        except LogReplaced:
+            self._confirm(records)
+            return
+        if self._last_commit:
+            self.index.leave_stamp(self._last_commit)
+        touched = self.index.unindexed
+        for record, *_ in records:
+            touched.update(
+                (subject_of(record) or record.get("event", ""), record.get("to", ""), record["ontobus"]["id"])
+            )
+
+    def _confirm(self, records: list[Logged]) -> None:
+        """The file that replaced the log may have been copied from it before our write, or after."""
+        last_id = provenance(records[-1].record)["id"].encode()
+        with self.log.open() as file:
+            if not any(last_id in line for line in file):
+                raise LogReplaced
+
+    def _recovering(self, attempt: Callable[[Callable[..., T]], T], work: Callable[..., object]) -> T:
+        """The index is derived, so whatever is wrong with it is cured by building it again."""
+        with self._threads:
+            if self._process != os.getpid():
+                # After a fork, the inherited lock would be shared with the parent instead of excluding it.
+                self._let_go()
+                self._process = os.getpid()
+            for tries in range(1, _TRIES + 1):
+                try:
+                    return attempt(work)  # type: ignore[arg-type]
+                except LogReplaced:
+                    problem = "it keeps being replaced"
+                except (sqlite3.Error, DamagedTables) as error:
+                    problem = f"its index fails: {error}"
+                    self._start_over(error, tries)
+                except BrokenPipeError:
+                    raise
+                except OSError as error:
+                    problem = error.strerror or str(error)
+                    if not str(error.filename).startswith(str(self.index.path.parent)):
+                        break
+                    self._start_over(error, tries)
+            raise StoreUnavailable(
+                f"can't use {self.log.path}: {problem}",
+                fix="nothing was written; check the disk's space and the folder's permissions",
+            )
+
+    def _start_over(self, error: Exception, tries: int) -> None:
+        self._last_commit = None
+        self.index.unindexed.clear()
+        is_full = getattr(error, "sqlite_errorname", "") == "SQLITE_FULL"
+        if not (is_full and tries == 1):
+            with suppress(OSError), self.index.locked():
+                self.index.discard()
+        self.index.close()
+        if is_full or tries > 1:
+            self.index.keep_private = True
+
+    def _let_go(self) -> None:
+        self._last_commit = None
+        self.index.unindexed.clear()
+        self.index.close()
+        self.index.lock.close()
+        self.log.close()

@@ -1,0 +1,113 @@
+"""audit.jsonl: refusals, and each skill's first use of a type each day."""
+
+import json
+import zlib
+from collections.abc import Iterable
+from contextlib import suppress
+
+from ontobus.graph.model import now
+from ontobus.graph.store import Use
+from ontobus.support.cache import read_cache, write_cache
+from ontobus.support.errors import StoreUnavailable
+from ontobus.support.files import replace_file
+from ontobus.support.jsontext import Json, compact
+from ontobus.support.locks import FileLock
+from ontobus.support.workspace import Workspace
+
+_FORMAT_VERSION = 1
+_MOST_BYTES = 4 << 20
+_MOST_ENTRIES = 8000
+
+
+class FileTrail:
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+
+    def record(self, use: Use) -> None:
+        time = now()
+        # A cache tells a fresh process what is in the trail already. Losing it only repeats a line.
+        name = f"used-{zlib.crc32(compact(use.skill).encode()):08x}"
+        with suppress(OSError, StoreUnavailable):
+            if use.outcome == "refused":
+                self._append(use, time)
+                return
+            seen = read_cache(self._workspace, name)
+            if not isinstance(seen, list) or seen[:1] != [time[:10]] or not self._workspace.trail.exists():
+                seen = [time[:10]]
+            if list(use) not in seen:
+                self._append(use, time)
+                write_cache(self._workspace, name, [*seen, use])
+
+    def entries(self) -> list[Json]:
+        try:
+            with open(self._workspace.trail, "rb") as file:
+                return _merged(filter(None, map(_entry, file)), by_day=True)
+        except FileNotFoundError:
+            return []
+
+    def _append(self, use: Use, time: str) -> None:
+        if self._workspace.exists():
+            self._workspace.data.mkdir(parents=True, exist_ok=True)
+        with FileLock(self._workspace.locks / "audit"):
+            with open(self._workspace.trail, "a+b") as file:
+                file.seek(max(file.tell() - 1, 0))
+                gap = b"" if file.read(1) in (b"", b"\n") else b"\n"
+                file.write(gap + _line({**use._asdict(), "time": time, "count": 1}))
+                size = file.tell()
+            if size > _MOST_BYTES:
+                replace_file(self._workspace.trail, _fitting(thinned(self.entries())))
+
+
+def thinned(entries: list[Json]) -> list[Json]:
+    """A bounded trail: days are merged first, then each skill keeps a fair share, uses before refusals.
+
+    So one skill's flood can't push out what another did, nor its own real use.
+    """
+    if len(entries) > _MOST_ENTRIES:
+        entries = _merged(entries, by_day=False)
+    places: dict[tuple[str | None, bool], int] = {}
+    ranked = []
+    for entry in reversed(entries):
+        queue = (entry["skill"], entry["outcome"] == "refused")
+        places[queue] = places.get(queue, 0) + 1
+        ranked.append((places[queue], queue[1], entry))
+    return [entry for *_, entry in sorted(ranked, key=lambda item: item[:2])[:_MOST_ENTRIES]]
+
+
+def _fitting(entries: list[Json]) -> list[bytes]:
+    """The first entries that fill half the file, in order of time."""
+    lines, size = [], 0
+    for entry in entries:
+        line = _line(entry)
+        if (size := size + len(line)) > _MOST_BYTES // 2:
+            break
+        lines.append((entry["time"], line))
+    return [line for _, line in sorted(lines)]
+
+
+def _merged(entries: Iterable[Json], *, by_day: bool) -> list[Json]:
+    merged: dict[tuple[object, ...], Json] = {}
+    for entry in entries:
+        same = (by_day and entry["day"], *(entry[name] for name in Use._fields))
+        if earlier := merged.get(same):
+            entry = max(earlier, entry, key=lambda one: one["time"]) | {
+                "count": earlier["count"] + entry["count"]
+            }
+        merged[same] = entry
+    return sorted(merged.values(), key=lambda entry: entry["time"])
+
+
+def _line(entry: Json) -> bytes:
+    fields = {name: entry[name] for name in ("time", *Use._fields, "count") if entry[name] is not None}
+    return compact({"v": _FORMAT_VERSION, **fields}).encode() + b"\n"
+
+
+def _entry(line: bytes) -> Json | None:
+    """None for a line that was torn or mangled."""
+    with suppress(ValueError, TypeError, KeyError, AttributeError, RecursionError):
+        stored = json.loads(line)
+        entry = {name: stored.get(name) for name in Use._fields}
+        if entry["outcome"] and all(value is None or isinstance(value, str) for value in entry.values()):
+            time = stored["time"].strip()
+            return entry | {"day": time[:10], "time": time, "count": int(stored.get("count", 1))}
+    return None

@@ -1,0 +1,46 @@
+"""File notifications for the log. They only hurry a reader, who must poll as well."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from watchdog.events import (
+    FileCreatedEvent,
+    FileModifiedEvent,
+    FileMovedEvent,
+    FileSystemEvent,
+    FileSystemEventHandler,
+)
+from watchdog.observers import Observer
+
+
+class _Waker(FileSystemEventHandler):
+    def __init__(self, log: Path, wake: Callable[[], None]) -> None:
+        self._log = str(log)
+        self._wake = wake
+
+    def dispatch(self, event: FileSystemEvent) -> None:
+        if self._log in (event.src_path, event.dest_path):
+            self._wake()
+
+
+@contextmanager
+def watching(log: Path, wake: Callable[[], None]) -> Iterator[bool]:
+    """Yields False where nothing can be watched: the folder is missing, or the inotify limit is reached."""
+    observer = Observer()
+    try:
+        # The folder, since git and editors replace the file. Not opens and closes, or readers would wake
+        # each other.
+        changes: list[type[FileSystemEvent]] = [FileModifiedEvent, FileCreatedEvent, FileMovedEvent]
+        observer.schedule(_Waker(log, wake), str(log.parent), event_filter=changes)
+        observer.start()
+    except OSError:
+        is_watching = False
+    else:
+        is_watching = True
+    try:
+        yield is_watching
+    finally:
+        if is_watching:
+            observer.stop()
+            observer.join()

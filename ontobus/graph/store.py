@@ -1,0 +1,75 @@
+"""What every store offers. Rights, schema, conditions and delivery rules all stay above it."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from contextlib import AbstractContextManager
+from typing import NamedTuple, Protocol, TypeVar
+
+from ontobus.graph.records import Logged
+from ontobus.graph.tables.view import StoredView
+from ontobus.support.jsontext import Json
+
+T = TypeVar("T")
+
+
+class Use(NamedTuple):
+    """One fact for the audit trail. It never holds an id or a property's value."""
+
+    skill: str | None
+    level: str
+    outcome: str
+    """used; observed, which would have been refused; or refused."""
+    action: str
+    """read, write, update, link or connect."""
+    type: str | None = None
+    property: str | None = None
+    reason: str | None = None
+    """For a refusal: identity, contract, condition or schema."""
+
+
+class Trail(Protocol):
+    def record(self, use: Use) -> None:
+        """Count every refusal, and anything else once a day. Never fails the caller."""
+
+    def entries(self) -> list[Json]:
+        """Each has the fields of Use, with `day`, `time` (the latest) and `count`."""
+
+
+class DispatcherLock(Protocol):
+    def try_acquire(self) -> bool: ...
+
+    def is_intact(self) -> bool: ...
+
+    def close(self) -> None: ...
+
+
+class Store(ABC):
+    """Safe to share between threads. The functions given to `read` and `write` may be called again."""
+
+    trail: Trail
+
+    @abstractmethod
+    def read(self, look: Callable[[StoredView], T]) -> T:
+        """Call `look` on the graph as committed now."""
+
+    @abstractmethod
+    def write(self, decide: Callable[[StoredView], tuple[list[Logged], T]]) -> T:
+        """Call `decide` while no one else can commit, and make its records durable before answering."""
+
+    @abstractmethod
+    def on_change(self, wake: Callable[[], None]) -> AbstractContextManager[bool]:
+        """Call `wake` from another thread after commits. Only a hint, and False if none will come."""
+
+    @abstractmethod
+    def dispatcher_lock(self, skill: str) -> DispatcherLock: ...
+
+    @abstractmethod
+    def is_dispatching(self, skill: str) -> bool:
+        """Whether some process holds that skill's dispatcher lock."""
+
+    @abstractmethod
+    def purge(self, entity_id: str) -> int:
+        """Erase an entity's values from every record and copy. Returns how many records held any."""
+
+    @abstractmethod
+    def close(self) -> None: ...

@@ -1,0 +1,91 @@
+"""What the tables need from a database, and the SQL that both kinds accept."""
+
+import json
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager
+from typing import Any, Protocol
+
+from ontobus.support.jsontext import digest
+
+TABLES_VERSION = 1
+Row = tuple[Any, ...]
+PAGE = 500
+
+_scan = json.JSONDecoder().raw_decode
+
+
+class DamagedTables(Exception):
+    """A row holds what we never wrote."""
+
+
+class Database(Protocol):
+    """Parameters are written `?`."""
+
+    def rows(self, sql: str, parameters: Sequence[Any] = ()) -> list[Row]: ...
+
+    def run(self, sql: str, parameters: Sequence[Any] = ()) -> None: ...
+
+    def run_many(self, sql: str, rows: Sequence[Row]) -> None: ...
+
+    def settle(self, about: str | None) -> None:
+        """Called before each look-up, with the entity or event id that it concerns, if only one.
+
+        A store whose tables trail its log catches them up here.
+        """
+
+    def upkeep(self) -> AbstractContextManager[None]:
+        """Within a read or a write: a transaction for changing derived tables, while nobody commits."""
+
+    def create_texts(self) -> None:
+        """Make the table `texts (rowid, text)`, with whatever index speeds up a search for substrings."""
+
+    def search_texts(self, words: list[str]) -> list[int]:
+        """The rowids, in order, of the texts that hold every word."""
+
+
+def table_statements(**names: str) -> list[str]:
+    with open(os.path.join(os.path.dirname(__file__), "tables.sql")) as file:
+        script = "\n".join(line.partition("--")[0] for line in file)
+    for name, meaning in names.items():
+        script = script.replace(f"${name}", meaning)
+    return [statement for statement in script.split(";") if statement.strip()]
+
+
+def key(text: str) -> str:
+    """A name in a form that any database can index: short, with no NUL and no lone surrogate."""
+    return text if len(text) <= 120 and text.isprintable() else "\x01" + digest(text, 16)
+
+
+def load(doc: str) -> Any:
+    try:
+        return _scan(doc)[0]
+    except (ValueError, TypeError) as error:
+        raise DamagedTables from error
+
+
+def rows_among(database: Database, sql: str, values: Iterable[Any], *leading: Any) -> Iterator[Row]:
+    """Run a query that holds `IN (*)` for any number of values, which follow the `leading` parameters."""
+    values = list(values)
+    for start in range(0, len(values), PAGE):
+        some = values[start : start + PAGE]
+        yield from database.rows(sql.replace("(*)", f"({','.join('?' * len(some))})"), [*leading, *some])
+
+
+def paged(database: Database, sql: str, *parameters: Any, after: int = 0) -> Iterator[Row]:
+    """Stream a query whose first column rises, and whose last two parameters are its floor and the limit.
+
+    No cursor stays open between pages, so other statements may run meanwhile.
+    """
+    size = PAGE // 4
+    while True:
+        rows = database.rows(sql, (*parameters, after, size))
+        yield from rows
+        if len(rows) < size:
+            return
+        after, size = rows[-1][0], PAGE
+
+
+def head(database: Database) -> int:
+    """The seq of the last record."""
+    return int(database.rows("SELECT max(seq) FROM records")[0][0] or 0)

@@ -1,0 +1,150 @@
+"""The unacknowledged events of one subscription, kept so that an inbox costs by its size, not the log's."""
+
+from collections.abc import Iterator
+from itertools import islice
+from typing import NamedTuple
+
+from ontobus.graph.model import EntityData, kind_of
+from ontobus.graph.tables.database import PAGE, Database, Row, head, key, load, paged, rows_among
+from ontobus.graph.where import Where
+from ontobus.rules.values import instant
+from ontobus.support.jsontext import Json, compact
+
+
+class Change(NamedTuple):
+    """A record that is an event."""
+
+    seq: int
+    id: str
+    event: str
+    kind: str
+    entity_key: str
+    skill_key: str | None
+    time: str | None
+    body: str
+    detail: str | None
+
+    def is_about(self, type_name: str) -> bool:
+        return self.kind == key(kind_of(type_name))
+
+    @property
+    def record(self) -> Json:
+        record: Json = load(self.body)
+        return record
+
+    @property
+    def changed(self) -> list[str]:
+        return load(self.detail) if self.event == "updated" and self.detail else []
+
+    @property
+    def last_state(self) -> EntityData | None:
+        return load(self.detail) if self.event == "deleted" and self.detail else None
+
+
+CHANGE_COLUMNS = "r.seq, r.id, r.event, r.kind, r.entity, r.skill, r.time, r.body, r.detail"
+
+
+class Delivery(NamedTuple):
+    """Where an event stands with one skill."""
+
+    state: str | None = None
+    """The op of the latest record about it: ack, fail, dead or reopen. None if there is none."""
+    attempts: int | None = None
+    due: str | None = None
+    error: str | None = None
+
+
+class Feed(NamedTuple):
+    """Which events a skill has asked for. Whether it may see them is not decided here."""
+
+    skill: str
+    type: str
+    events: tuple[str, ...]
+    where: Where
+    start: str | None
+    own: bool
+
+    def covers(self, change: Change) -> bool:
+        """The part of matching that never changes."""
+        if change.event not in self.events or (change.skill_key == key(self.skill) and not self.own):
+            return False
+        if self.type != "*" and not change.is_about(self.type):
+            return False
+        # An event with no time is delivered: skipping one is worse than being told of an old one.
+        if self.start and (time := instant(change.time)) and (start := instant(self.start)) and time < start:
+            return False
+        if change.event == "updated" and self.where.tests:
+            return any(test.name in change.changed for test in self.where.tests)
+        last_state = change.last_state
+        return last_state is None or self.where.matches(last_state["properties"])
+
+
+def pending(database: Database, feed: Feed) -> Iterator[tuple[Change, Delivery]]:
+    """In log order, the events that are neither acknowledged nor dead, and whose entity matches now."""
+    name = key(compact(feed))
+    stored = database.rows(_FEED, (name,))
+    if not stored or stored[0][1] != head(database):
+        with database.upkeep():
+            stored = [_catch_up(database, feed, name)]
+    for row in paged(database, _PENDING, key(feed.skill), stored[0][0]):
+        yield Change(*row[:9]), Delivery(*row[9:])
+
+
+def _catch_up(database: Database, feed: Feed, name: str) -> Row:
+    skill = key(feed.skill)
+    if not (stored := database.rows(_FEED, (name,))):
+        stored = [((database.rows("SELECT max(id) FROM feeds")[0][0] or 0) + 1, 0)]
+        database.run("INSERT INTO feeds VALUES (?, ?, ?, 0)", (name, stored[0][0], skill))
+    feed_id, mark = stored[0]
+    if mark:
+        database.run(_DROP_HANDLED, (feed_id, skill, mark))
+    of_kind, kinds = ("", []) if feed.type == "*" else ("r.kind = ? AND ", [key(kind_of(feed.type))])
+    rows = paged(database, _SINCE.format(of_kind=of_kind), skill, *kinds, after=mark)
+    while page := list(islice(rows, PAGE)):
+        _take_in(database, feed, feed_id, page, has_older=mark > 0)
+    mark = head(database)
+    database.run("UPDATE feeds SET mark = ? WHERE name = ?", (mark, name))
+    return feed_id, mark
+
+
+def _take_in(database: Database, feed: Feed, feed_id: int, page: list[Row], *, has_older: bool) -> None:
+    changes = [(Change(*row[:9]), row[9]) for row in page]
+    wanted = [change for change, state in changes if state not in ("ack", "dead") and feed.covers(change)]
+    # What an entity's earlier events show may have changed with it.
+    revised = [change for change, _ in changes if has_older and change.event in ("updated", "deleted")]
+    entities = {change.entity_key for change in wanted + revised}
+    born, hidden = {}, {}
+    for entity, seq, doc in rows_among(
+        database, "SELECT id, seq, doc FROM entities WHERE id IN (*)", entities
+    ):
+        born[entity] = seq
+        hidden[entity] = int(bool(feed.where.tests) and not feed.where.matches(load(doc)["properties"]))
+    database.run_many(
+        "DELETE FROM pending WHERE feed = ? AND entity = ?",
+        [(feed_id, change.entity_key) for change in revised if change.event == "deleted"],
+    )
+    if feed.where.tests:
+        alive = {change.entity_key for change in revised} & hidden.keys()
+        database.run_many(
+            _REVISE, [(hidden[entity], feed_id, entity, 1 - hidden[entity]) for entity in alive]
+        )
+    added: list[Row] = []
+    for change in wanted:
+        if change.event == "deleted":
+            added.append((feed_id, change.seq, None, 0))
+        elif change.entity_key in born and born[change.entity_key] <= change.seq:
+            added.append((feed_id, change.seq, change.entity_key, hidden[change.entity_key]))
+    database.run_many("INSERT INTO pending VALUES (?, ?, ?, ?)", added)
+
+
+_FEED = "SELECT id, mark FROM feeds WHERE name = ?"
+_REVISE = "UPDATE pending SET hidden = ? WHERE feed = ? AND entity = ? AND hidden = ?"
+_SINCE = f"""SELECT {CHANGE_COLUMNS}, d.state FROM records r
+    LEFT JOIN deliveries d ON d.skill = ? AND d.event = r.id
+    WHERE {{of_kind}}r.event IS NOT NULL AND r.seq > ? ORDER BY r.seq LIMIT ?"""
+_PENDING = f"""SELECT {CHANGE_COLUMNS}, d.state, d.attempts, d.due, d.error FROM pending p
+    JOIN records r ON r.seq = p.seq LEFT JOIN deliveries d ON d.skill = ? AND d.event = r.id
+    WHERE p.feed = ? AND p.hidden = 0 AND p.seq > ? ORDER BY p.seq LIMIT ?"""
+_DROP_HANDLED = """DELETE FROM pending WHERE feed = ? AND seq IN (
+    SELECT r.seq FROM deliveries d JOIN records r ON r.id = d.event
+    WHERE d.skill = ? AND d.state IN ('ack', 'dead') AND d.seq > ?)"""

@@ -1,0 +1,260 @@
+"""Applies records to the tables. The result is a function of the log alone."""
+
+from collections.abc import Callable, Iterable
+from contextlib import AbstractContextManager
+from itertools import islice
+from typing import Any
+
+from ontobus.graph.model import EntityData, changed_names, kind_of
+from ontobus.graph.records import DELIVERY_OPS, KEY, Logged, provenance, subject_of
+from ontobus.graph.tables import terms
+from ontobus.graph.tables.database import Database, Row, head, key, load, rows_among
+from ontobus.support.jsontext import Json, compact, digest, key_sorted
+
+Done = Callable[[int], None]
+Progress = Callable[[str, int], AbstractContextManager[Done]]
+"""Given a title and a total, yields a function to call with how much is done."""
+
+_BATCH_RECORDS = 2000
+_BATCH_BYTES = 8 << 20
+
+
+def project(database: Database, records: Iterable[Logged], done: Done | None = None) -> None:
+    """The caller holds the writer lock and a database transaction. `done` is told positions."""
+    records = iter(records)
+    while batch := list(_bounded(islice(records, _BATCH_RECORDS))):
+        _Batch(database, batch).apply()
+        if done:
+            done(batch[-1].position)
+
+
+def _bounded(records: Iterable[Logged]) -> Iterable[Logged]:
+    size = 0
+    for logged in records:
+        yield logged
+        size += len(logged.text or "")
+        if size > _BATCH_BYTES:
+            return
+
+
+class _Stored:
+    """An entity's row. Its JSON is parsed only if a record changes it."""
+
+    __slots__ = ("_entity", "kind", "seq")
+
+    def __init__(self, seq: int, kind: str, entity: EntityData | str) -> None:
+        self.seq = seq
+        self.kind = kind
+        self._entity = entity
+
+    @property
+    def entity(self) -> EntityData:
+        if isinstance(self._entity, str):
+            parsed: EntityData = load(self._entity)
+            self._entity = parsed
+        return self._entity
+
+
+class _Batch:
+    """Reads what its records touch, works in memory, and writes each table once."""
+
+    def __init__(self, database: Database, batch: list[Logged]) -> None:
+        self._database = database
+        self._batch = batch
+        self._seq = head(database)
+        self._subjects = [
+            None if (subject := subject_of(one.record)) is None else key(subject) for one in batch
+        ]
+        found = rows_among(
+            database, "SELECT id, seq, kind, doc FROM entities WHERE id IN (*)", set(self._subjects) - {None}
+        )
+        self._before = {row[0]: _Stored(*row[1:]) for row in found}
+        self._entities: dict[str, _Stored | None] = dict(self._before)
+        self._relations_before = self._stored_relations()
+        self._relations: dict[Row, tuple[int, str] | None] = dict(self._relations_before)
+        self._deliveries: dict[tuple[str, str], Row] = {}
+        self._reopened: set[Row] = set()
+
+    def apply(self) -> None:
+        rows = []
+        for logged, subject in zip(self._batch, self._subjects, strict=True):
+            self._seq += 1
+            rows.append(self._row(logged, subject))
+        self._settle_ids(rows)
+        self._database.run_many(
+            "INSERT INTO records VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", [*map(tuple, rows)]
+        )
+        self._write_entities()
+        self._write_relations()
+        self._write_deliveries()
+
+    def _row(self, logged: Logged, subject: str | None) -> list[object]:
+        record, text, source, position = logged
+        event = other = detail = kind = None
+        if subject is not None:
+            stored = self._entities.get(subject)
+            if record["op"] == "upsert":
+                record, text = _resolve_upsert(record, exists=stored is not None), None
+            if record["op"] in ("relate", "unrelate"):
+                other = key(record["to"])
+                event = self._link(record, (subject, key(record["rel"]), other))
+            else:
+                event, detail = self._change(record, subject, stored)
+            stored = self._entities.get(subject) or stored
+            kind, event = (stored.kind, event) if stored else (None, None)
+        elif record["op"] in DELIVERY_OPS:
+            self._deliver(record)
+        ours = provenance(record)
+        if ours:
+            record_id = key(ours["id"])
+        else:
+            # Keyed by the entity's id, a typo can be fixed without the entity being announced again.
+            record_id = digest(f"created {subject}" if event == "created" else key_sorted(source))
+        skill, time = _key_if_text(ours.get("skill")), _key_if_text(record.get("timestamp"))
+        return [
+            self._seq,
+            record_id,
+            event,
+            kind,
+            subject,
+            other,
+            skill,
+            time,
+            position,
+            text or compact(record),
+            detail,
+        ]
+
+    def _change(self, record: Json, subject: str, stored: _Stored | None) -> tuple[str | None, str | None]:
+        """The event that a create, update or delete amounts to, and its detail."""
+        if record["op"] == "create":
+            entity: Any = record["entity"]
+            if "created" not in entity or "updated" not in entity:
+                created = entity.get("created", record.get("timestamp"))
+                entity = {**entity, "created": created, "updated": entity.get("updated", created)}
+            kind = key(kind_of(entity["type"]))
+            self._entities[subject] = _Stored(stored.seq if stored else self._seq, kind, entity)
+            if stored is None or stored.kind != kind:
+                return "created", None
+        elif stored is None:
+            return None, None
+        elif record["op"] == "delete":
+            self._entities[subject] = None
+            return "deleted", compact(stored.entity)
+        else:
+            properties = stored.entity["properties"] | record["properties"]
+            entity = {**stored.entity, "properties": properties, "updated": record.get("timestamp")}
+            self._entities[subject] = _Stored(stored.seq, stored.kind, entity)
+        changed = changed_names(stored.entity["properties"], entity["properties"])
+        return ("updated", compact(changed)) if changed else (None, None)
+
+    def _link(self, record: Json, triple: Row) -> str | None:
+        stored = self._relations.get(triple)
+        if record["op"] == "unrelate":
+            self._relations[triple] = None
+            return "unrelated" if stored else None
+        doc = compact({name: record[name] for name in ("from", "rel", "to", "properties")})
+        self._relations[triple] = (stored[0] if stored else self._seq, doc)
+        return None if stored else "related"
+
+    def _deliver(self, record: Json) -> None:
+        delivery = key(record["consumer"]), key(record["event"])
+        due, error = _key_if_text(record.get("due")), _key_if_text(record.get("error"))
+        self._deliveries[delivery] = (
+            *delivery,
+            record["op"],
+            record.get("attempts", 0),
+            due,
+            error,
+            self._seq,
+        )
+        if record["op"] == "reopen":
+            self._reopened.add(delivery[:1])
+
+    def _settle_ids(self, rows: list[list[object]]) -> None:
+        """Number a foreign record's repeats, and keep a merge that repeats ours from repeating its event."""
+        taken = {row[0] for row in rows_among(self._database, _IDS, {row[1] for row in rows})}
+        repeats: dict[object, int] = {}
+        for row, logged in zip(rows, self._batch, strict=True):
+            first = row[1]
+            if first not in taken:
+                taken.add(first)
+            elif provenance(logged.record):
+                row[2] = None
+            else:
+                if first not in repeats:
+                    repeats[first] = self._database.rows(_REPEATS, (f"{first}-", f"{first}."))[0][0]
+                while row[1] in taken:
+                    repeats[first] += 1
+                    row[1] = f"{first}-{repeats[first]}"
+                taken.add(row[1])
+
+    def _stored_relations(self) -> dict[Row, tuple[int, str]]:
+        links = [one.record for one in self._batch if one.record["op"] in ("relate", "unrelate")]
+        found = {}
+        for triple in {(key(link["from"]), key(link["rel"]), key(link["to"])) for link in links}:
+            if rows := self._database.rows(_RELATION, triple):
+                found[triple] = rows[0]
+        return found
+
+    def _write_entities(self) -> None:
+        gone, written = [], []
+        changes: list[terms.Change] = []
+        for subject, new in self._entities.items():
+            old = self._before.get(subject)
+            if old is new:
+                continue
+            if old and (new is None or new.seq != old.seq):
+                gone.append((old.seq,))
+                changes.append((old.seq, old.entity, None))
+                old = None
+            if new:
+                written.append((new.seq, subject, new.kind, compact(new.entity)))
+                changes.append((new.seq, old.entity if old else None, new.entity))
+        self._database.run_many("DELETE FROM entities WHERE seq = ?", gone)
+        self._database.run_many(_WRITE_ENTITY, written)
+        if changes:
+            terms.maintain(self._database, changes)
+
+    def _write_relations(self) -> None:
+        before = self._relations_before
+        changed = {triple: new for triple, new in self._relations.items() if new != before.get(triple)}
+        self._database.run_many(
+            "DELETE FROM relations WHERE seq = ?",
+            [before[triple][:1] for triple in changed if triple in before],
+        )
+        self._database.run_many(
+            "INSERT INTO relations VALUES (?, ?, ?, ?, ?)",
+            [(new[0], *triple, new[1]) for triple, new in changed.items() if new],
+        )
+
+    def _write_deliveries(self) -> None:
+        self._database.run_many(_WRITE_DELIVERY, list(self._deliveries.values()))
+        # A reopened event lies behind the feeds' marks, so they start again.
+        for skill in self._reopened:
+            self._database.run(
+                "DELETE FROM pending WHERE feed IN (SELECT id FROM feeds WHERE skill = ?)", skill
+            )
+            self._database.run("UPDATE feeds SET mark = 0 WHERE skill = ?", skill)
+
+
+_IDS = "SELECT id FROM records WHERE id IN (*)"
+_REPEATS = "SELECT count(*) FROM records WHERE id > ? AND id < ?"
+_RELATION = "SELECT seq, doc FROM relations WHERE source = ? AND rel = ? AND target = ?"
+_WRITE_ENTITY = """INSERT INTO entities VALUES (?, ?, ?, ?)
+    ON CONFLICT (seq) DO UPDATE SET kind = excluded.kind, doc = excluded.doc"""
+_WRITE_DELIVERY = """INSERT INTO deliveries VALUES (?, ?, ?, ?, ?, ?, ?)
+    ON CONFLICT (skill, event) DO UPDATE SET state = excluded.state, attempts = excluded.attempts,
+    due = excluded.due, error = excluded.error, seq = excluded.seq"""
+
+
+def _resolve_upsert(record: Json, *, exists: bool) -> Json:
+    if not exists:
+        return {**record, "op": "create"}
+    entity = record["entity"]
+    update = {"op": "update", "id": entity["id"], "properties": entity["properties"]}
+    return {name: record[name] for name in (KEY, "timestamp") if name in record} | update
+
+
+def _key_if_text(value: object) -> str | None:
+    return key(value) if type(value) is str else None

@@ -1,0 +1,167 @@
+"""Indexes on property values and on text. Each is built on first use, and kept current from then on.
+
+They only narrow a search: every candidate is checked against the real filter.
+"""
+
+import struct
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from typing import Any
+
+from ontobus.graph.model import EntityData, kind_of
+from ontobus.graph.tables.database import PAGE, Database, Row, key, load, paged
+from ontobus.graph.text import indexed_text
+from ontobus.graph.where import LOWER_BOUNDS, UPPER_BOUNDS, Where
+from ontobus.rules.values import sort_key
+from ontobus.support.jsontext import compact
+
+Span = tuple[bytes, bytes]
+Change = tuple[int, EntityData | None, EntityData | None]
+"""An entity's seq, with its old and its new state."""
+
+_TEXTS = "\x02texts"
+_LARGEST_NUMBER = 1e308
+_INSERT_TERM = "INSERT INTO terms VALUES (?, ?, ?, ?)"
+_INSERT_TEXT = "INSERT INTO texts (rowid, text) VALUES (?, ?)"
+
+
+def term(value: Any) -> bytes | None:
+    """Bytes that sort as the value does within its family. None for what is not indexed."""
+    if isinstance(value, bool):
+        return b"b1" if value else b"b0"
+    family, place = sort_key(value) or (None, None)
+    if family == "text":
+        return b"s" + str(value)[:64].encode("utf-8", "surrogatepass")
+    if family == "time" and place:
+        return b"t" + str(place.isoformat(timespec="microseconds")).encode()
+    if family == "number":
+        # Adding zero turns -0.0 into 0.0; flipping bits makes a float's bytes sort by value.
+        (bits,) = struct.unpack(
+            ">Q", struct.pack(">d", max(-_LARGEST_NUMBER, min(value, _LARGEST_NUMBER)) + 0.0)
+        )
+        return b"n" + struct.pack(">Q", bits ^ ((1 << 64) - 1 if bits >> 63 else 1 << 63))
+    return None
+
+
+def spans(where: Where) -> Iterator[tuple[str, list[Span]]]:
+    """For each property that an index can narrow, the spans of terms that a match must fall in."""
+    bounded: dict[str, Span] = {}
+    for name, operator, operand in where.tests:
+        if operator in ("$eq", "$in"):
+            terms = [term(option) for option in (operand if operator == "$in" else [operand])]
+            if None not in terms:
+                yield name, [(exact, exact) for exact in terms if exact]
+        elif operator in LOWER_BOUNDS + UPPER_BOUNDS and (bound := term(operand)):
+            low, high = bounded.get(name, (bound[:1], bound[:1] + b"\xff" * 9))
+            bounded[name] = (bound, high) if operator in LOWER_BOUNDS else (low, bound)
+    yield from ((name, [span]) for name, span in bounded.items())
+
+
+def narrowest(database: Database, choices: list[tuple[str, list[Span]]], kind: str | None) -> list[int]:
+    """The seqs, in order, of the candidates under whichever choice has the fewest."""
+    fields = [(_field(database, name), its_spans) for name, its_spans in choices]
+    most = PAGE
+    while True:
+        for field, its_spans in fields:
+            found = _candidates(database, field, its_spans, kind, most if len(fields) > 1 else 1 << 62)
+            if found is not None:
+                return found
+        most *= 16
+
+
+def _candidates(
+    database: Database, field: int, within: list[Span], kind: str | None, most: int
+) -> list[int] | None:
+    found: set[int] = set()
+    for low, high in within:
+        test, values = ("value = ?", [low]) if low == high else ("value BETWEEN ? AND ?", [low, high])
+        of_kind, kinds = (" AND kind = ?", [key(kind)]) if kind else ("", [])
+        sql = f"SELECT entity FROM terms WHERE field = ? AND {test}{of_kind} LIMIT ?"
+        rows = database.rows(sql, [field, *values, *kinds, most])
+        if len(rows) == most:
+            return None
+        found.update(row[0] for row in rows)
+    return sorted(found)
+
+
+def with_words(database: Database, words: list[str]) -> list[int]:
+    if _known_field(database, _TEXTS) is None:
+        with database.upkeep():
+            if _known_field(database, _TEXTS) is None:
+                _add_field(database, _TEXTS)
+                database.create_texts()
+                texts = ((seq, indexed_text(load(doc))) for seq, doc in _all_docs(database))
+                _insert(database, _INSERT_TEXT, texts)
+    return database.search_texts(words)
+
+
+def maintain(database: Database, changes: list[Change]) -> None:
+    """Bring every index that exists in line with changed entities."""
+    for name, field in database.rows("SELECT name, id FROM fields"):
+        if name == _TEXTS:
+            database.run_many("DELETE FROM texts WHERE rowid = ?", [(seq,) for seq, old, _ in changes if old])
+            database.run_many(_INSERT_TEXT, [(seq, indexed_text(new)) for seq, _, new in changes if new])
+            continue
+        gone: list[Row] = []
+        added: list[Row] = []
+        for seq, old, new in changes:
+            before, after = _term_rows(field, name, seq, old), _term_rows(field, name, seq, new)
+            gone += before - after
+            added += after - before
+        database.run_many("DELETE FROM terms WHERE field = ? AND value = ? AND kind = ? AND entity = ?", gone)
+        database.run_many(_INSERT_TERM, added)
+
+
+def can_index(name: str) -> bool:
+    return key(name) == name
+
+
+def _term_rows(field: int, name: str, seq: int, entity: EntityData | None) -> set[Row]:
+    value = entity["properties"].get(name) if entity else None
+    if entity is None or value is None:
+        return set()
+    kind = key(kind_of(entity["type"]))
+    return {
+        (field, found, kind, seq)
+        for found in map(term, value if isinstance(value, list) else [value])
+        if found
+    }
+
+
+def _field(database: Database, name: str) -> int:
+    field = _known_field(database, name)
+    if field is not None:
+        return field
+    with database.upkeep():
+        field = _known_field(database, name)
+        if field is None:
+            field = _add_field(database, name)
+            quoted = compact(name)
+            holders = ((seq, load(doc)) for seq, doc in _all_docs(database) if quoted in doc)
+            _insert(
+                database,
+                _INSERT_TERM,
+                (row for seq, one in holders for row in _term_rows(field, name, seq, one)),
+            )
+    return field
+
+
+def _known_field(database: Database, name: str) -> int | None:
+    rows = database.rows("SELECT id FROM fields WHERE name = ?", (name,))
+    return rows[0][0] if rows else None
+
+
+def _add_field(database: Database, name: str) -> int:
+    field = int(database.rows("SELECT max(id) FROM fields")[0][0] or 0) + 1
+    database.run("INSERT INTO fields VALUES (?, ?)", (name, field))
+    return field
+
+
+def _all_docs(database: Database) -> Iterator[Row]:
+    return paged(database, "SELECT seq, doc FROM entities WHERE seq > ? ORDER BY seq LIMIT ?")
+
+
+def _insert(database: Database, sql: str, rows: Iterable[Row]) -> None:
+    rows = iter(rows)
+    while some := list(islice(rows, PAGE * 10)):
+        database.run_many(sql, some)

@@ -1,0 +1,152 @@
+"""Every question that the stored graph answers, each from an index."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any, NamedTuple
+
+from ontobus.graph.model import Direction, EntityData, RelationData, Triple, holds, kind_of
+from ontobus.graph.records import with_id
+from ontobus.graph.tables import feeds, terms
+from ontobus.graph.tables.database import Database, Row, head, key, load, paged, rows_among
+from ontobus.graph.tables.feeds import CHANGE_COLUMNS, Change, Delivery, Feed
+from ontobus.graph.where import Where
+from ontobus.support.jsontext import Json
+
+
+class Unreadable(NamedTuple):
+    line: int
+    reason: str
+
+
+class StoredView:
+    """A View of what is committed, with its history and its deliveries."""
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def get(self, entity_id: str) -> EntityData | None:
+        rows = self._rows("SELECT doc FROM entities WHERE id = ?", key(entity_id), about=entity_id)
+        return load(rows[0][0]) if rows else None
+
+    def entities(self, type_name: str | None = None) -> Iterator[EntityData]:
+        if type_name is None:
+            return self._docs("SELECT seq, doc FROM entities WHERE seq > ? ORDER BY seq LIMIT ?")
+        sql = "SELECT seq, doc FROM entities WHERE kind = ? AND seq > ? ORDER BY seq LIMIT ?"
+        return self._docs(sql, key(kind_of(type_name)))
+
+    def find(self, type_name: str | None, where: Where) -> Iterator[EntityData]:
+        """In order of creation."""
+        candidates = self._narrowed(type_name, terms.spans(where))
+        return (entity for entity in candidates if where.matches(entity["properties"]))
+
+    def having(self, name: str, value: Any, type_name: str | None = None) -> Iterator[EntityData]:
+        term = terms.term(value)
+        candidates = self._narrowed(type_name, [(name, [(term, term)])] if term else [])
+        return (entity for entity in candidates if holds(entity["properties"].get(name), value))
+
+    def with_words(self, words: list[str]) -> Iterator[EntityData]:
+        """The entities whose `indexed_text` holds each of these folded words, in order of creation."""
+        self._database.settle(None)
+        return self._by_seq(terms.with_words(self._database, words)) if words else self.entities()
+
+    def relation(self, triple: Triple) -> RelationData | None:
+        sql = "SELECT doc FROM relations WHERE source = ? AND rel = ? AND target = ?"
+        rows = self._rows(sql, *map(key, triple), about=triple[0])
+        return load(rows[0][0]) if rows else None
+
+    def relations(self, entity_id: str, direction: Direction, rel: str | None = None) -> list[RelationData]:
+        sql = f"SELECT seq, doc FROM relations WHERE {'source' if direction == 'outgoing' else 'target'} = ?"
+        if rel is None:
+            rows = self._rows(sql, key(entity_id), about=entity_id)
+        else:
+            rows = self._rows(f"{sql} AND rel = ?", key(entity_id), key(rel), about=entity_id)
+        return [load(doc) for _, doc in sorted(rows)]
+
+    def all_relations(self) -> Iterator[RelationData]:
+        return self._docs("SELECT seq, doc FROM relations WHERE seq > ? ORDER BY seq LIMIT ?")
+
+    def counts(self) -> tuple[int, int]:
+        """How many entities and relations there are."""
+        return self._rows("SELECT (SELECT count(*) FROM entities), (SELECT count(*) FROM relations)")[0]
+
+    def last_type(self, entity_id: str) -> str | None:
+        """An entity's type, also after it was deleted. None if it never existed."""
+        entity = self.get(entity_id)
+        if entity is None:
+            sql = f"SELECT {CHANGE_COLUMNS} FROM records r WHERE r.entity = ? AND r.event = 'deleted'"
+            deletions = self._rows(sql, key(entity_id), about=entity_id)
+            entity = Change(*max(deletions)).last_state if deletions else None
+        return entity["type"] if entity else None
+
+    def history(self, entity_id: str) -> list[Change]:
+        """The events of an entity, and of the relations at either of its ends, in log order."""
+        sql = f"SELECT {CHANGE_COLUMNS} FROM records r WHERE (entity = ? OR other = ?) AND event IS NOT NULL"
+        return [
+            Change(*row) for row in sorted(self._rows(sql, key(entity_id), key(entity_id), about=entity_id))
+        ]
+
+    def change(self, event_id: str) -> Change | None:
+        sql = f"SELECT {CHANGE_COLUMNS} FROM records r WHERE r.id = ? AND r.event IS NOT NULL"
+        rows = self._rows(sql, key(event_id), about=event_id)
+        return Change(*rows[0]) if rows else None
+
+    def changes(self) -> Iterator[Change]:
+        sql = (
+            f"SELECT {CHANGE_COLUMNS} FROM records r WHERE event IS NOT NULL AND seq > ? ORDER BY seq LIMIT ?"
+        )
+        return (Change(*row) for row in self._paged(sql))
+
+    def head(self) -> int:
+        """How many records there are."""
+        self._database.settle(None)
+        return head(self._database)
+
+    def records(self, after: int = 0) -> Iterator[Json]:
+        """The log in canonical form, each record with its id. Any store can be rebuilt from it."""
+        rows = self._paged(
+            "SELECT seq, id, body FROM records WHERE seq > ? ORDER BY seq LIMIT ?", after=after
+        )
+        return (with_id(load(body), record_id) for _, record_id, body in rows)
+
+    def pending(self, feed: Feed) -> Iterator[tuple[Change, Delivery]]:
+        self._database.settle(None)
+        return feeds.pending(self._database, feed)
+
+    def delivery(self, skill: str, event_id: str) -> Delivery:
+        sql = "SELECT state, attempts, due, error FROM deliveries WHERE skill = ? AND event = ?"
+        rows = self._rows(sql, key(skill), key(event_id), about=event_id)
+        return Delivery(*rows[0]) if rows else Delivery()
+
+    def deliveries(self, skill: str, state: str) -> Iterator[tuple[Change, Delivery]]:
+        """A skill's events that are in one state, in the order in which they came to it."""
+        sql = f"""SELECT d.seq, {CHANGE_COLUMNS}, d.state, d.attempts, d.due, d.error FROM deliveries d
+            JOIN records r ON r.id = d.event AND r.event IS NOT NULL
+            WHERE d.skill = ? AND d.state = ? AND d.seq > ? ORDER BY d.seq LIMIT ?"""
+        return ((Change(*row[1:10]), Delivery(*row[10:])) for row in self._paged(sql, key(skill), state))
+
+    def unreadable(self) -> list[Unreadable]:
+        """The log's lines that are kept but not understood. Only a file can have any."""
+        return []
+
+    def _narrowed(
+        self, type_name: str | None, choices: Iterable[tuple[str, list[terms.Span]]]
+    ) -> Iterator[EntityData]:
+        usable = [choice for choice in choices if terms.can_index(choice[0])]
+        if not usable:
+            return self.entities(type_name)
+        self._database.settle(None)
+        return self._by_seq(terms.narrowest(self._database, usable, type_name and kind_of(type_name)))
+
+    def _by_seq(self, seqs: list[int]) -> Iterator[EntityData]:
+        rows = rows_among(self._database, "SELECT doc FROM entities WHERE seq IN (*) ORDER BY seq", seqs)
+        return (load(row[0]) for row in rows)
+
+    def _rows(self, sql: str, *parameters: Any, about: str | None = None) -> list[Row]:
+        self._database.settle(about)
+        return self._database.rows(sql, parameters)
+
+    def _paged(self, sql: str, *parameters: Any, after: int = 0) -> Iterator[Row]:
+        self._database.settle(None)
+        return paged(self._database, sql, *parameters, after=after)
+
+    def _docs(self, sql: str, *parameters: Any) -> Iterator[Any]:
+        return (load(doc) for _, doc in self._paged(sql, *parameters))
