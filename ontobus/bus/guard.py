@@ -9,10 +9,10 @@ from ontobus.support.errors import ConditionFailed, ContractViolation, OntobusEr
 
 Action = Literal["read", "write", "update"]
 _Fact = tuple[str, str, str | None, str | None]
-"""An outcome, an action, a type and a property."""
+"""An outcome, an action, a type, and a property or the type at a link's other end."""
 
 _REASONS = {ContractViolation: "contract", ConditionFailed: "condition", SchemaViolation: "schema"}
-_LONGEST_NAME = 80
+LONGEST_NAME = 80
 
 
 class Guard:
@@ -37,29 +37,21 @@ class Guard:
 
     def require(self, action: Action, type_name: str, name: str | None = None) -> None:
         """Raises unless the caller may do this. `name` is the property, for an update."""
-        access = self.access
-        if action == "read":
-            allowed = access.may_read(type_name)
-        else:
-            allowed = access.may_write(type_name) if name is None else access.may_update(type_name, name)
-        if not allowed and not self._lets_through(type_name):
-            error = access.refusal(action, type_name, name)
-            self._refused[error] = ("refused", action, type_name, name)
-            raise error
-        self._facts.add(("used" if allowed else "observed", action, type_name, name))
+        self._facts.add((self._outcome(action, type_name, name), action, type_name, name))
 
     def require_link(self, one_end: str, other_end: str) -> None:
-        """A relation needs `writes` on one end, and `reads` or `writes` on the other."""
-        if self.access.may_write(other_end) and not self.access.may_write(one_end):
-            one_end, other_end = other_end, one_end
-        self.require("write", one_end)
-        self.require_far_end(other_end)
+        """A relation needs `writes` on one end, and `reads` or `writes` on the other.
+
+        Several contracts allow one link, so the trail gets both ends, and not the rights that served now.
+        """
+        near, far = one_end, other_end
+        if self.access.may_write(far) and not self.access.may_write(near):
+            near, far = far, near
+        outcomes = (self._outcome("write", near), self._far_outcome(far))
+        self._facts.add(("observed" if "observed" in outcomes else "used", "link", one_end, other_end))
 
     def require_far_end(self, type_name: str) -> None:
-        access = self.access
-        self.require(
-            "write" if access.may_write(type_name) and not access.may_read(type_name) else "read", type_name
-        )
+        self._facts.add((self._far_outcome(type_name), "refer", type_name, None))
 
     def report(self) -> None:
         facts, self._facts = self._facts, set()
@@ -81,6 +73,22 @@ class Guard:
         self._facts.clear()
         self._refused.clear()
 
+    def _outcome(self, action: Action, type_name: str, name: str | None = None) -> str:
+        """used or observed. A refusal is raised."""
+        access = self.access
+        if action == "read":
+            allowed = access.may_read(type_name)
+        else:
+            allowed = access.may_write(type_name) if name is None else access.may_update(type_name, name)
+        if not allowed and not self._lets_through(type_name):
+            error = access.refusal(action, type_name, name)
+            self._refused[error] = ("refused", action, type_name, name)
+            raise error
+        return "used" if allowed else "observed"
+
+    def _far_outcome(self, type_name: str) -> str:
+        return self._outcome("write" if self.access.may_write(type_name) else "read", type_name)
+
     def _lets_through(self, type_name: str) -> bool:
         return self.access.observed and not self.access.denies(type_name)
 
@@ -98,4 +106,4 @@ def for_trail(name: str | None) -> str | None:
         return name
     from ontobus.graph.secrets import redact
 
-    return redact(name[:1000])[:_LONGEST_NAME]
+    return redact(name[:1000])[:LONGEST_NAME]
