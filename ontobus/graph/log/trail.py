@@ -17,6 +17,7 @@ from ontobus.support.workspace import Workspace
 _FORMAT_VERSION = 1
 _MOST_BYTES = 4 << 20
 _MOST_ENTRIES = 8000
+_MOST_REMEMBERED = 1000
 
 
 class FileTrail:
@@ -36,7 +37,7 @@ class FileTrail:
                 seen = [time[:10]]
             if list(use) not in seen:
                 self._append(use, time)
-                write_cache(self._workspace, name, [*seen, use])
+                write_cache(self._workspace, name, [seen[0], *seen[1:][-_MOST_REMEMBERED:], use])
 
     def entries(self) -> list[Json]:
         try:
@@ -68,7 +69,8 @@ def thinned(entries: list[Json]) -> list[Json]:
     places: dict[tuple[str | None, bool], int] = {}
     ranked = []
     for entry in reversed(entries):
-        queue = (entry["skill"], entry["outcome"] == "refused")
+        # A refused caller picks its own name, so all such names have one share between them.
+        queue = (None if entry["reason"] == "identity" else entry["skill"], entry["outcome"] == "refused")
         places[queue] = places.get(queue, 0) + 1
         ranked.append((places[queue], queue[1], entry))
     return [entry for *_, entry in sorted(ranked, key=lambda item: item[:2])[:_MOST_ENTRIES]]
@@ -104,7 +106,7 @@ def _line(entry: Json) -> bytes:
 
 def _entry(line: bytes) -> Json | None:
     """None for a line that was torn or mangled."""
-    with suppress(ValueError, TypeError, KeyError, AttributeError, RecursionError):
+    with suppress(ValueError, TypeError, KeyError, AttributeError, OverflowError, RecursionError):
         stored = json.loads(line)
         entry = {name: stored.get(name) for name in Use._fields}
         if entry["outcome"] and all(value is None or isinstance(value, str) for value in entry.values()):
