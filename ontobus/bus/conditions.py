@@ -60,6 +60,9 @@ def check_postconditions(access: Access, schema: Schema, steps: Steps) -> None:
 def _enforced(conditions: tuple[Condition, ...]) -> Iterator[tuple[Condition, Rule]]:
     for condition in conditions:
         if condition.enforced and (rule := _compiled(condition.text)):
+            # An existence test binds even a transaction that has no subject of its type.
+            parts = rule.demands() if rule.needs_subject else ()
+            yield from ((condition, part) for part in parts if not part.needs_subject)
             yield condition, rule
 
 

@@ -17,6 +17,7 @@ from ontobus.support.jsontext import Json
 
 MOST_HOPS = 16
 HOP_LIMIT = f"a chain of causes has at most {MOST_HOPS} hops"
+HOP_LIMIT_ERROR = "HopLimit"
 _LINK_EVENTS = ("related", "unrelated")
 
 
@@ -51,6 +52,7 @@ class Inbox:
             for one in sorted(subscriptions, key=lambda one: not one.command)
             if one.type == ANY_TYPE or access.may_read(one.type)
         ]
+        self.handled_routes = [route for route in self.routes if route.subscription.command]
 
     def waiting(
         self, view: StoredView, routes: Iterable[Route] | None = None, type_name: str | None = None

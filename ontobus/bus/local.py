@@ -18,7 +18,7 @@ from ontobus.graph.tables.projection import Progress
 from ontobus.graph.tables.view import StoredView
 from ontobus.graph.where import Where, ordered, parse_where
 from ontobus.registry.access import Access, resolve
-from ontobus.support.errors import ContractViolation, InvalidInput, OntobusError
+from ontobus.support.errors import ContractViolation, InvalidInput, OntobusError, StoreUnavailable
 from ontobus.support.files import Signature, signature
 from ontobus.support.jsontext import Json
 from ontobus.support.workspace import Workspace
@@ -63,10 +63,14 @@ class LocalSession:
         *,
         sealed: bool = False,
         progress: Progress | None = None,
+        store: Store | None = None,
     ) -> None:
+        """A `store` that is given is shared, and stays open."""
         access = identify(workspace, identity)
         self.workspace = workspace
-        self.store: Store = open_store(workspace, access.store, progress=progress)
+        self.store = store or open_store(workspace, access.store, progress=progress)
+        self._owns_store = store is None
+        self._store_url = access.store
         self.guard = Guard(access, self.store.trail, sealed=sealed)
         self._turn = threading.RLock()
         self._schema_path = os.fspath(workspace.schema)
@@ -81,7 +85,7 @@ class LocalSession:
         return {"skill": access.skill, "level": self.guard.level, "contract": contract}
 
     def schema(self) -> Json:
-        return self._guarded("read", self.current_schema).describe()
+        return self.guarded("read", self.current_schema).describe()
 
     def unreadable_lines(self) -> list[int]:
         return [problem.line for problem in self.store.read(lambda view: view.unreadable())]
@@ -119,7 +123,7 @@ class LocalSession:
                 self.guard.require("read", type)
             return found and as_shown(self.guard, found, match), self.guard.sees(type)
 
-        return self._guarded("write", lambda: self.store.read(find))
+        return self.guarded("write", lambda: self.store.read(find))
 
     def related(self, id: str, rel: str | None, direction: str, depth: int | None = None) -> list[Json]:
         from ontobus.bus import questions
@@ -185,7 +189,7 @@ class LocalSession:
             return found
 
         for _ in self._changes.wakings(wait):
-            found = self._guarded("read", lambda: self.store.read(page))
+            found = self.guarded("read", lambda: self.store.read(page))
             if found["events"] or found["more"]:
                 break
         return found
@@ -233,16 +237,16 @@ class LocalSession:
                 self.guard.forget()
             return outcomes
 
-        return self._guarded("write", reported)
+        return self.guarded("write", reported)
 
     def look(self, question: Callable[[VisibleGraph], T]) -> T:
         """Ask something of the graph as this caller may see it."""
-        return self._guarded(
+        return self.guarded(
             "read", lambda: self.store.read(lambda view: question(VisibleGraph(view, self.guard)))
         )
 
     def current_access(self) -> Access:
-        return self._guarded("read", lambda: self.guard.access)
+        return self.guarded("read", lambda: self.guard.access)
 
     def current_schema(self) -> "Schema":
         current = signature(self._schema_path)
@@ -262,12 +266,16 @@ class LocalSession:
     def close(self) -> None:
         with self._turn:
             self._changes.close()
-            self.store.close()
+            if self._owns_store:
+                self.store.close()
 
-    def _guarded(self, action: Action, work: Callable[[], T]) -> T:
+    def guarded(self, action: Action, work: Callable[[], T]) -> T:
+        """Run one operation under the rights of this moment, and tell the audit trail of it."""
         with self._turn:
             try:
                 self.guard.access = self.guard.access.refreshed()
+                if self.guard.access.store != self._store_url:
+                    raise StoreUnavailable("the policy names another store now", fix="connect again")
                 return work()
             except OntobusError as error:
                 self.guard.report_refusal(_masked(error), action)

@@ -12,7 +12,7 @@ from ontobus.cli.output import tell
 from ontobus.cli.progress import progress_bar
 from ontobus.graph.store import Store
 from ontobus.graph.stores import open_store
-from ontobus.registry.access import Access
+from ontobus.registry.access import Access, resolve
 from ontobus.support.errors import ContractViolation, InvalidInput, NotFound, OntobusError
 from ontobus.support.jsontext import Json
 from ontobus.support.workspace import Workspace
@@ -86,10 +86,26 @@ def operator_workspace(args: Namespace) -> Workspace:
 def operator_store(args: Namespace, *, mention_skipped: bool = True) -> Iterator[tuple[Workspace, Store]]:
     workspace = _workspace(args)
     access = _operator(args, workspace, args.command)
-    with closing(open_store(workspace, access.store, progress=progress_bar)) as store:
+    with store_for(workspace, access) as store:
         yield workspace, store
         if mention_skipped:
             _mention([problem.line for problem in store.read(lambda view: view.unreadable())])
+
+
+def store_for(workspace: Workspace, access: Access) -> closing[Store]:
+    return closing(open_store(workspace, access.store, progress=progress_bar))
+
+
+def consumers(args: Namespace, names: list[str]) -> tuple[Workspace, Access, list[Access] | None]:
+    """The workspace, the caller, and the skills that it asks about: None for all. A skill has only itself."""
+    from ontobus.bus.local import identify
+
+    workspace = _workspace(args)
+    access = identify(workspace, caller_identity(args.identity))
+    named = [resolve(workspace, name) for name in names]
+    if any(other.skill != access.skill for other in named):
+        _operator(args, workspace, f"{args.command} for another skill")
+    return workspace, access, named or (None if access.skill is None else [access])
 
 
 def _workspace(args: Namespace) -> Workspace:
@@ -108,7 +124,7 @@ def _operator(args: Namespace, workspace: Workspace, what: str) -> Access:
 
     access = identify(workspace, caller_identity(args.identity))
     if access.skill is not None:
-        with closing(open_store(workspace, access.store)) as store:
+        with store_for(workspace, access) as store:
             store.trail.record(Use(access.skill, "cooperative", "refused", "connect", reason="identity"))
         raise ContractViolation(
             f"{access.skill} may not use {what}, which is the operator's alone",

@@ -1,0 +1,150 @@
+"""One skill's dispatcher: a thread that holds the skill's lock and keeps its worker fed."""
+
+import threading
+import time
+from collections.abc import Callable
+from contextlib import closing
+
+from ontobus.bus.dispatch.deliveries import Deliveries, Result
+from ontobus.bus.dispatch.worker_process import WorkerProcess, fingerprint
+from ontobus.bus.local import LocalSession
+from ontobus.graph.store import DispatcherLock, Store
+from ontobus.registry.access import Access
+from ontobus.support.errors import OntobusError
+from ontobus.support.jsontext import Json
+from ontobus.support.workspace import Workspace
+
+_STANDBY_SECONDS = 0.25
+_TROUBLE_SECONDS = 1.0
+_IDLE_SECONDS = 10.0
+"""The watcher wakes a dispatcher when something changes. This is for whatever it can't notice."""
+
+
+class Dispatcher(threading.Thread):
+    """`report` gets each delivery, `notify` each remark for the operator, and `on_rest` no arguments."""
+
+    def __init__(
+        self,
+        workspace: Workspace,
+        store: Store,
+        access: Access,
+        *,
+        report: Callable[[list[Json]], None],
+        notify: Callable[[str], None],
+        on_rest: Callable[[], None],
+    ) -> None:
+        super().__init__(name=access.skill, daemon=True)
+        self.access = access
+        self.trouble: OntobusError | None = None
+        self._workspace = workspace
+        self._store = store
+        self._report = report
+        self._notify = notify
+        self._on_rest = on_rest
+        self._woken = threading.Event()
+        self._is_stopping = False
+        self._wakings = 1
+        self._rested_after = 0
+        self._remark: str | None = None
+        self._worker: WorkerProcess | None = None
+
+    @property
+    def is_resting(self) -> bool:
+        """It has nothing that it can do now, and has looked since it was last woken."""
+        return self._rested_after == self._wakings
+
+    def wake(self) -> None:
+        self._wakings += 1
+        self._woken.set()
+
+    def stop(self) -> None:
+        """The delivery in hand is finished first."""
+        self._is_stopping = True
+        self._woken.set()
+
+    def run(self) -> None:
+        with closing(self._store.dispatcher_lock(self.name)) as lock:
+            try:
+                while not self._is_stopping:
+                    try:
+                        self._lead(lock) if self._take(lock) else self._stand_by()
+                    except Exception as error:
+                        # Whatever it is, it must not end this skill's deliveries for good.
+                        self.trouble = error if isinstance(error, OntobusError) else OntobusError(repr(error))
+                        self._remark_once(f"paused: {self.trouble}")
+                        self._pause(_TROUBLE_SECONDS)
+            finally:
+                self._retire_worker()
+
+    def _take(self, lock: DispatcherLock) -> bool:
+        lock.close()
+        if lock.try_acquire():
+            return True
+        # `status` holds the lock for a moment to see whether it is free.
+        time.sleep(0.02)
+        return lock.try_acquire()
+
+    def _stand_by(self) -> None:
+        self._remark_once("standing by: another watch is delivering")
+        self._pause(_STANDBY_SECONDS)
+
+    def _lead(self, lock: DispatcherLock) -> None:
+        sealed = self.access.seal is not None
+        with closing(
+            LocalSession(self._workspace, str(self.access.path), sealed=sealed, store=self._store)
+        ) as session:
+            deliveries = Deliveries(session)
+            while not self._is_stopping and lock.is_intact():
+                wakings = self._wakings
+                self._woken.clear()
+                jobs, refused, wait = deliveries.due()
+                self.access = session.guard.access
+                if sealed != (self.access.seal is not None):
+                    break
+
+                def settle(results: list[Result]) -> None:
+                    self._report(deliveries.settle(results))
+
+                if refused:
+                    settle(refused)
+                if jobs:
+                    self._current_worker(session).deliver(jobs, settle)
+                if self._remark:
+                    self.trouble = None
+                    self._remark_once(None)
+                if not jobs and not refused:
+                    if not deliveries.has_conflicts() or (wait or 0) > 0.5:
+                        self._rest(wakings)
+                    if not self._is_stopping:
+                        self._woken.wait(min(wait or _IDLE_SECONDS, _IDLE_SECONDS))
+            self._retire_worker()
+
+    def _current_worker(self, session: LocalSession) -> WorkerProcess:
+        worker = self._worker
+        if worker is None or not worker.serves(session) or worker.fingerprint != fingerprint(self.access):
+            self._retire_worker()
+            worker = self._worker = WorkerProcess(session, self.access)
+        return worker
+
+    def _retire_worker(self) -> None:
+        worker, self._worker = self._worker, None
+        if worker:
+            worker.close()
+
+    def _rest(self, wakings: int) -> None:
+        if self._rested_after != wakings:
+            self._rested_after = wakings
+            self._on_rest()
+
+    def _pause(self, seconds: float) -> None:
+        """Deaf to commits, which can't help a dispatcher that is standing by or in trouble."""
+        deadline = time.monotonic() + seconds
+        while not self._is_stopping and (left := deadline - time.monotonic()) > 0:
+            self._woken.clear()
+            self._rest(self._wakings)
+            self._woken.wait(left)
+
+    def _remark_once(self, remark: str | None) -> None:
+        if remark != self._remark:
+            self._remark = remark
+            self._notify(f"{self.name}: {remark or 'delivering'}")

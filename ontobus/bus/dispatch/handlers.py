@@ -1,0 +1,97 @@
+"""Calls a skill's handlers. This is the only place where a skill's code is run."""
+
+import importlib.util
+import inspect
+import os
+import subprocess
+import sys
+import threading
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from pathlib import Path
+from types import ModuleType
+from typing import IO, Any
+
+from ontobus.bus.objects import event_from
+from ontobus.bus.session import Session
+from ontobus.bus.transaction import Transaction
+from ontobus.graph.operations import parse_plan_text
+from ontobus.support import limits
+from ontobus.support.errors import InvalidInput
+from ontobus.support.files import decode, size_in_words
+from ontobus.support.jsontext import Json, compact
+
+
+class HandlerExited(Exception):
+    """A `run:` program ended with a failure."""
+
+
+class Handlers:
+    """`session` answers their reads. What they want written is returned, for the caller to commit."""
+
+    def __init__(self, folder: Path, session: Session, environment: dict[str, str] | None = None) -> None:
+        self._folder = folder
+        self._session = session
+        self._environment = environment
+        self._modules: dict[str, ModuleType] = {}
+
+    def call(self, command: str | Sequence[str], event: Json) -> Json:
+        """The staged transaction: `plan`, and perhaps `expect` and `claims`."""
+        if not isinstance(command, str):
+            return {"plan": self._run(command, event)}
+        staged: Json = {}
+        with Transaction(self._session, staged.update) as transaction:
+            outcome = self._function(command)(event_from(event), transaction)
+            if inspect.iscoroutine(outcome):
+                import asyncio
+
+                asyncio.run(outcome)
+            elif inspect.isgenerator(outcome):
+                raise InvalidInput(f"the handler {command} is a generator, so its body never ran")
+        return staged
+
+    def _function(self, handler: str) -> Callable[..., Any]:
+        file, _, name = handler.rpartition(":")
+        if file not in self._modules:
+            self._modules[file] = _load(self._folder / file)
+        function = getattr(self._modules[file], name, None)
+        if not callable(function):
+            raise InvalidInput(f"{file} has no function {name}", fix="correct `handler` in the contract")
+        return function  # type: ignore[no-any-return]
+
+    def _run(self, command: Sequence[str], event: Json) -> Any:
+        environment = {**(self._environment or os.environ), "ONTOBUS_EVENT": event["id"]}
+        pipe = subprocess.PIPE
+        with subprocess.Popen(command, cwd=self._folder, env=environment, stdin=pipe, stdout=pipe) as program:
+            assert program.stdout is not None
+            # From a thread, since a program may print before it reads, or never read at all.
+            threading.Thread(target=_feed, args=(program.stdin, event), daemon=True).start()
+            printed = program.stdout.read(limits.PLAN_BYTES + 1)
+            if len(printed) > limits.PLAN_BYTES:
+                program.kill()
+                raise InvalidInput(
+                    f"the handler printed over the limit of {size_in_words(limits.PLAN_BYTES)}"
+                )
+            program.stdin = None
+        if program.returncode:
+            raise HandlerExited(f"{command[0]} ended with status {program.returncode}")
+        text = decode(printed)[0]
+        return parse_plan_text(text, "the handler's output") if text.strip() else []
+
+
+def _feed(stdin: IO[bytes], event: Json) -> None:
+    with suppress(OSError), stdin:
+        stdin.write(compact(event).encode() + b"\n")
+
+
+def _load(file: Path) -> ModuleType:
+    """As Python runs a script, its neighbours can be imported. Its name is one that shadows nothing."""
+    specification = importlib.util.spec_from_file_location(f"_handler_{file.stem}", file)
+    if specification is None or specification.loader is None or not file.is_file():
+        raise InvalidInput(f"the handler's file {file} is missing", fix="correct `handler` in the contract")
+    if str(file.parent) not in sys.path:
+        sys.path.insert(0, str(file.parent))
+    module = sys.modules[specification.name] = importlib.util.module_from_spec(specification)
+    # Not through cached bytecode, which misses an edit of the same size within the same second.
+    exec(compile(file.read_bytes(), file, "exec", dont_inherit=True), module.__dict__)
+    return module

@@ -1,0 +1,152 @@
+"""Keeps a dispatcher running for each skill that has a handler, and wakes them when anything changes."""
+
+import threading
+from collections.abc import Callable, Collection
+from contextlib import ExitStack, closing
+
+from ontobus.bus.dispatch.dispatcher import Dispatcher
+from ontobus.bus.starting import start_workspace
+from ontobus.bus.waiting import POLL_SECONDS
+from ontobus.graph.store import Store
+from ontobus.graph.stores import open_store
+from ontobus.registry.access import Access, all_access
+from ontobus.registry.policy import load_policy
+from ontobus.support.errors import OntobusError
+from ontobus.support.jsontext import Json
+from ontobus.support.workspace import Workspace
+
+
+class Watcher:
+    """Serves the skills in `only`, or all. `report` and `notify` are called from one thread at a time."""
+
+    def __init__(
+        self,
+        workspace: Workspace,
+        only: Collection[str] = (),
+        *,
+        report: Callable[[Json], None],
+        notify: Callable[[str], None],
+        poll: float = POLL_SECONDS,
+        notifications: bool = True,
+    ) -> None:
+        self._workspace = workspace
+        self._only = only
+        self._report = report
+        self._notify = notify
+        self._poll = poll
+        self._notifications = notifications
+        self._dispatchers: dict[str, Dispatcher] = {}
+        self._leaving: list[Dispatcher] = []
+        self._attention = threading.Event()
+        self._speaking = threading.Lock()
+        self._is_stopping = False
+        self._reports = 0
+
+    def stop(self) -> None:
+        self._is_stopping = True
+        self._attention.set()
+
+    def run_once(self) -> None:
+        """Deliver all that is due, and all that this causes. Raises if a skill could not be served."""
+        if not self._workspace.exists():
+            return
+        with ExitStack() as cleanup:
+            store = self._open(cleanup, load_policy(self._workspace).store)
+            self._staff(store, on_rest=self._attention.set)
+            dispatchers = list(self._dispatchers.values())
+            while not self._is_stopping:
+                self._attention.clear()
+                reports = self._reports
+                if all(dispatcher.is_resting for dispatcher in dispatchers) and reports == self._reports:
+                    break
+                self._attention.wait(self._poll)
+        for dispatcher in dispatchers:
+            if dispatcher.trouble:
+                raise dispatcher.trouble
+
+    def run(self) -> None:
+        """Until `stop`. When the policy names another store, it moves there."""
+        if not self._workspace.exists():
+            start_workspace(self._workspace)
+        while not self._is_stopping:
+            with ExitStack() as cleanup:
+                url = load_policy(self._workspace).store
+                store = self._open(cleanup, url)
+                is_notified = self._notifications and cleanup.enter_context(store.on_change(self._wake_all))
+                self._staff(store)
+                how = "" if is_notified else f", polling every {self._poll:g} s"
+                served = ", ".join(self._dispatchers) or "no handlers yet"
+                self._say(f"watching {self._workspace.root} for {served}{how}")
+                self._supervise(store, url)
+
+    def _open(self, cleanup: ExitStack, url: str | None) -> Store:
+        store = cleanup.enter_context(closing(open_store(self._workspace, url)))
+        self._workspace.data.mkdir(parents=True, exist_ok=True)
+        cleanup.callback(self._dismiss_all)
+        return store
+
+    def _supervise(self, store: Store, url: str | None) -> None:
+        head, trouble = None, None
+        while not self._attention.wait(self._poll):
+            try:
+                if any(access.store != url for access in self._staff(store)[:1]):
+                    return
+                if head != (head := store.read(lambda view: view.head())):
+                    self._wake_all()
+                trouble = None
+            except OntobusError as error:
+                if trouble != (trouble := str(error)):
+                    self._say(f"paused: {error}")
+
+    def _staff(self, store: Store, on_rest: Callable[[], None] = lambda: None) -> list[Access]:
+        everyone = all_access(self._workspace)
+        wanted = {access.skill: access for access in everyone if access.skill and self._serves(access)}
+        for name, dispatcher in list(self._dispatchers.items()):
+            if name not in wanted or wanted[name].path != dispatcher.access.path:
+                dispatcher.stop()
+                self._leaving.append(self._dispatchers.pop(name))
+                self._say(f"{name}: no longer served; it has no usable handler")
+            elif (
+                wanted[name].contract != dispatcher.access.contract
+                or wanted[name].denied != dispatcher.access.denied
+            ):
+                dispatcher.wake()
+        self._leaving = [dispatcher for dispatcher in self._leaving if dispatcher.is_alive()]
+        for name in sorted(wanted.keys() - self._dispatchers.keys()):
+            dispatcher = self._dispatchers[name] = Dispatcher(
+                self._workspace,
+                store,
+                wanted[name],
+                report=self._on_reports,
+                notify=self._say,
+                on_rest=on_rest,
+            )
+            dispatcher.start()
+        return everyone
+
+    def _serves(self, access: Access) -> bool:
+        subscriptions = (access.contract and access.contract.subscribes) or ()
+        return any(one.command for one in subscriptions) and (not self._only or access.skill in self._only)
+
+    def _on_reports(self, reports: list[Json]) -> None:
+        with self._speaking:
+            self._wake_all()
+            self._reports += 1
+            for report in reports:
+                self._report(report)
+
+    def _say(self, remark: str) -> None:
+        with self._speaking:
+            self._notify(remark)
+
+    def _wake_all(self) -> None:
+        for dispatcher in list(self._dispatchers.values()):
+            dispatcher.wake()
+
+    def _dismiss_all(self) -> None:
+        dispatchers = [*self._dispatchers.values(), *self._leaving]
+        self._dispatchers = {}
+        for dispatcher in dispatchers:
+            dispatcher.stop()
+        for dispatcher in dispatchers:
+            dispatcher.join()

@@ -1,0 +1,71 @@
+"""The process in which one skill's handlers run: `python -m` this, with the channel's descriptor."""
+
+import os
+import signal
+import socket
+import sys
+import time
+import traceback
+from contextlib import suppress
+from pathlib import Path
+
+from ontobus.bus.channel import Channel, ChannelBroken, remote_session
+from ontobus.bus.dispatch.handlers import HandlerExited, Handlers
+from ontobus.graph.secrets import redact
+from ontobus.support.errors import Conflict, OntobusError
+from ontobus.support.jsontext import Json
+
+_BATCH_SECONDS = 0.05
+"""After this long the rest of a batch is handed back, so that it can't grow stale or hold up a stop."""
+
+
+def main() -> None:
+    descriptor = int(sys.argv[1])
+    _die_with_the_watcher(descriptor)
+    os.set_inheritable(descriptor, False)
+    channel = Channel(socket.socket(fileno=descriptor), limit=None)
+    handlers = Handlers(Path.cwd(), remote_session(channel))
+    with suppress(ChannelBroken):
+        while True:
+            channel.send({"idle": True})
+            batch = (channel.receive() or {})["deliver"]
+            deadline = time.monotonic() + _BATCH_SECONDS
+            for command, event in batch:
+                channel.send(_handle(handlers, command, event))
+                if time.monotonic() > deadline:
+                    break
+
+
+def _handle(handlers: Handlers, command: str | list[str], event: Json) -> Json:
+    os.environ["ONTOBUS_EVENT"] = event["id"]
+    try:
+        return {"staged": handlers.call(command, event)}
+    except BaseException as error:
+        if not isinstance(error, OntobusError | HandlerExited):
+            print(redact(traceback.format_exc()), end="", file=sys.stderr)
+        return {
+            "failed": type(error).__name__,
+            "text": str(error)[:2000],
+            "conflict": isinstance(error, Conflict),
+        }
+    finally:
+        with suppress(OSError, ValueError):
+            sys.stdout.flush()
+
+
+def _die_with_the_watcher(channel_descriptor: int) -> None:
+    """Standard input ends when the watcher does, however it dies; then the whole process group is killed.
+
+    A process waits for that, not a thread, because a stuck handler may never let another thread run.
+    """
+    if os.fork() == 0:
+        os.close(channel_descriptor)
+        os.read(0, 1)
+        os.killpg(0, signal.SIGKILL)
+    nothing = os.open(os.devnull, os.O_RDONLY)
+    os.dup2(nothing, 0)
+    os.close(nothing)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,143 @@
+"""The dispatcher's end of a worker: starting it, feeding it, and killing it when it is late."""
+
+import os
+import signal
+import socket
+import subprocess
+import sys
+import time
+from collections.abc import Callable
+from contextlib import ExitStack, suppress
+
+from ontobus.bus.channel import SESSION_CALLS, Channel, ChannelBroken, answer
+from ontobus.bus.dispatch.deliveries import Failure, Job, Result
+from ontobus.bus.launch import skill_environment
+from ontobus.bus.local import LocalSession
+from ontobus.registry.access import Access
+from ontobus.support.errors import ContractViolation, StoreUnavailable
+from ontobus.support.files import signature
+from ontobus.support.jsontext import Json
+
+_STARTUP_SECONDS = 60.0
+_GATHERING_SECONDS = 0.001
+"""Results that come this close together share one sync."""
+_READS = SESSION_CALLS - {"commit", "inbox"}
+_STDERR = 2
+
+
+def fingerprint(access: Access) -> object:
+    """When this changes, the worker's code or confinement is out of date."""
+    assert access.path is not None
+    handlers = [one.handler for one in (access.contract and access.contract.subscribes) or () if one.handler]
+    return (
+        access.path,
+        access.seal,
+        [signature(access.path.parent / name.rpartition(":")[0]) for name in handlers],
+    )
+
+
+class WorkerProcess:
+    def __init__(self, session: LocalSession, access: Access) -> None:
+        assert access.path is not None
+        if access.seal:
+            raise ContractViolation(f"{access.skill} must run sealed")
+        self.fingerprint = fingerprint(access)
+        self._session = session
+        self._cleanup = ExitStack()
+        ours, theirs = socket.socketpair()
+        self._channel = Channel(ours)
+        self._cleanup.callback(self._channel.close)
+        with theirs:
+            self._process = subprocess.Popen(
+                [sys.executable, "-P", "-m", "ontobus.bus.dispatch.worker", str(theirs.fileno())],
+                cwd=access.path.parent,
+                env=skill_environment(session.workspace, access),
+                stdin=subprocess.PIPE,
+                # What a handler prints must not mix with the watcher's own lines.
+                stdout=_STDERR,
+                pass_fds=[theirs.fileno()],
+                start_new_session=True,
+            )
+        self._cleanup.enter_context(self._process)
+        self._cleanup.callback(self._kill)
+        with suppress(ChannelBroken):
+            if self._channel.receive(_STARTUP_SECONDS):
+                return
+        self.close()
+        raise StoreUnavailable(f"the worker for {access.skill} did not start")
+
+    def serves(self, session: LocalSession) -> bool:
+        return session is self._session and self._process.poll() is None
+
+    def deliver(self, jobs: list[Job], settle: Callable[[list[Result]], None]) -> None:
+        """Hand over the jobs, and `settle` the results of as many as the worker gets through."""
+        results: list[Result] = []
+
+        def flush() -> None:
+            ready, results[:] = results[:], []
+            if ready:
+                settle(ready)
+
+        current = None
+        try:
+            batch = [[job.route.subscription.command, job.event] for job in jobs]
+            self._channel.send({"deliver": batch}, timeout=_STARTUP_SECONDS)
+            for current in jobs:
+                message = self._await(current.route.subscription.timeout, flush)
+                if "idle" in message and current is not jobs[0]:
+                    return
+                results.append((current, _outcome(message)))
+            current = None
+            if "idle" not in self._await(_STARTUP_SECONDS, flush):
+                raise ChannelBroken("it sent more results than events")
+        except (ChannelBroken, TimeoutError) as error:
+            self.close()
+            if current:
+                results.append((current, self._failure(current, error)))
+        except BaseException:
+            # The worker is ahead of us by an unknown number of events.
+            self.close()
+            results.clear()
+            raise
+        finally:
+            flush()
+
+    def close(self) -> None:
+        self._cleanup.close()
+
+    def _await(self, seconds: float, flush: Callable[[], None]) -> Json:
+        """The worker's next message that is not a read. Time that we spend committing is not its fault."""
+        message = self._channel.receive(_GATHERING_SECONDS)
+        if message is not None and "call" not in message:
+            return message
+        # A handler that reads must see what the earlier ones wrote.
+        flush()
+        deadline = time.monotonic() + seconds
+        while time.monotonic() < deadline:
+            message = message or self._channel.receive(deadline - time.monotonic())
+            if message is None:
+                break
+            if "call" not in message:
+                return message
+            self._channel.send(answer(self._session, message, _READS), timeout=seconds)
+            message = None
+        raise TimeoutError
+
+    def _failure(self, job: Job, error: Exception) -> Failure:
+        if isinstance(error, TimeoutError):
+            return Failure("Timeout", f"stopped after {job.route.subscription.timeout:g} s")
+        return Failure("WorkerDied", f"{error} (status {self._process.returncode})")
+
+    def _kill(self) -> None:
+        with suppress(ProcessLookupError, PermissionError):
+            os.killpg(self._process.pid, signal.SIGKILL)
+
+
+def _outcome(message: Json) -> Json | Failure:
+    staged, failed = message.get("staged"), message.get("failed")
+    if isinstance(staged, dict):
+        return staged
+    if not isinstance(failed, str):
+        raise ChannelBroken("it sent something other than a result")
+    name = failed if failed.isidentifier() and len(failed) <= 60 else "Exception"
+    return Failure(name, str(message.get("text"))[:2000], message.get("conflict") is True)

@@ -1,0 +1,17 @@
+"""Starting a program as a skill."""
+
+import os
+
+from ontobus.registry.access import Access, resolve
+from ontobus.support.errors import ContractViolation
+from ontobus.support.workspace import Workspace
+
+
+def skill_environment(workspace: Workspace, access: Access) -> dict[str, str]:
+    """Ours, with the skill's identity: its name, or its path where the name would not do."""
+    try:
+        is_named = resolve(workspace, access.skill).path == access.path
+    except ContractViolation:
+        is_named = False
+    identity = access.skill if is_named else access.path
+    return {**os.environ, "ONTOBUS_SKILL": str(identity), "ONTOBUS_WORKSPACE": str(workspace.root)}

@@ -1,0 +1,113 @@
+"""How each consumer stands, and reopening events that it is done with."""
+
+from collections.abc import Collection, Iterator
+from datetime import datetime
+
+from ontobus.bus.inbox import HOP_LIMIT_ERROR, Inbox, chain_text
+from ontobus.graph.model import now
+from ontobus.graph.records import Author, Logged, subject_of, transaction
+from ontobus.graph.store import Store
+from ontobus.graph.tables.feeds import Change, Delivery
+from ontobus.graph.tables.view import StoredView
+from ontobus.registry.access import Access, all_access
+from ontobus.rules.values import instant
+from ontobus.support.errors import InvalidInput, NotFound
+from ontobus.support.jsontext import Json
+from ontobus.support.workspace import Workspace
+
+
+def consumer_statuses(workspace: Workspace, store: Store) -> list[Json]:
+    statuses = (consumer_status(access, store) for access in all_access(workspace) if access.contract)
+    return sorted(filter(None, statuses), key=lambda status: status["skill"])
+
+
+def consumer_status(access: Access, store: Store) -> Json | None:
+    """None for a skill that consumes nothing."""
+    inbox = Inbox(access)
+
+    def look(view: StoredView) -> Json:
+        backlog = retrying = 0
+        oldest = None
+        for waiting in inbox.waiting(view):
+            oldest = oldest or _summary(view, waiting.change)
+            backlog += 1
+            retrying += waiting.delivery.state == "fail"
+        dead_letters = [_dead_letter(view, *found) for found in _in_state(view, inbox, "dead")]
+        return {"backlog": backlog, "oldest": oldest, "retrying": retrying, "dead_letters": dead_letters}
+
+    if not inbox.routes:
+        return None
+    handlers = bool(inbox.handled_routes)
+    alive = handlers and store.is_dispatching(inbox.skill)
+    return {"skill": inbox.skill, **store.read(look), "handlers": handlers, "dispatcher": alive}
+
+
+def retry(store: Store, consumers: list[Access], event_ids: Collection[str], author: Author) -> list[Json]:
+    """Give dead letters a new round of attempts: those named, or else all."""
+
+    def decide(view: StoredView) -> tuple[list[Logged], list[Json]]:
+        chosen = [
+            (inbox.skill, change)
+            for inbox in map(Inbox, consumers)
+            for change, _ in _in_state(view, inbox, "dead")
+            if not event_ids or change.id in event_ids
+        ]
+        for missing in sorted(set(event_ids) - {change.id for _, change in chosen}):
+            raise NotFound(f"Dead letter not found: {missing}", fix="`ontobus status` lists them")
+        return _reopened(view, chosen, author)
+
+    reopened = store.read(lambda view: decide(view)[1])
+    return store.write(decide) if reopened else []
+
+
+def replay(store: Store, consumer: Access, since: str, type_name: str | None, *, dry_run: bool) -> list[Json]:
+    """Open a new round for the events from that time on that the skill has acknowledged."""
+    start = instant(since)
+    if start is None:
+        raise InvalidInput(f"{since!r} is not a time", fix="write it like 2030-01-31 or 2030-01-31T09:00:00Z")
+    inbox = Inbox(consumer)
+
+    def decide(view: StoredView) -> tuple[list[Logged], list[Json]]:
+        chosen = []
+        for change, _ in sorted(_in_state(view, inbox, "ack")):
+            is_wanted = _is_since(change, start) and (type_name is None or change.is_about(type_name))
+            if is_wanted and (route := inbox.route_of(view, change)) and inbox.event(view, change, route):
+                chosen.append((inbox.skill, change))
+        return _reopened(view, chosen, Author(None, "operator"))
+
+    reopened = store.read(lambda view: decide(view)[1])
+    return store.write(decide) if reopened and not dry_run else reopened
+
+
+def _is_since(change: Change, start: datetime) -> bool:
+    time = instant(change.time)
+    return time is None or time >= start
+
+
+def _in_state(view: StoredView, inbox: Inbox, state: str) -> Iterator[tuple[Change, Delivery]]:
+    return (found for found in view.deliveries(inbox.skill, state) if inbox.route_of(view, found[0]))
+
+
+def _reopened(
+    view: StoredView, chosen: list[tuple[str, Change]], author: Author
+) -> tuple[list[Logged], list[Json]]:
+    changes = [{"op": "reopen", "consumer": skill, "event": change.id} for skill, change in chosen]
+    summaries = [{"skill": skill, **_summary(view, change)} for skill, change in chosen]
+    return transaction(changes, author, now()) if changes else [], summaries
+
+
+def _summary(view: StoredView, change: Change) -> Json:
+    entity_id = subject_of(change.record) or ""
+    type_name = view.last_type(entity_id)
+    return {
+        "id": change.id,
+        "event": change.event,
+        "type": type_name,
+        "entity": entity_id,
+        "timestamp": change.time,
+    }
+
+
+def _dead_letter(view: StoredView, change: Change, delivery: Delivery) -> Json:
+    chain = chain_text(view, change) if delivery.error == HOP_LIMIT_ERROR else None
+    return _summary(view, change) | {"attempts": delivery.attempts, "error": delivery.error, "chain": chain}

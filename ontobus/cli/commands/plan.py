@@ -1,0 +1,34 @@
+"""Apply a JSON or YAML list of operations, all or nothing.
+
+[{"op": "create", "type": "Task", "properties": {"title": "Agenda", "status": "open"}, "name": "t"},
+ {"op": "relate", "from": "proj_001", "rel": "has_task", "to": "$t"}]
+"""
+
+from argparse import ArgumentParser, Namespace
+
+from ontobus.bus.plans import apply_plan
+from ontobus.cli import caller, options
+from ontobus.cli.output import print_json
+from ontobus.graph.operations import parse_plan_text
+from ontobus.support import limits
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("file", metavar="FILE", help="- reads standard input")
+    parser.add_argument(
+        "--dry-run", action="store_true", help="check it and show the results, writing nothing"
+    )
+    parser.add_argument("--record", action="store_true", help="leave an Action entity with the outcome")
+    parser.add_argument(
+        "--ack", metavar="EVENT", action="append", default=[], help="acknowledge it in the same commit"
+    )
+    caller.add_graph_option(parser)
+
+
+def run(args: Namespace) -> None:
+    text = options.read_input(args.file, limits.PLAN_BYTES)
+    plan = parse_plan_text(text, "the plan" if args.file == "-" else args.file)
+    with caller.session(args) as session:
+        receipt = apply_plan(session, plan, ack=args.ack, dry_run=args.dry_run, record=args.record)
+        caller.warn_of(receipt)
+        print_json(receipt)

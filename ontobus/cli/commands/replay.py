@@ -1,0 +1,29 @@
+"""Deliver again the events that a skill has acknowledged. Its handler will repeat its writes."""
+
+from argparse import ArgumentParser, Namespace
+
+from ontobus.bus.status import replay
+from ontobus.cli import caller, options
+from ontobus.cli.output import print_json, say
+from ontobus.registry.access import resolve
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("--skill", required=True)
+    parser.add_argument(
+        "--since", required=True, metavar="TIME", help="an ISO 8601 date or time; UTC by default"
+    )
+    parser.add_argument("--type", "-t", help="only this type's events")
+    parser.add_argument("--dry-run", action="store_true", help="only list them")
+    options.add_json(parser)
+
+
+def run(args: Namespace) -> None:
+    with caller.operator_store(args) as (workspace, store):
+        events = replay(store, resolve(workspace, args.skill), args.since, args.type, dry_run=args.dry_run)
+    if args.json:
+        print_json({"events": events, "dry_run": args.dry_run})
+        return
+    for event in events:
+        say(f"{event['id']}  {event['event']} {event['type']} {event['entity']}")
+    say(f"{'Would replay' if args.dry_run else 'Replaying'} {len(events)} event{'s' * (len(events) != 1)}.")

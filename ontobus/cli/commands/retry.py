@@ -1,0 +1,26 @@
+"""Put dead letters back in the inbox with a fresh count of attempts: those named, or else all."""
+
+from argparse import ArgumentParser, Namespace
+
+from ontobus.bus.status import retry
+from ontobus.cli import caller, options
+from ontobus.cli.output import print_json, say
+from ontobus.graph.records import Author
+from ontobus.registry.access import all_access
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("events", metavar="EVENT", nargs="*")
+    parser.add_argument("--skill", action="append", default=[], help="only this skill's (may be repeated)")
+    options.add_json(parser)
+
+
+def run(args: Namespace) -> None:
+    workspace, access, consumers = caller.consumers(args, args.skill)
+    author = Author(access.skill, "cooperative" if access.skill else "operator")
+    with caller.store_for(workspace, access) as store:
+        events = retry(store, consumers or all_access(workspace), set(args.events), author)
+    if args.json:
+        print_json({"events": events})
+    else:
+        say(f"Put {len(events)} dead letter{'s' * (len(events) != 1)} back in the inbox.")

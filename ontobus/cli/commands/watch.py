@@ -1,0 +1,79 @@
+"""Deliver events to skills' handlers, and print a line for each delivery.
+
+It reloads contracts, schema and policy as they change. A second watch stands by and takes over.
+SIGTERM or Ctrl-C finishes the deliveries in hand; a second one stops at once.
+"""
+
+import signal
+import sys
+from argparse import ArgumentParser, Namespace
+from threading import Thread
+
+from ontobus.bus.dispatch.watcher import Watcher
+from ontobus.bus.waiting import POLL_SECONDS
+from ontobus.cli import caller
+from ontobus.cli.output import say, tell
+from ontobus.support.errors import InvalidInput
+from ontobus.support.jsontext import Json, compact
+
+_STOP_SIGNALS = (signal.SIGTERM, signal.SIGINT)
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("--once", action="store_true", help="deliver what is due, then exit")
+    parser.add_argument(
+        "--skill", action="append", default=[], help="serve only this skill (may be repeated)"
+    )
+    parser.add_argument("--json", action="store_true", help="print one JSON object a line")
+    parser.add_argument(
+        "--poll", type=float, metavar="SECONDS", help="use no notifications, and look this often"
+    )
+
+
+def run(args: Namespace) -> None:
+    if args.poll is not None and not 0.01 <= args.poll <= 3600:
+        raise InvalidInput("--poll must be from 0.01 to 3600 seconds")
+    workspace, _, consumers = caller.consumers(args, args.skill)
+
+    def report(delivery: Json) -> None:
+        try:
+            say(compact(delivery) if args.json else _line(delivery))
+            sys.stdout.flush()
+        except BrokenPipeError:
+            watcher.stop()
+
+    def stop(number: int, frame: object) -> None:
+        for each in _STOP_SIGNALS:
+            signal.signal(each, signal.SIG_DFL)
+        # From another thread, since this one may have been interrupted while holding a lock that stop takes.
+        Thread(target=watcher.stop).start()
+
+    watcher = Watcher(
+        workspace,
+        [access.skill for access in consumers or () if access.skill],
+        report=report,
+        notify=lambda remark: tell("watch", remark),
+        poll=args.poll or POLL_SECONDS,
+        notifications=args.poll is None,
+    )
+    for number in _STOP_SIGNALS:
+        signal.signal(number, stop)
+    watcher.run_once() if args.once else watcher.run()
+
+
+def _line(delivery: Json) -> str:
+    error = f"{delivery.get('error')}: {delivery.get('message')}"
+    match delivery["outcome"]:
+        case "delivered":
+            count = delivery["operations"]
+            outcome = "; warning: ".join(
+                [f"delivered, {count} operation{'s' * (count != 1)}", *delivery["warnings"]]
+            )
+        case "conflict":
+            outcome = f"will run again; {error}"
+        case "retrying":
+            outcome = f"attempt {delivery['attempt']} failed, next at {delivery['due'][11:19]}Z; {error}"
+        case _:
+            outcome = f"dead letter {delivery['id']}; {error}"
+    what = f"{delivery['event']} {delivery['type']} {delivery['entity']}"
+    return " ".join(f"{delivery['timestamp'][:19]}Z {delivery['skill']} <- {what}: {outcome}".split())
