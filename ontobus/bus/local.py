@@ -26,6 +26,7 @@ from ontobus.support.workspace import Workspace
 if TYPE_CHECKING:
     from ontobus.bus.commit import Request
     from ontobus.bus.inbox import Inbox
+    from ontobus.bus.memory.view import MemoryView
     from ontobus.graph.schema import Schema
 
 T = TypeVar("T")
@@ -78,6 +79,7 @@ class LocalSession:
         self._inbox: Inbox | None = None
         self._is_started = False
         self._changes = Changes(self.store)
+        self._memory_mark: int | None = None
 
     def describe(self) -> Json:
         access = self.current_access()
@@ -208,6 +210,36 @@ class LocalSession:
             raise outcome
         return outcome
 
+    def memory_read(
+        self,
+        names: list[str] | None = None,
+        query: str | None = None,
+        types: list[str] | None = None,
+        limit: int | None = None,
+        offset: int | None = None,
+    ) -> Json:
+        limit, offset = _count(limit, "limit"), _count(offset, "offset")
+        return self.look_by_name(lambda view: view.read(names, query, types, limit, offset))
+
+    def memory_write(self, action: str, items: Any, cause: str | None = None) -> list[Json]:
+        from ontobus.bus.memory.writes import write
+
+        return write(self, action, items, cause)
+
+    def memory_changed(self) -> bool:
+        self._memory_mark, changed = self.look_by_name(lambda view: view.changes_since(self._memory_mark))
+        return changed
+
+    def project_memory_read(self, project: str) -> str:
+        from ontobus.bus.memory.project import read
+
+        return self.guarded("read", lambda: read(self.workspace, self.guard, project))
+
+    def project_memory_append(self, project: str, text: str) -> None:
+        from ontobus.bus.memory.project import append
+
+        self.guarded("write", lambda: append(self.workspace, self.guard, project, text))
+
     def request(self, plan: Any, ack: Any, expect: Any, claims: Any, cause: Any) -> "Request":
         from ontobus.bus.commit import Request
 
@@ -243,6 +275,14 @@ class LocalSession:
         """Ask something of the graph as this caller may see it."""
         return self.guarded(
             "read", lambda: self.store.read(lambda view: question(VisibleGraph(view, self.guard)))
+        )
+
+    def look_by_name(self, question: Callable[["MemoryView"], T]) -> T:
+        """As `look`, in the MCP memory server's terms."""
+        from ontobus.bus.memory.view import MemoryView
+
+        return self.guarded(
+            "read", lambda: self.store.read(lambda view: question(MemoryView(view, self.guard)))
         )
 
     def current_access(self) -> Access:

@@ -66,6 +66,26 @@ class Session(Protocol):
     ) -> Json:
         """`results`, one a step; `names`; `changed`; `acknowledged`; and `warnings`. See commit.Request."""
 
+    def memory_read(
+        self,
+        names: list[str] | None = None,
+        query: str | None = None,
+        types: list[str] | None = None,
+        limit: int | None = None,
+        offset: int | None = None,
+    ) -> Json:
+        """`entities` and `relations` in the memory server's form, and whether `more` lie past the limit."""
+
+    def memory_write(self, action: str, items: Any, cause: str | None = None) -> list[Json]:
+        """One of the memory server's writes, by its tool's name. Gives the items that were new."""
+
+    def memory_changed(self) -> bool:
+        """Whether anything that the caller may see has changed since it last asked."""
+
+    def project_memory_read(self, project: str) -> str: ...
+
+    def project_memory_append(self, project: str, text: str) -> None: ...
+
     def close(self) -> None: ...
 
 

@@ -1,0 +1,52 @@
+"""An entity's properties as a label and a list of observations, and back."""
+
+from typing import Any
+
+from ontobus.graph.model import EntityData
+from ontobus.graph.text import value_text
+from ontobus.support.jsontext import Json
+
+LABELS = ("name", "title")
+OBSERVATIONS = "observations"
+
+
+def label_of(entity: EntityData) -> str:
+    """Its name, else its title, else its id. Several entities may share a label."""
+    field = _label_field(entity["properties"])
+    return entity["id"] if field is None else str(entity["properties"][field])
+
+
+def observations_of(entity: EntityData) -> list[str]:
+    return [*_property_lines(entity).values(), *map(value_text, _stored(entity))]
+
+
+def with_observations(entity: EntityData, wanted: list[str]) -> Json:
+    """The `properties` and `unset` of an update that leaves the entity with just these observations."""
+    lines = _property_lines(entity)
+    stored = {value_text(item): item for item in _stored(entity)}
+    kept = [stored.get(text, text) for text in wanted if text in stored or text not in lines.values()]
+    return {
+        "properties": {} if kept == _stored(entity) else {OBSERVATIONS: kept},
+        "unset": [name for name, line in lines.items() if line not in wanted],
+    }
+
+
+def _label_field(properties: Json) -> str | None:
+    for field in LABELS:
+        if isinstance(value := properties.get(field), str) and value.strip():
+            return field
+    return None
+
+
+def _property_lines(entity: EntityData) -> dict[str, str]:
+    shown_apart = (_label_field(entity["properties"]), OBSERVATIONS)
+    return {
+        name: f"{name}: {value_text(value)}"
+        for name, value in entity["properties"].items()
+        if name not in shown_apart and value is not None
+    }
+
+
+def _stored(entity: EntityData) -> list[Any]:
+    value = entity["properties"].get(OBSERVATIONS)
+    return value if isinstance(value, list) else [] if value is None else [value]

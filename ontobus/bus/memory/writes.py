@@ -1,0 +1,60 @@
+"""Carries out one of the memory server's writes: plan, commit, and plan again if someone came between."""
+
+import random
+import time
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+from ontobus.bus.memory.planner import Planner
+from ontobus.bus.memory.shapes import ENTITY, RELATION, TEXTS, Shape, any_text, list_of, object_with, optional
+from ontobus.bus.memory.view import MemoryView
+from ontobus.support.errors import Conflict, InvalidInput, NotFound, OntobusError
+from ontobus.support.jsontext import Json
+from ontobus.support.locks import lock_patience
+
+if TYPE_CHECKING:
+    from ontobus.bus.local import LocalSession
+
+_ANY_RELATION = object_with({"from": any_text, "to": any_text, "relationType": any_text})
+_ADDITION = object_with({"entityName": any_text, "contents": TEXTS})
+_DELETION = object_with({"entityName": any_text, "observations": TEXTS})
+_EDIT = object_with({"before": optional(ENTITY), "after": optional(ENTITY)})
+
+# For each action: what its list is called, the shape of an item, and how it is planned.
+_ACTIONS: dict[str, tuple[str, Shape, Callable[[Planner, list[Any]], None]]] = {
+    "create_entities": ("entities", ENTITY, Planner.create_entities),
+    "create_relations": ("relations", RELATION, Planner.create_relations),
+    "add_observations": ("observations", _ADDITION, Planner.add_observations),
+    "delete_entities": ("entityNames", any_text, Planner.delete_entities),
+    "delete_observations": ("deletions", _DELETION, Planner.delete_observations),
+    "delete_relations": ("relations", _ANY_RELATION, Planner.delete_relations),
+    "merge_entities": ("edits", _EDIT, Planner.merge_entities),
+}
+_LONGEST_PAUSE = 0.02
+
+
+def write(session: "LocalSession", action: Any, items: Any, cause: Any) -> list[Json]:
+    if not isinstance(action, str) or action not in _ACTIONS:
+        raise InvalidInput(f"the action must be one of {', '.join(_ACTIONS)}")
+    what, shape, plan = _ACTIONS[action]
+    items = list_of(shape)(items, what)
+
+    def planned(view: MemoryView) -> Planner:
+        planner = Planner(view, session.current_schema())
+        plan(planner, items)
+        return planner
+
+    started = time.monotonic()
+    while True:
+        planner = session.look_by_name(planned)
+        if not planner.plan:
+            return planner.reply([])
+        try:
+            return planner.reply(session.commit(planner.plan, expect=planner.expect, cause=cause)["results"])
+        except OntobusError as error:
+            error.step = None  # The caller never saw the plan.
+            waited = time.monotonic() - started
+            if not isinstance(error, Conflict | NotFound) or waited > lock_patience():
+                raise
+        # Rivals that tried again in step would meet again.
+        time.sleep(random.uniform(0, min(waited, _LONGEST_PAUSE)))
