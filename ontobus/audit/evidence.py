@@ -1,0 +1,157 @@
+"""What the audit trail and the log say happened, counted. Ids and values are left behind here."""
+
+from collections import Counter
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from ontobus.bus.guard import for_trail
+from ontobus.graph.model import kind_of
+from ontobus.graph.records import provenance
+from ontobus.graph.store import Store
+from ontobus.graph.tables.database import key
+from ontobus.graph.tables.feeds import Change
+from ontobus.graph.tables.view import StoredView
+from ontobus.rules.values import instant
+from ontobus.support.jsontext import Json
+
+UNATTRIBUTED = "unattributed"
+_LEVELS = ("operator", "cooperative", "sealed")
+
+
+class Period(NamedTuple):
+    """Whole days in UTC, both included: the trail is no finer."""
+
+    since: str | None = None
+    until: str | None = None
+
+    def holds(self, time: str | None) -> bool:
+        """What has no time is in every period, since leaving it out would hide it."""
+        return time is None or (self.since or "") <= time[:10] <= (self.until or "9999-12-31")
+
+
+class Act(NamedTuple):
+    """`action` is read, write, update, link or refer. `name` is a property, or a link's other type."""
+
+    action: str
+    type: str
+    name: str | None = None
+
+
+class Seen(NamedTuple):
+    last: str | None
+    levels: frozenset[str]
+
+    def joined(self, other: "Seen | None") -> "Seen":
+        return Seen(_later(self.last, other.last), self.levels | other.levels) if other else self
+
+
+class Writes(NamedTuple):
+    """One author's changes to one type. `skill` is None for the operator and for unattributed lines."""
+
+    skill: str | None
+    level: str
+    type: str
+    records: int
+    last: str | None
+
+
+class Refusal(NamedTuple):
+    skill: str | None
+    level: str | None
+    action: str | None
+    type: str | None
+    property: str | None
+    reason: str | None
+    times: int
+    last: str | None
+
+
+class Evidence(NamedTuple):
+    period: Period
+    acts: dict[str, dict[Act, Seen]]
+    """By skill."""
+    writes: list[Writes]
+    refusals: list[Refusal]
+
+
+def gather(store: Store, period: Period, skill: str | None = None) -> Evidence:
+    """Reads are known only from the trail. Writes are also in the log, so they outlive a lost trail."""
+    acts, writes = store.read(lambda view: _from_log(view, period, skill))
+    entries: list[Json] = [
+        {**entry, "time": time}
+        for entry in store.trail.entries()
+        if skill in (None, entry["skill"]) and period.holds(time := utc_time(entry["time"]))
+    ]
+    for entry in entries:
+        if entry["outcome"] != "refused" and entry["skill"] and entry["type"]:
+            act = Act(entry["action"], entry["type"], entry["property"])
+            _note(acts, entry["skill"], act, entry["time"], entry["level"] or UNATTRIBUTED)
+    return Evidence(period, acts, writes, _refusals(entries))
+
+
+def author_of(record: Json) -> tuple[str | None, str]:
+    """The skill and its level. A line that was edited by hand may hold anything."""
+    ours = provenance(record)
+    skill, level = ours.get("skill"), ours.get("level")
+    if level not in _LEVELS or not (isinstance(skill, str) or level == "operator"):
+        return None, UNATTRIBUTED
+    return (None if level == "operator" else skill), level
+
+
+def utc_time(text: object) -> str | None:
+    """One spelling, so that times sort as text."""
+    moment = instant(text)
+    return moment.isoformat(timespec="seconds") if moment else None
+
+
+def _from_log(
+    view: StoredView, period: Period, only: str | None
+) -> tuple[dict[str, dict[Act, Seen]], list[Writes]]:
+    acts: dict[str, dict[Act, Seen]] = {}
+    spellings: dict[str, str] = {}
+    counts: Counter[tuple[str | None, str, str]] = Counter()
+    latest: dict[tuple[str | None, str, str], str | None] = {}
+    for change in view.changes():
+        # An entity's creation comes before its other events, so their kind has its spelling by then.
+        if change.event == "created" and change.kind not in spellings:
+            spellings[change.kind] = for_trail(change.record["entity"]["type"]) or ""
+        if only is not None and change.skill_key != key(only):
+            continue
+        if not period.holds(time := utc_time(change.time)):
+            continue
+        skill, level = author_of(change.record)
+        group = skill, level, spellings[change.kind]
+        counts[group] += 1
+        latest[group] = _later(latest.get(group), time)
+        if skill is not None:
+            for act in _acts_of(change, spellings[change.kind]):
+                _note(acts, skill, act, time, level)
+    order = sorted(counts, key=lambda group: (group[0] or "", group[1], kind_of(group[2])))
+    return acts, [Writes(*group, counts[group], latest[group]) for group in order]
+
+
+def _acts_of(change: Change, type_name: str) -> list[Act]:
+    """Links are left to the trail: a delete also writes `unrelate`s, and needs no right to their ends."""
+    if change.event in ("created", "deleted"):
+        return [Act("write", type_name)]
+    return [Act("update", type_name, for_trail(name)) for name in change.changed]
+
+
+def _note(acts: dict[str, dict[Act, Seen]], skill: str, act: Act, time: str | None, level: str) -> None:
+    its_acts = acts.setdefault(skill, {})
+    its_acts[act] = Seen(time, frozenset([level])).joined(its_acts.get(act))
+
+
+def _refusals(entries: Iterable[Json]) -> list[Refusal]:
+    """The latest first."""
+    found: dict[tuple[str | None, ...], Refusal] = {}
+    for entry in entries:
+        if entry["outcome"] == "refused":
+            same = tuple(entry[name] for name in Refusal._fields[:-2])
+            times, last = found[same][-2:] if same in found else (0, None)
+            found[same] = Refusal._make([*same, times + entry["count"], _later(last, entry["time"])])
+    return sorted(found.values(), key=lambda refusal: refusal.last or "", reverse=True)
+
+
+def _later(one: str | None, other: str | None) -> str | None:
+    return max(one or "", other or "") or None

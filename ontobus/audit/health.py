@@ -1,0 +1,76 @@
+"""What `doctor` finds wrong with a workspace's data and set-up."""
+
+from collections.abc import Iterator
+
+from ontobus.bus import sealing
+from ontobus.graph.log.legacy import read_as_legacy
+from ontobus.graph.log.store import LogStore
+from ontobus.graph.records import subject_of
+from ontobus.graph.schema import Schema, load_schema
+from ontobus.graph.secrets import find_secret, redact
+from ontobus.graph.store import Store
+from ontobus.graph.tables.view import StoredView
+from ontobus.support.findings import Finding
+from ontobus.support.jsontext import Json
+from ontobus.support.workspace import Workspace
+
+_REPAIR = "`ontobus doctor --repair` rewrites the log so that it can"
+
+
+def examine(workspace: Workspace, store: Store) -> Json:
+    schema = load_schema(workspace)
+    log = workspace.shown(workspace.log) if isinstance(store, LogStore) else ""
+
+    def look(view: StoredView) -> tuple[Json, list[Finding]]:
+        entities, relations = view.counts()
+        unreadable = view.unreadable()
+        findings = [
+            Finding("unreadable-line", "error", log, line, f"this line is kept but skipped: {reason}")
+            for line, reason in unreadable
+        ]
+        findings += [*_secrets(view, schema, log), *_dangling(view, log)]
+        lines = [problem.line for problem in unreadable]
+        return {"entities": entities, "relations": relations, "unreadable_lines": lines}, findings
+
+    summary, findings = store.read(look)
+    if isinstance(store, LogStore):
+        findings += _legacy(store, log)
+    findings += [*schema.findings, *sealing.findings(workspace), *store.host_findings(workspace)]
+    return summary | {"findings": [finding._replace(message=redact(finding.message)) for finding in findings]}
+
+
+def _secrets(view: StoredView, schema: Schema, log: str) -> Iterator[Finding]:
+    """In every record, since one that was overwritten or deleted is still in the log."""
+    found: dict[str, str] = {}
+    for record in view.records():
+        entity_id = subject_of(record)
+        if entity_id is None or entity_id in found:
+            continue
+        if kind := find_secret(record):
+            found[entity_id] = kind
+        elif record["op"] in ("create", "update"):
+            body = record["entity"] if record["op"] == "create" else record
+            type_name = body["type"] if record["op"] == "create" else view.last_type(entity_id)
+            if type_name and (name := schema.forbidden(type_name, body["properties"])):
+                found[entity_id] = f"the forbidden property {name}"
+    for entity_id, what in found.items():
+        message = f"the records of {entity_id} hold {what}; revoke it, then use `ontobus purge --id`"
+        yield Finding("stored-secret", "error", log, 1, message)
+
+
+def _dangling(view: StoredView, log: str) -> Iterator[Finding]:
+    for relation in view.all_relations():
+        if missing := [end for end in (relation["from"], relation["to"]) if view.get(end) is None]:
+            link = f"{relation['from']} {relation['rel']} {relation['to']}"
+            message = f"{link}: {missing[0]} does not exist; create it, or use `ontobus unrelate`"
+            yield Finding("dangling-relation", "warning", log, 1, message)
+
+
+def _legacy(store: LogStore, log: str) -> Iterator[Finding]:
+    with store.log.open() as file:
+        reading = read_as_legacy(file)
+    for lines, what in ((reading.crashes, "crash on"), (reading.drops, "silently skip")):
+        if lines:
+            others = f" and {len(lines) - 1:,} more" if len(lines) > 1 else ""
+            message = f"ontology.py can't read this log: it would {what} this line{others}; {_REPAIR}"
+            yield Finding("ontology-py-incompatible", "warning", log, lines[0], message)

@@ -1,0 +1,77 @@
+"""From what a skill did to the rights that it takes."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from ontobus.audit.evidence import Act, Seen
+from ontobus.contracts.rights import Rights
+from ontobus.graph.model import kind_of
+
+
+class Need(NamedTuple):
+    """`key` is reads or writes. With a `property`, it is only to update that one."""
+
+    key: str
+    type: str
+    property: str | None = None
+
+    def as_right(self) -> str:
+        return self.type if self.property is None else f"{self.type}.{self.property}"
+
+    def folded(self) -> "Need":
+        """Equal for every spelling of its type."""
+        return self._replace(type=kind_of(self.type))
+
+    def is_met_by(self, rights: Rights) -> bool:
+        if self.key == "reads":
+            return rights.may_read(self.type)
+        if self.property is None:
+            return rights.may_write(self.type)
+        return rights.may_update(self.type, self.property)
+
+
+def needs_of(acts: dict[Act, Seen], held: Rights) -> dict[Need, Seen]:
+    """Where a link could be allowed in several ways, it takes the fewest new rights, `held` ones first."""
+    read = {kind_of(act.type) for act in acts if act.action == "read"}
+    written = _written_kinds(acts, held)
+
+    def for_end(type_name: str) -> Need:
+        kind = kind_of(type_name)
+        only_writable = held.may_write(kind) and not held.may_read(kind) and kind not in read
+        return Need("writes" if kind in written or only_writable else "reads", type_name)
+
+    def for_act(act: Act) -> Iterator[Need]:
+        if act.action in ("link", "refer"):
+            yield from map(for_end, filter(None, (act.type, act.name)))
+        else:
+            yield Need("reads" if act.action == "read" else "writes", act.type, act.name)
+
+    spelled: dict[Need, Need] = {}
+    needs: dict[Need, Seen] = {}
+    for act, seen in acts.items():
+        for need in for_act(act):
+            need = spelled.setdefault(need.folded(), need)
+            needs[need] = seen.joined(needs.get(need))
+    return needs
+
+
+def without_implied(needs: dict[Need, Seen]) -> dict[Need, Seen]:
+    """`Task.status` is folded into `Task`, where both are there."""
+    whole = {need.folded(): need for need in needs if need.property is None}
+    kept: dict[Need, Seen] = {}
+    for need, seen in needs.items():
+        need = whole.get(need.folded()._replace(property=None), need)
+        kept[need] = seen.joined(kept.get(need))
+    return kept
+
+
+def _written_kinds(acts: dict[Act, Seen], held: Rights) -> set[str]:
+    """Those that it wrote, and one end of each link: none of these could be left out."""
+    written = {kind_of(act.type) for act in acts if act.action == "write"}
+    links = [(kind_of(act.type), kind_of(act.name or act.type)) for act in acts if act.action == "link"]
+    bare = sorted(ends for ends in links if written.isdisjoint(ends))
+    chosen = {max(ends, key=held.may_write) for ends in bare}
+    for kind in sorted(chosen, key=lambda kind: (held.may_write(kind), kind)):
+        if all(chosen.intersection(ends) - {kind} for ends in bare):
+            chosen.remove(kind)
+    return written | chosen

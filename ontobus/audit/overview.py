@@ -1,0 +1,96 @@
+"""Everything that the report shows, as data. It holds no entity's id or values."""
+
+from typing import NamedTuple
+
+from ontobus.audit.evidence import Period, gather
+from ontobus.audit.usage import OUTSIDE, Audit, RightUse, SkillUse, compare
+from ontobus.bus.status import consumer_statuses
+from ontobus.contracts.contract import WILDCARD
+from ontobus.graph.model import kind_of
+from ontobus.graph.store import Store
+from ontobus.registry.checks.suite import check_workspace
+from ontobus.registry.registry import load_registry
+from ontobus.registry.skill import Skill
+from ontobus.support.findings import Finding
+from ontobus.support.workspace import Workspace
+
+
+class Edge(NamedTuple):
+    """What one skill may do, or did, to one type in one direction."""
+
+    skill: str
+    kind: str
+    verb: str
+    """reads, writes or updates."""
+    state: str
+    """used, unused, outside (of its contract), or possible (only through "*", and not seen)."""
+    uses: list[RightUse]
+
+
+class Backlog(NamedTuple):
+    skill: str
+    waiting: int
+    oldest: str | None
+    retrying: int
+    dead_letters: int
+    handlers: bool
+    dispatcher: bool
+
+
+class Overview(NamedTuple):
+    audit: Audit
+    files: dict[str, Skill]
+    """The installed skills, by name."""
+    types: dict[str, str]
+    """A spelling for each kind, in order."""
+    edges: list[Edge]
+    findings: list[Finding]
+    backlog: list[Backlog]
+
+
+def overview(workspace: Workspace, store: Store, period: Period) -> Overview:
+    registry = load_registry(workspace)
+    audit = compare(registry, gather(store, period))
+    files = {skill.name: skill for skill in registry.active}
+    types = _types(audit)
+    edges = [edge for skill in audit.skills for edge in _edges(skill, files.get(skill.name), types)]
+    backlog = [
+        Backlog(
+            status["skill"],
+            status["backlog"],
+            status["oldest"] and status["oldest"]["timestamp"],
+            status["retrying"],
+            len(status["dead_letters"]),
+            status["handlers"],
+            status["dispatcher"],
+        )
+        for status in consumer_statuses(workspace, store)
+    ]
+    backlog.sort(key=lambda one: (-one.dead_letters, -one.waiting))
+    return Overview(audit, files, types, edges, check_workspace(workspace), backlog)
+
+
+def _types(audit: Audit) -> dict[str, str]:
+    """The spelling in the log comes first, then a contract's."""
+    names = [one.type for one in audit.writes] + [use.type for skill in audit.skills for use in skill.rights]
+    return dict(sorted({kind_of(name): name for name in reversed(names)}.items()))
+
+
+def _edges(skill: SkillUse, file: Skill | None, types: dict[str, str]) -> list[Edge]:
+    """Use outside the contract is an edge of its own, beside any declared one."""
+    grouped: dict[tuple[str, str, bool], list[RightUse]] = {}
+    for use in skill.rights:
+        grouped.setdefault((use.key, kind_of(use.type), use.status in OUTSIDE), []).append(use)
+    edges = []
+    for (key, kind, is_outside), uses in grouped.items():
+        state = "outside" if is_outside else "used" if any(use.levels for use in uses) else "unused"
+        edges.append(Edge(skill.name, kind, _verb(key, uses), state, uses))
+        if kind == WILDCARD and file and not is_outside:
+            denies = file.rights().denies
+            others = (other for other in types if (key, other, False) not in grouped and not denies(other))
+            edges += [Edge(skill.name, other, _verb(key, uses), "possible", []) for other in others]
+    return edges
+
+
+def _verb(key: str, uses: list[RightUse]) -> str:
+    return key if any(use.right == use.type for use in uses) else "updates"

@@ -1,0 +1,108 @@
+"""The least contract that covers what a skill was seen to do."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from ontobus import rules
+from ontobus.audit.evidence import Evidence
+from ontobus.audit.needs import Need, needs_of
+from ontobus.bus.guard import LONGEST_NAME
+from ontobus.contracts.contract import WILDCARD, Contract
+from ontobus.contracts.rights import Rights, distinct_rights, named_types, split_write
+from ontobus.graph.model import kind_of
+from ontobus.registry.skill import Skill
+from ontobus.registry.wording import some
+
+_NO_CONTRACT = Contract((), (), (), (), None, "", {})
+
+
+class Suggestion(NamedTuple):
+    contract: Contract
+    was_seen: bool
+    notes: list[str]
+    """What was left out or kept, and why."""
+
+
+def suggest(skill: Skill, evidence: Evidence) -> Suggestion:
+    """Its conditions and subscriptions are kept, with the rights that they can't do without."""
+    acts, held = evidence.acts.get(skill.name, {}), skill.rights()
+    notes, needs = [], []
+    for need in needs_of(acts, held):
+        if held.denies(need.type):
+            notes.append(f"left out, because the policy denies it: {need.key} {need.as_right()}")
+        elif not _is_nameable(need.type, forbidden="*" if need.key == "reads" else "*."):
+            notes.append(f'left out, because only "*" would allow it: {need.key} {need.as_right()}')
+        elif need.property is None or (_is_nameable(need.property) and need.property != WILDCARD):
+            needs.append(need)
+        else:
+            needs.append(need._replace(property=None))
+    contract = _with(_NO_CONTRACT, needs)
+    if skill.declared:
+        contract = _with(skill.declared, needs)
+        for need, reason in _for_subscriptions(skill.declared):
+            contract = _keeping(contract, need, reason, notes)
+        for need in _for_conditions(skill.declared, contract):
+            contract = _keeping(contract, need, "a condition names it", notes)
+    refused = sorted(
+        {
+            f"{one.action} {Need('', one.type, one.property).as_right()}"
+            for one in evidence.refusals
+            if one.skill == skill.name and one.type and one.reason == "contract"
+        }
+    )
+    if refused:
+        notes.append(f"refusals don't count as use: {some(refused)}")
+    return Suggestion(contract, bool(acts), notes)
+
+
+def _is_nameable(name: str, forbidden: str = "") -> bool:
+    """Whether a contract can spell it, and the trail has it whole."""
+    is_whole = len(name) < LONGEST_NAME and "[redacted " not in name
+    return (
+        bool(name)
+        and is_whole
+        and name == name.strip()
+        and name.isprintable()
+        and not set(name) & set(forbidden)
+    )
+
+
+def _with(contract: Contract, needs: list[Need]) -> Contract:
+    whole = {need.folded() for need in needs if need.property is None}
+    kept = [
+        need for need in needs if need.property is None or Need("writes", kind_of(need.type)) not in whole
+    ]
+    reads, writes = (
+        distinct_rights(sorted((need.as_right() for need in kept if need.key == key), key=kind_of))
+        for key in ("reads", "writes")
+    )
+    return contract._replace(reads=reads, writes=writes)
+
+
+def _keeping(contract: Contract, need: Need, reason: str, notes: list[str]) -> Contract:
+    if need.is_met_by(Rights(contract)):
+        return contract
+    notes.append(f"kept though not seen in use, because {reason}: {need.key} {need.as_right()}")
+    return contract._replace(**{need.key: (*getattr(contract, need.key), need.as_right())})  # type: ignore[arg-type]
+
+
+def _for_subscriptions(declared: Contract) -> Iterator[tuple[Need, str]]:
+    for subscription in declared.subscribes or ():
+        if Rights(declared).may_read(subscription.type):
+            yield Need("reads", subscription.type), "it subscribes to it"
+        if {"related", "unrelated"} & set(subscription.events):
+            for type_name in declared.reads:
+                yield Need("reads", type_name), "a relation's event needs both ends readable"
+
+
+def _for_conditions(declared: Contract, suggested: Contract) -> Iterator[Need]:
+    """A condition on a type outside the contract would break it. Only declared rights are handed back."""
+    named = {kind_of(type_name) for type_name in named_types(suggested)}
+    parsed = (rules.parse(one.text) for one in (*declared.preconditions, *declared.postconditions))
+    for type_name in sorted({name for rule in parsed if rule for name in rule.types}):
+        if named.isdisjoint((kind_of(type_name), WILDCARD)):
+            ways = [
+                Need("reads", type_name),
+                *(Need("writes", type_name, split_write(right)[1]) for right in declared.writes),
+            ]
+            yield next((way for way in ways if way.is_met_by(Rights(declared))), ways[0])

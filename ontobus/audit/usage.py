@@ -1,0 +1,137 @@
+"""Each skill's rights against its use of them."""
+
+from collections import Counter
+from typing import Literal, NamedTuple
+
+from ontobus.audit.evidence import UNATTRIBUTED, Act, Evidence, Period, Refusal, Seen, Writes
+from ontobus.audit.needs import Need, needs_of, without_implied
+from ontobus.contracts.contract import WILDCARD
+from ontobus.contracts.rights import Rights, split_write
+from ontobus.graph.model import kind_of
+from ontobus.registry.registry import Registry
+from ontobus.registry.skill import Skill
+
+Status = Literal["used", "unused", "wildcard", "undeclared", "unapproved", "denied"]
+OUTSIDE: tuple[Status, ...] = ("undeclared", "unapproved", "denied")
+"""Use that the contract in force does not allow, by the reason."""
+
+
+class RightUse(NamedTuple):
+    key: str
+    """reads or writes."""
+    right: str
+    type: str
+    status: Status
+    last: str | None
+    levels: list[str]
+
+
+class SkillUse(NamedTuple):
+    name: str
+    installed: bool
+    has_contract: bool
+    observed: bool
+    sealed: bool
+    """By the policy as it is now. `records` and each right's `levels` say how it really ran."""
+    rights: list[RightUse]
+    records: dict[str, int]
+    """By level."""
+
+    def with_status(self, *statuses: Status) -> list[RightUse]:
+        return [right for right in self.rights if right.status in statuses]
+
+
+class Audit(NamedTuple):
+    period: Period
+    skills: list[SkillUse]
+    refusals: list[Refusal]
+    writes: list[Writes]
+
+    @property
+    def unattributed(self) -> list[Writes]:
+        return [writes for writes in self.writes if writes.level == UNATTRIBUTED]
+
+
+def compare(
+    registry: Registry, evidence: Evidence, *, skill: str | None = None, type_name: str | None = None
+) -> Audit:
+    """Past use is judged by today's contracts. Skills that have since been removed are listed too."""
+
+    def is_asked(name: str | None) -> bool:
+        return type_name is None or (name is not None and kind_of(name) == kind_of(type_name))
+
+    writes = [one for one in evidence.writes if is_asked(one.type)]
+    refusals = [one for one in evidence.refusals if is_asked(one.type)]
+    records: dict[str | None, Counter[str]] = {}
+    for one in writes:
+        records.setdefault(one.skill, Counter())[one.level] += one.records
+    gone = (evidence.acts.keys() | filter(None, records)) - {one.name for one in registry.active}
+    everyone: list[tuple[str, Skill | None]] = [(one.name, one) for one in registry.active]
+    everyone += [(name, None) for name in gone]
+    skills = []
+    for name, found in sorted(everyone, key=lambda pair: pair[0]):
+        if skill not in (None, name):
+            continue
+        rights = [
+            right
+            for right in _rights(found, evidence.acts.get(name, {}))
+            if is_asked(right.type) or (right.type == WILDCARD and not _denies(found, type_name))
+        ]
+        if type_name is None or rights or name in records:
+            marks = (found, found and found.declared, found and found.observed, found and found.seal)
+            skills.append(SkillUse._make([name, *map(bool, marks), rights, dict(records.get(name, {}))]))
+    return Audit(evidence.period, skills, refusals, writes)
+
+
+def _denies(skill: Skill | None, type_name: str | None) -> bool:
+    return skill is not None and type_name is not None and skill.rights().denies(type_name)
+
+
+def _rights(skill: Skill | None, acts: dict[Act, Seen]) -> list[RightUse]:
+    held = skill.rights() if skill else Rights(None)
+    granted = {right.folded(): right for right in _granted(skill) if right.is_met_by(held)}
+    used: dict[Need, Seen] = {}
+    unnamed: dict[Need, Seen] = {}
+    outside: dict[Need, Seen] = {}
+    for need, seen in needs_of(acts, held).items():
+        right = _serving(need, granted) if need.is_met_by(held) else None
+        if right is None:
+            outside[need] = seen
+            continue
+        used[right] = seen.joined(used.get(right))
+        if right.type == WILDCARD != need.type:
+            unnamed[need] = seen
+    rows = [_row(right, "used" if right in used else "unused", used.get(right)) for right in granted.values()]
+    rows += [_row(need, "wildcard", seen) for need, seen in without_implied(unnamed).items()]
+    rows += [_row(need, _why_not(skill, need), seen) for need, seen in without_implied(outside).items()]
+    return sorted(rows, key=lambda row: (row.key, kind_of(row.right)))
+
+
+def _granted(skill: Skill | None) -> list[Need]:
+    if skill is None or skill.contract is None:
+        return []
+    return [
+        *(Need("reads", type_name) for type_name in skill.contract.reads),
+        *(Need("writes", *split_write(right)) for right in skill.contract.writes),
+    ]
+
+
+def _serving(need: Need, granted: dict[Need, Need]) -> Need | None:
+    """The narrowest right that allows it."""
+    ways = (
+        Need(need.key, kind, name)
+        for kind in (kind_of(need.type), WILDCARD)
+        for name in (need.property, None)
+    )
+    return next((granted[way] for way in ways if way in granted), None)
+
+
+def _why_not(skill: Skill | None, need: Need) -> Status:
+    if _denies(skill, need.type):
+        return "denied"
+    return "unapproved" if skill and need.is_met_by(Rights(skill.declared)) else "undeclared"
+
+
+def _row(need: Need, status: Status, seen: Seen | None) -> RightUse:
+    last, levels = seen or (None, frozenset[str]())
+    return RightUse(need.key, need.as_right(), need.type, status, last, sorted(levels))

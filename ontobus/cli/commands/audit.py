@@ -1,0 +1,49 @@
+"""Compare each skill's rights with its use of them, and list refusals and unattributed writes."""
+
+from argparse import ArgumentParser, Namespace
+
+from ontobus.audit.evidence import gather
+from ontobus.audit.usage import Audit, compare
+from ontobus.cli import caller, options
+from ontobus.cli.output import print_json
+from ontobus.cli.period import add_period, period_of
+from ontobus.cli.render.lines import show
+from ontobus.cli.render.types import warn_of_unknown_type
+from ontobus.cli.render.usage import audit_json, audit_lines
+from ontobus.graph.store import Store
+from ontobus.registry.identity import named_skill
+from ontobus.registry.registry import Registry, load_registry
+from ontobus.support.errors import InvalidInput
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("--skill", help="only this skill, which may have been removed since")
+    parser.add_argument("--type", "-t", help="only this type")
+    add_period(parser)
+    options.add_json(parser)
+
+
+def run(args: Namespace) -> None:
+    with caller.operator_store(args) as (workspace, store):
+        registry = load_registry(workspace)
+        audit = _audit(args, registry, store)
+    if args.type is not None and not (audit.writes or audit.refusals):
+        warn_of_unknown_type(registry, args.type)
+    if args.json:
+        print_json(audit_json(audit))
+    else:
+        show(audit_lines(audit))
+
+
+def _audit(args: Namespace, registry: Registry, store: Store) -> Audit:
+    name, unknown = args.skill, None
+    if name is not None:
+        try:
+            name = named_skill(registry, name).name
+        except InvalidInput as error:
+            unknown = error
+    evidence = gather(store, period_of(args), name)
+    # A skill that is gone is still known by what it did. A misspelt one must not look clean.
+    if unknown and not (evidence.acts or evidence.writes or evidence.refusals):
+        raise unknown
+    return compare(registry, evidence, skill=name, type_name=args.type)

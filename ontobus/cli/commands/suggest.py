@@ -1,0 +1,66 @@
+"""Print the least contract that covers a skill's observed use.
+
+List the skill under `observe` in ontobus.yaml, and let it run as itself, to gather that use.
+"""
+
+from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator
+from contextlib import closing
+
+import yaml
+
+from ontobus.audit.evidence import gather
+from ontobus.audit.suggestion import suggest
+from ontobus.cli import caller, options
+from ontobus.cli.output import print_json, say, tell
+from ontobus.cli.period import add_period, period_of
+from ontobus.cli.progress import progress_bar
+from ontobus.contracts.contract import contract_as_declared
+from ontobus.graph.stores import open_store
+from ontobus.registry.granting import grant_in_policy
+from ontobus.registry.identity import named_skill
+from ontobus.registry.registry import Registry, load_registry
+from ontobus.registry.skill import Skill
+from ontobus.support.errors import InvalidInput
+from ontobus.support.workspace import POLICY_NAME, Workspace
+
+_HOW_TO_GATHER = f"list it under observe in {POLICY_NAME}, and let it run with --as or ONTOBUS_SKILL"
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("skill", metavar="SKILL")
+    parser.add_argument("--write", action="store_true", help=f"put it in {POLICY_NAME} (operator only)")
+    add_period(parser)
+    options.add_json(parser)
+
+
+def run(args: Namespace) -> None:
+    workspace = caller.operator_workspace(args) if args.write else Workspace.find(args.workspace)
+    registry = load_registry(workspace)
+    skill = named_skill(registry, args.skill)
+    with closing(open_store(workspace, registry.policy.store, progress=progress_bar)) as store:
+        contract, was_seen, notes = suggest(skill, gather(store, period_of(args), skill.name))
+    if not was_seen:
+        if args.write:
+            raise InvalidInput(
+                f"{skill.name} was not seen in use, so nothing was written", fix=_HOW_TO_GATHER
+            )
+        notes.append(f"{skill.name} was not seen in use: {_HOW_TO_GATHER}")
+    if args.write:
+        grant_in_policy(registry, skill, contract)
+        notes += _next_steps(registry, skill)
+    declared = contract_as_declared(contract)
+    if args.json:
+        print_json({"skill": skill.name, "contract": declared, "written": args.write, "notes": notes})
+        return
+    say(yaml.safe_dump(declared, sort_keys=False, default_flow_style=None, width=1 << 20).rstrip())
+    for note in notes:
+        tell("note", note.replace("\n", "\\n"))
+
+
+def _next_steps(registry: Registry, skill: Skill) -> Iterator[str]:
+    yield f"this is now the contract of {skill.name} in {POLICY_NAME}"
+    if registry.lock is not None:
+        yield "new rights take effect after `ontobus approve`"
+    if skill.observed:
+        yield "it is enforced once `observe` no longer covers the skill"

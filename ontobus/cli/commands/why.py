@@ -1,0 +1,29 @@
+"""Trace an entity back through the events that caused it and the entities that it was made from."""
+
+from argparse import ArgumentParser, Namespace
+
+from ontobus.audit.origins import trace
+from ontobus.cli import caller, options
+from ontobus.cli.output import print_json
+from ontobus.cli.render.lines import show
+from ontobus.cli.render.origins import origin_lines
+from ontobus.graph.schema import load_schema
+from ontobus.support.errors import InvalidInput
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    options.add_id(parser)
+    parser.add_argument("--limit", type=int, default=50, metavar="N", help="the most steps (default: 50)")
+    options.add_json(parser)
+
+
+def run(args: Namespace) -> None:
+    if args.limit < 1:
+        raise InvalidInput("--limit must be at least 1")
+    with caller.operator_store(args) as (workspace, store):
+        schema = load_schema(workspace)
+        origins = store.read(lambda view: trace(view, schema, args.id, args.limit))
+    if args.json:
+        print_json({"id": args.id, **origins._asdict(), "steps": [step._asdict() for step in origins.steps]})
+    else:
+        show(origin_lines(origins))

@@ -1,0 +1,137 @@
+"""Declared against observed use, for a terminal and as JSON."""
+
+from collections.abc import Iterator, Sequence
+
+from ontobus.audit.evidence import UNATTRIBUTED, Period, Refusal
+from ontobus.audit.usage import OUTSIDE, Audit, SkillUse
+from ontobus.cli.render.maps import listed
+from ontobus.registry.wording import counted
+from ontobus.support.jsontext import Json
+
+STATUS_WORDS = {
+    "used": "used",
+    "unused": "unused",
+    "wildcard": 'used through "*"',
+    "undeclared": "used, not declared",
+    "unapproved": "used, not approved",
+    "denied": "used, now denied",
+}
+_MOST_REFUSALS = 40
+
+
+def audit_json(audit: Audit) -> Json:
+    return {
+        **audit.period._asdict(),
+        "skills": [
+            {**one._asdict(), "rights": [use._asdict() for use in one.rights]} for one in audit.skills
+        ],
+        "refusals": [refusal._asdict() for refusal in audit.refusals],
+        "writes": [writes._asdict() for writes in audit.writes],
+        "unattributed": [writes._asdict() for writes in audit.unattributed],
+    }
+
+
+def audit_lines(audit: Audit) -> Iterator[str]:
+    quiet = [skill for skill in audit.skills if not (skill.rights or skill.records)]
+    for skill in audit.skills:
+        if skill.rights or skill.records:
+            yield from _skill_lines(skill)
+    if quiet:
+        sealed = {skill.name for skill in quiet if skill.sealed}
+        yield from (f"no rights, and not seen in use: {listed([one.name for one in quiet], sealed)}", "")
+    yield from _section("refusals", [_refusal_row(one) for one in audit.refusals[:_MOST_REFUSALS]])
+    if (rest := len(audit.refusals) - _MOST_REFUSALS) > 0:
+        yield from (f"and {counted(rest, 'earlier kind')} of refusal; use --skill, --type or --json", "")
+    for title, level in (("the operator's writes", "operator"), ("unattributed writes", UNATTRIBUTED)):
+        rows = [
+            (one.type, counted(one.records, "record"), f"last {time_text(one.last)}")
+            for one in audit.writes
+            if one.level == level
+        ]
+        yield from _section(title, rows)
+    yield f"{period_text(audit.period)}: {', '.join(f'{count:,} {noun}' for count, noun in totals(audit))}"
+
+
+def totals(audit: Audit) -> list[tuple[int, str]]:
+    """Each with the words that follow its number."""
+    counts = [
+        (sum(len(one.with_status(*OUTSIDE)) for one in audit.skills), "use{} outside a contract"),
+        (sum(len(one.with_status("unused")) for one in audit.skills), "unused right{}"),
+        (sum(one.times for one in audit.refusals), "refusal{}"),
+        (sum(one.records for one in audit.unattributed), "unattributed write{}"),
+    ]
+    return [(count, noun.format("" if count == 1 else "s")) for count, noun in counts]
+
+
+def skill_marks(skill: SkillUse) -> list[str]:
+    marks = {
+        "removed": not skill.installed,
+        "no contract": skill.installed and not skill.has_contract,
+        "observed": skill.observed,
+        "sealed": skill.sealed,
+    }
+    return [mark for mark, applies in marks.items() if applies]
+
+
+def records_text(skill: SkillUse) -> str:
+    return ", ".join(f"{count:,} {level}" for level, count in sorted(skill.records.items()))
+
+
+def attempt_text(refusal: Refusal) -> str:
+    target = ".".join(filter(None, (refusal.type, refusal.property)))
+    return f"{refusal.action} {target}".strip()
+
+
+def author_text(skill: str | None, level: str) -> str:
+    if skill is not None:
+        return f"{skill} ({level})"
+    return "the operator" if level == "operator" else "another program (unattributed)"
+
+
+def time_text(time: str | None) -> str:
+    return f"{time[:10]} {time[11:19]} UTC" if time else "at an unknown time"
+
+
+def period_text(period: Period) -> str:
+    ends = [f"{word} {day}" for word, day in period._asdict().items() if day]
+    return " ".join(ends) or "all time"
+
+
+def _skill_lines(skill: SkillUse) -> Iterator[str]:
+    marks = skill_marks(skill)
+    rows: list[Sequence[str]] = [
+        (
+            use.key,
+            use.right,
+            STATUS_WORDS[use.status],
+            f"last {use.last[:10]}" if use.last else "",
+            ", ".join(use.levels),
+        )
+        for use in skill.rights
+    ]
+    yield skill.name + (f"  ({', '.join(marks)})" if marks else "")
+    yield from _columns(rows)
+    if skill.records:
+        yield f"  records written: {records_text(skill)}"
+    yield ""
+
+
+def _refusal_row(refusal: Refusal) -> tuple[str, ...]:
+    return (
+        f"{refusal.skill or 'anonymous'} ({refusal.level})",
+        attempt_text(refusal),
+        refusal.reason or "",
+        counted(refusal.times, "time"),
+        f"last {time_text(refusal.last)}",
+    )
+
+
+def _section(title: str, rows: Sequence[Sequence[str]]) -> Iterator[str]:
+    if rows:
+        yield from (title, *_columns(rows), "")
+
+
+def _columns(rows: Sequence[Sequence[str]]) -> Iterator[str]:
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        yield "  " + "  ".join(map(str.ljust, row, widths)).rstrip()

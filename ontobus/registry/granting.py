@@ -1,0 +1,38 @@
+"""Putting a contract into the policy, for a skill whose own file can't be edited."""
+
+import os
+
+from ontobus.contracts.contract import Contract, contract_as_declared
+from ontobus.registry.registry import Registry
+from ontobus.registry.settings import parse_policy
+from ontobus.registry.skill import Skill
+from ontobus.support import limits
+from ontobus.support.errors import InvalidInput
+from ontobus.support.files import read_text, replace_file
+from ontobus.support.locks import FileLock
+from ontobus.support.workspace import POLICY_NAME
+from ontobus.support.yamledit import edited_yaml
+from ontobus.support.yamltext import parse_yaml
+
+
+def grant_in_policy(registry: Registry, skill: Skill, contract: Contract) -> None:
+    """Locked and atomic: if it raises, the file is as it was. Comments and line ends are kept."""
+    if skill.ambiguous:
+        raise InvalidInput(
+            f"two skills are named {skill.name}, and a contract in the policy would go to both",
+            fix="rename or remove one of them",
+        )
+    given = registry.policy.contracts
+    name = next((name for name in given if given[name] is skill.declared), skill.name)
+    file = registry.workspace.policy
+    registry.workspace.data.mkdir(parents=True, exist_ok=True)
+    with FileLock(registry.workspace.locks / "policy.lock"):
+        exists = os.path.lexists(file)
+        text = read_text(file, limit=limits.SETTINGS_BYTES, shown=POLICY_NAME) if exists else ""
+        policy = parse_yaml(text, path=POLICY_NAME, limit=limits.SETTINGS_BYTES).data or {}
+        contracts = {**(policy.get("contracts") or {}), name: contract_as_declared(contract)}
+        edited = edited_yaml(text, {**policy, "contracts": contracts}, path=POLICY_NAME)
+        parse_policy(edited, POLICY_NAME)  # A policy that can't be read would refuse everything.
+        if edited != text:
+            uses_crlf = exists and b"\r\n" in file.read_bytes().replace(b"\0", b"")
+            replace_file(file, edited.replace("\n", "\r\n" if uses_crlf else "\n").encode())
