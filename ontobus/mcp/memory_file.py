@@ -65,7 +65,8 @@ class MemoryFile:
 
     def rewritten(self, items: dict[Key, Json]) -> bytes:
         lines = [line_of(item, self.extras.get(key)).encode() for key, item in items.items()]
-        return b"\n".join([*lines, *self.kept, b""])
+        written = set(lines) if self.kept else ()
+        return b"\n".join([*lines, *(line for line in self.kept if line not in written), b""])
 
     def _add(self, row: Any) -> str | None:
         """Why the row is left out, if it is."""

@@ -1,0 +1,203 @@
+"""A memory server's file, and the private store beside it that the file mirrors.
+
+The store keeps a copy of the file as it was last merged or saved, the *base*, named by its inode, size
+and time. So one look at the file tells whether anyone else has changed it, and the base tells how.
+"""
+
+import os
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from ontobus.bus.session import Session
+from ontobus.mcp.memory_file import MemoryFile, memory_items
+from ontobus.mcp.merging import merge_changes
+from ontobus.support.errors import InvalidInput, StoreUnavailable
+from ontobus.support.files import (
+    copy_permissions,
+    is_settled,
+    make_unversioned_folder,
+    replace_file,
+    sync_folder,
+)
+from ontobus.support.locks import FileLock
+from ontobus.support.workspace import Workspace
+
+Warn = Callable[[str], None]
+
+_MISSING = "missing"
+_TRIES = 50
+_MOST_WARNINGS = 10
+_FREE_FORM_SCHEMA = b"""\
+# The memory server's types are free-form, so the built-in vocabulary only warns here.
+# Commitment is redefined because it would otherwise gain a default status.
+types:
+  Commitment: {}
+"""
+
+
+def memory_path(named: str) -> Path:
+    """Hosts start a server without a shell, so nothing has expanded `~`."""
+    path = Path(os.path.realpath(os.path.expanduser(named)))
+    if named.endswith(("/", os.sep)) or (path.exists() and not path.is_file()):
+        raise InvalidInput(
+            f"MEMORY_FILE_PATH names {path}, which is not a regular file",
+            fix="name a file, such as memory.jsonl",
+        )
+    return path
+
+
+class Mirror:
+    """Any number of processes may mirror one file."""
+
+    def __init__(self, path: Path, warn: Warn) -> None:
+        self.path = path
+        self.workspace = Workspace(path.with_name(f"{path.name}.ontobus"))
+        self._warn = warn
+        self._folder = self.workspace.root / "mirror"
+        self._draft = self._folder / "draft"
+        self._saved = self._folder / "saved"
+        """The log's fingerprint when the file last held all of it."""
+
+    def make_store(self) -> None:
+        with self._locked():
+            pass
+
+    def merge(self, session: Session) -> bool:
+        """Take in what others have changed in the file. False, and cheap, if they have not."""
+        # Twice, since a save may replace both the file and the base between the two looks of one check.
+        if self._is_merged() or self._is_merged():
+            return False
+        with self._locked():
+            self._merge(session)
+        return True
+
+    def is_behind(self) -> bool:
+        """Whether the store may hold changes that the file lacks."""
+        try:
+            return self._saved.read_text() != _fingerprint(self.workspace.log)
+        except (OSError, ValueError):
+            return True
+
+    def save(self, session: Session) -> None:
+        """A file that already says the same is left as it is."""
+        with self._locked():
+            for _ in range(_TRIES):
+                base = self._merge(session)
+                if not self.is_behind():
+                    return
+                mark = _fingerprint(self.workspace.log)
+                known, items = MemoryFile(base.read_bytes()), memory_items(session)
+                is_same = items == known.items and (base.stem != _MISSING or not items)
+                if is_same or self._replace(base, known.rewritten(items)):
+                    replace_file(self._saved, mark.encode(), durable=False)
+                    return
+        raise StoreUnavailable(f"another program keeps rewriting {self.path}", fix="stop that program")
+
+    @contextmanager
+    def _locked(self) -> Iterator[None]:
+        try:
+            self.path.parent.mkdir(parents=True, exist_ok=True)
+            # The log keeps what was deleted, so it is nobody else's to read, whatever the file's mode.
+            self.workspace.root.mkdir(mode=0o700, exist_ok=True)
+            make_unversioned_folder(self.workspace.root)
+            with FileLock(self._folder / "lock"):
+                self._recover()
+                yield
+        except OSError as error:
+            raise StoreUnavailable(
+                f"can't keep {self.path} and its store: {error.strerror}: {error.filename}",
+                fix="check the disk's space, and that the file's folder is writable",
+            ) from None
+
+    def _recover(self) -> None:
+        if not self.workspace.log.exists():
+            # Against an old base, an empty store would read as the deletion of everything.
+            self._drop_bases(but=None)
+            self.workspace.data.mkdir(parents=True, exist_ok=True)
+            replace_file(self.workspace.schema, _FREE_FORM_SCHEMA)
+            self.workspace.log.touch()
+        if self._draft.exists():
+            # A save stopped before its rename, so the file never had that content.
+            self._base(_fingerprint(self._draft)).unlink(missing_ok=True)
+            self._draft.unlink()
+
+    def _is_merged(self) -> bool:
+        return self._base(_fingerprint(self.path)).exists() and self.workspace.log.exists()
+
+    def _merge(self, session: Session) -> Path:
+        """Gives the base, which then matches the file."""
+        if (current := self._base(_fingerprint(self.path))).exists():
+            self._drop_bases(but=current)
+            return current
+        bases = sorted(self._folder.glob("*.base"), key=lambda base: base.stat().st_mtime_ns)
+        known = bases[-1].read_bytes() if bases else b""
+        fingerprint, content = self._read()
+        if content is None:
+            # A file that has gone is restored, not obeyed.
+            content = known
+            self._saved.unlink(missing_ok=True)
+        elif content != known:
+            edited = MemoryFile(content)
+            merge_changes(session, MemoryFile(known), edited)
+            self._saved.unlink(missing_ok=True)
+            self._mention(edited.problems)
+        current = self._base(fingerprint)
+        replace_file(current, content)
+        self._drop_bases(but=current)
+        return current
+
+    def _read(self) -> tuple[str, bytes | None]:
+        """Waits a moment for the file to rest, since a program that writes in place first empties it."""
+        for tries_left in reversed(range(_TRIES)):
+            try:
+                with open(self.path, "rb") as file:
+                    stat = os.fstat(file.fileno())
+                    if is_settled(stat) or not tries_left:
+                        return _fingerprint_of(stat), file.read()
+            except FileNotFoundError:
+                break
+            time.sleep(0.01)
+        return _MISSING, None
+
+    def _replace(self, base: Path, content: bytes) -> bool:
+        """False if the file has changed since it was merged."""
+        replace_file(self._draft, content)
+        copy_permissions(self.path, self._draft)
+        # The base comes first, so that no server takes our own save for someone's edit.
+        new_base = self._base(_fingerprint(self._draft))
+        replace_file(new_base, content)
+        if self._base(_fingerprint(self.path)) != base:
+            self._recover()
+            return False
+        os.replace(self._draft, self.path)
+        sync_folder(self.path.parent)
+        base.unlink()
+        return True
+
+    def _base(self, fingerprint: str) -> Path:
+        return self._folder / f"{fingerprint}.base"
+
+    def _drop_bases(self, *, but: Path | None) -> None:
+        for base in self._folder.glob("*.base"):
+            if base != but:
+                base.unlink()
+
+    def _mention(self, problems: list[tuple[int, str]]) -> None:
+        for line, problem in problems[:_MOST_WARNINGS]:
+            self._warn(f"{self.path}:{line} stays in the file, but is not loaded: {problem}")
+        if len(problems) > _MOST_WARNINGS:
+            self._warn(f"so do {len(problems) - _MOST_WARNINGS:,} more lines")
+
+
+def _fingerprint(path: Path) -> str:
+    try:
+        return _fingerprint_of(path.stat())
+    except OSError:
+        return _MISSING
+
+
+def _fingerprint_of(stat: os.stat_result) -> str:
+    """Without the change time, which a rename moves."""
+    return f"{stat.st_ino}-{stat.st_size}-{stat.st_mtime_ns}"

@@ -1,0 +1,196 @@
+"""A Service over the Model Context Protocol, on standard input and output."""
+
+import asyncio
+import os
+import re
+import signal
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from typing import Any, TypeVar
+
+import anyio
+import mcp.types as types
+from mcp.server import Server, ServerRequestContext
+from mcp.server.stdio import stdio_server
+from mcp.server.subscriptions import InMemorySubscriptionBus, ListenHandler, ResourceUpdated
+from mcp.shared.exceptions import MCPError
+
+from ontobus.bus.waiting import POLL_SECONDS
+from ontobus.graph.secrets import redact
+from ontobus.mcp.draining import draining
+from ontobus.mcp.service import Service
+from ontobus.mcp.tools.tool import Tool
+from ontobus.support.errors import OntobusError
+from ontobus.support.version import __version__
+
+T = TypeVar("T")
+Context = ServerRequestContext[Any]
+
+GRAPH_URI = "memory://knowledge-graph"
+_JSON = "application/json"
+_NO_SUCH_RESOURCE = -32002
+_SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+def serve(service: Service) -> None:
+    """Until the client closes the input, or a signal ends the process. Closes the service either way."""
+    connection = _Connection(service)
+    try:
+        asyncio.run(connection.run())
+    except* BrokenPipeError:
+        pass
+    finally:
+        connection.close()
+
+
+class _Connection:
+    def __init__(self, service: Service) -> None:
+        self._service = service
+        # One thread keeps calls in the order they came in, and leaves the loop free to answer pings.
+        self._worker = ThreadPoolExecutor(1)
+        self._bus = InMemorySubscriptionBus()
+        self._listen = ListenHandler(self._bus)
+        self._listeners = 0
+        self._subscriber: Context | None = None
+
+    async def run(self) -> None:
+        self._worker.submit(self._service.start)
+        server = Server(
+            "ontobus",
+            version=__version__,
+            on_list_tools=self._list_tools,
+            on_call_tool=self._call_tool,
+            on_list_resources=self._list_resources,
+            on_list_resource_templates=self._list_templates,
+            on_read_resource=self._read_resource,
+            on_subscribe_resource=self._subscribe,
+            on_unsubscribe_resource=self._unsubscribe,
+            on_subscriptions_listen=self._listen_for_changes,
+        )
+        with suppress(NotImplementedError):
+            for name in ("SIGTERM", "SIGINT", "SIGHUP"):
+                asyncio.get_running_loop().add_signal_handler(getattr(signal, name), self._stop)
+        async with (
+            stdio_server() as streams,
+            draining(*streams) as (requests, replies),
+            anyio.create_task_group() as tasks,
+        ):
+            tasks.start_soon(self._poll)
+            await server.run(requests, replies, server.create_initialization_options())
+            tasks.cancel_scope.cancel()
+
+    def close(self) -> None:
+        self._worker.shutdown(cancel_futures=True)
+        self._service.close()
+
+    def _stop(self) -> None:
+        self.close()
+        os._exit(0)  # The thread that reads the input can't be interrupted, and would hold up a normal exit.
+
+    async def _work(self, job: Callable[..., T], *arguments: Any) -> T:
+        return await asyncio.get_running_loop().run_in_executor(self._worker, job, *arguments)
+
+    async def _list_tools(self, context: Context, params: Any) -> types.ListToolsResult:
+        return types.ListToolsResult(tools=list(map(_described, self._service.tools.values())))
+
+    async def _call_tool(self, context: Context, params: types.CallToolRequestParams) -> types.CallToolResult:
+        try:
+            data, texts = await self._work(self._service.call, params.name, params.arguments or {})
+        except OntobusError as error:
+            return types.CallToolResult(content=[_text(redact(str(error)))], is_error=True)
+        if self._service.tools[params.name].effect != "reads":
+            await self._announce_changes()
+        if any(not text.isascii() and _SURROGATE.search(text) for text in texts):
+            data = _sendable(data)
+        return types.CallToolResult(content=[*map(_text, texts)], structured_content=data)
+
+    async def _list_resources(self, context: Context, params: Any) -> types.ListResourcesResult:
+        description = "Every entity and relation that this connection may read"
+        graph = types.Resource(
+            uri=GRAPH_URI, name="knowledge-graph", description=description, mime_type=_JSON
+        )
+        return types.ListResourcesResult(resources=[graph])
+
+    async def _list_templates(self, context: Context, params: Any) -> types.ListResourceTemplatesResult:
+        return types.ListResourceTemplatesResult(resource_templates=[])
+
+    async def _read_resource(
+        self, context: Context, params: types.ReadResourceRequestParams
+    ) -> types.ReadResourceResult:
+        if params.uri != GRAPH_URI:
+            raise MCPError(_NO_SUCH_RESOURCE, f"the only resource is {GRAPH_URI}")
+        try:
+            text = _sendable(await self._work(self._service.graph_text))
+        except OntobusError as error:
+            raise MCPError(types.INVALID_REQUEST, _sendable(str(error))) from None
+        return types.ReadResourceResult(
+            contents=[types.TextResourceContents(uri=GRAPH_URI, mime_type=_JSON, text=text)]
+        )
+
+    async def _subscribe(self, context: Context, params: types.SubscribeRequestParams) -> types.EmptyResult:
+        if params.uri == GRAPH_URI:
+            await self._work(self._service.has_changed)  # Only what changes from here on is news.
+            self._subscriber = context
+        return types.EmptyResult()
+
+    async def _unsubscribe(
+        self, context: Context, params: types.UnsubscribeRequestParams
+    ) -> types.EmptyResult:
+        if params.uri == GRAPH_URI:
+            self._subscriber = None
+        return types.EmptyResult()
+
+    async def _listen_for_changes(
+        self, context: Context, params: types.SubscriptionsListenRequestParams
+    ) -> types.SubscriptionsListenResult:
+        """What newer clients send in place of a subscription."""
+        await self._announce_changes(always_look=True)
+        self._listeners += 1
+        try:
+            return await self._listen(context, params)
+        finally:
+            self._listeners -= 1
+
+    async def _poll(self) -> None:
+        """For the changes that other processes make."""
+        while True:
+            await anyio.sleep(POLL_SECONDS)
+            await self._announce_changes()
+
+    async def _announce_changes(self, *, always_look: bool = False) -> None:
+        if (always_look or self._subscriber or self._listeners) and await self._work(
+            self._service.has_changed
+        ):
+            await self._bus.publish(ResourceUpdated(uri=GRAPH_URI))
+            if self._subscriber:
+                await self._subscriber.session.send_resource_updated(GRAPH_URI)
+
+
+def _described(tool: Tool) -> types.Tool:
+    return types.Tool(
+        name=tool.name,
+        title=tool.name.replace("_", " ").capitalize(),
+        description=tool.description,
+        input_schema=tool.arguments,
+        output_schema=tool.result,
+        annotations=types.ToolAnnotations(
+            read_only_hint=tool.effect == "reads",
+            destructive_hint=tool.effect == "destroys",
+            idempotent_hint=tool.is_idempotent,
+            open_world_hint=False,
+        ),
+    )
+
+
+def _text(text: str) -> types.TextContent:
+    return types.TextContent(type="text", text=_sendable(text))
+
+
+def _sendable(value: Any) -> Any:
+    """A stored text may hold half of a surrogate pair, on which the SDK's writer would end the connection."""
+    if isinstance(value, dict):
+        return {_sendable(key): _sendable(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return list(map(_sendable, value))
+    return _SURROGATE.sub("\ufffd", value) if isinstance(value, str) and not value.isascii() else value

@@ -1,0 +1,118 @@
+"""What one connection offers, apart from the protocol. For one thread at a time."""
+
+from typing import NamedTuple
+
+from ontobus.bus.memory.project import project_file
+from ontobus.bus.session import Session, skipped_lines_notice
+from ontobus.mcp.callers import Callers
+from ontobus.mcp.mirror import Mirror, Warn
+from ontobus.mcp.saver import Saver
+from ontobus.mcp.tools.memory import MEMORY_TOOLS, whole_graph
+from ontobus.mcp.tools.project import project_tools
+from ontobus.mcp.tools.tool import Reply, Tool, text
+from ontobus.mcp.tools.typed import TYPED_TOOLS
+from ontobus.registry.skill import OPERATOR
+from ontobus.support.errors import ContractViolation, InvalidInput, OntobusError
+from ontobus.support.jsontext import Json
+from ontobus.support.workspace import Workspace
+
+_SKILL = text("The skill that makes this call, to be held to its contract")
+
+
+class Setup(NamedTuple):
+    """With a `mirror`, the graph is its store, and the workspace holds only project memory."""
+
+    workspace: Workspace
+    identity: str | None
+    mirror: Mirror | None
+    project: str | None
+    read_only: bool
+
+    def tools(self) -> list[Tool]:
+        graph_tools = MEMORY_TOOLS if self.mirror else MEMORY_TOOLS + TYPED_TOOLS
+        tools = graph_tools + (project_tools(self.project) if self.project is not None else [])
+        return [tool for tool in tools if tool.effect == "reads" or not self.read_only]
+
+    def check(self) -> None:
+        if self.project is not None:
+            project_file(self.workspace, self.project)
+        if self.mirror and self.identity not in (None, OPERATOR):
+            raise ContractViolation(
+                "a skill's contract needs a workspace, and MEMORY_FILE_PATH has none",
+                fix="name one with --workspace, or leave out --as and ONTOBUS_SKILL",
+            )
+
+
+class Service:
+    def __init__(self, setup: Setup, warn: Warn) -> None:
+        setup.check()
+        self._warn = warn
+        self._mirror = mirror = setup.mirror
+        if mirror:
+            mirror.make_store()
+        self._graph = (
+            Callers(mirror.workspace, OPERATOR) if mirror else Callers(setup.workspace, setup.identity)
+        )
+        self._projects = Callers(setup.workspace, setup.identity) if mirror and setup.project else self._graph
+        self._saver = Saver(mirror, warn) if mirror and not setup.read_only else None
+        self.tools = {tool.name: self._with_skill(tool) for tool in setup.tools()}
+
+    def start(self) -> None:
+        """Load the file, or index the log, before the first call asks. That call reports a failure again."""
+        try:
+            if lines := self._session().unreadable_lines():
+                self._warn(skipped_lines_notice(lines))
+        except OntobusError as error:
+            self._warn(str(error))
+        self._save_soon()
+
+    def call(self, name: str, arguments: Json) -> Reply:
+        tool = self.tools.get(name)
+        if tool is None:
+            raise InvalidInput(
+                f"this server offers no tool {name[:60]!r}", fix=f"use {', '.join(self.tools)}"
+            )
+        arguments = dict(arguments)
+        skill = arguments.pop("skill", None)
+        arguments = tool.checked(arguments)
+        callers = self._callers(tool)
+        answer = tool.run(
+            self._session(skill) if callers is self._graph else callers.session(skill), arguments
+        )
+        if tool.effect != "reads":
+            self._save_soon()
+        return answer
+
+    def graph_text(self) -> str:
+        return whole_graph(self._session())
+
+    def has_changed(self) -> bool:
+        try:
+            return self._session().memory_changed()
+        except OntobusError:
+            return False
+
+    def close(self) -> None:
+        self._graph.close()
+        self._projects.close()
+        if self._saver:
+            self._saver.close()
+
+    def _session(self, skill: object = None) -> Session:
+        session = self._graph.session(skill)
+        if self._mirror and self._mirror.merge(session):
+            self._save_soon()
+        return session
+
+    def _callers(self, tool: Tool) -> Callers:
+        return self._projects if tool.name.startswith("project_") else self._graph
+
+    def _with_skill(self, tool: Tool) -> Tool:
+        if self._callers(tool).is_fixed:
+            return tool
+        properties = tool.arguments["properties"] | {"skill": _SKILL}
+        return tool._replace(arguments=tool.arguments | {"properties": properties})
+
+    def _save_soon(self) -> None:
+        if self._saver:
+            self._saver.soon()

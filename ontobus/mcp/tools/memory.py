@@ -1,0 +1,132 @@
+"""The memory server's nine tools, with its names, arguments and results."""
+
+from ontobus.bus.session import Session, current_cause
+from ontobus.mcp.tools.tool import Reply, Tool, array, as_text, count, flag, record, reply, text
+from ontobus.support.errors import SchemaViolation
+from ontobus.support.jsontext import Json
+
+_ENTITY = record(
+    {
+        "name": text("Unique among all entities"),
+        "entityType": text("What kind of thing it is, such as Person"),
+        "observations": array(text(), "Facts about it, one each"),
+    }
+)
+_RELATION = record(
+    {
+        "from": text("The subject's name"),
+        "to": text("The object's name"),
+        "relationType": text("A verb that reads from subject to object, such as works_at"),
+    }
+)
+_GRAPH = record({"entities": array(_ENTITY), "relations": array(_RELATION)})
+_NARROWING = {
+    "entityTypes": array(text(), "Only entities of these types"),
+    "namesOnly": flag("Leave observations and relations empty, which costs far fewer tokens"),
+    "limit": count("At most this many entities"),
+    "offset": count("Skip this many entities first"),
+}
+
+
+def whole_graph(session: Session) -> str:
+    return _read(session, {}).texts[0]
+
+
+def _read(
+    session: Session, arguments: Json, *, names: list[str] | None = None, query: str | None = None
+) -> Reply:
+    offset = arguments.get("offset", 0)
+    found = session.memory_read(names, query, arguments.get("entityTypes"), arguments.get("limit"), offset)
+    entities, relations = found["entities"], found["relations"]
+    if arguments.get("namesOnly"):
+        entities, relations = [entity | {"observations": []} for entity in entities], []
+    page = reply({"entities": entities, "relations": relations})
+    if found["more"]:
+        # Apart from the result, in which clients allow no further key.
+        page.texts.append(f"More entities follow: call again with offset {offset + len(entities)}.")
+    return page
+
+
+def _reading(name: str, description: str, required: Json) -> Tool:
+    def run(session: Session, arguments: Json) -> Reply:
+        return _read(session, arguments, **{key: arguments[key] for key in required})
+
+    return Tool(name, description, "reads", run, record(required, _NARROWING), _GRAPH, ignores_unknown=True)
+
+
+def _adding(name: str, description: str, argument: str, item: Json, key: str, added: Json) -> Tool:
+    def run(session: Session, arguments: Json) -> Reply:
+        try:
+            items = session.memory_write(name, arguments[argument], current_cause())
+        except SchemaViolation as error:
+            if name == "create_entities" and error.path:
+                error.fix = "; ".join(filter(None, [error.fix, "apply_plan can set any property"]))
+            raise
+        return Reply({key: items}, [as_text(items)])
+
+    arguments, result = record({argument: array(item)}), record({key: array(added)})
+    return Tool(name, description, "adds", run, arguments, result, ignores_unknown=True)
+
+
+def _deleting(name: str, description: str, argument: str, item: Json) -> Tool:
+    message = f"{name.removeprefix('delete_').capitalize()} deleted successfully"
+
+    def run(session: Session, arguments: Json) -> Reply:
+        session.memory_write(name, arguments[argument], current_cause())
+        return Reply({"success": True, "message": message}, [message])
+
+    arguments, result = record({argument: array(item)}), record({"success": flag(), "message": text()})
+    return Tool(name, description, "destroys", run, arguments, result, ignores_unknown=True)
+
+
+MEMORY_TOOLS = [
+    _adding(
+        "create_entities",
+        "Remember new entities. One whose name is in use is skipped; the result lists those that were made.",
+        "entities",
+        _ENTITY,
+        "entities",
+        _ENTITY,
+    ),
+    _adding(
+        "create_relations",
+        "Link entities by their names. The result lists the relations that were not there before.",
+        "relations",
+        _RELATION,
+        "relations",
+        _RELATION,
+    ),
+    _adding(
+        "add_observations",
+        "Record more facts about entities that exist. A fact that an entity already has is skipped.",
+        "observations",
+        record({"entityName": text(), "contents": array(text(), "The new facts, one each")}),
+        "results",
+        record({"entityName": text(), "addedObservations": array(text())}),
+    ),
+    _deleting(
+        "delete_entities", "Forget entities, and every relation to or from them.", "entityNames", text()
+    ),
+    _deleting(
+        "delete_observations",
+        "Forget single facts about entities.",
+        "deletions",
+        record({"entityName": text(), "observations": array(text(), "Each exactly as it is stored")}),
+    ),
+    _deleting(
+        "delete_relations", "Remove links, and keep the entities at their ends.", "relations", _RELATION
+    ),
+    _reading(
+        "read_graph",
+        "List all entities and relations. That can be long: start with namesOnly, a limit or search_nodes.",
+        {},
+    ),
+    _reading(
+        "search_nodes",
+        "Find the entities whose name, type and observations hold all these words, with their relations.",
+        {"query": text("Words or parts of words, in any case")},
+    ),
+    _reading(
+        "open_nodes", "Fetch entities by their exact names, with their relations.", {"names": array(text())}
+    ),
+]

@@ -1,0 +1,78 @@
+"""What a tool is. Schemas are written out, because clients reject `$schema`, `$ref` and nullable unions."""
+
+import json
+from collections.abc import Callable
+from typing import Literal, NamedTuple
+
+from ontobus.bus.session import Session
+from ontobus.support.errors import InvalidInput
+from ontobus.support.jsontext import Json
+
+
+class Reply(NamedTuple):
+    data: Json
+    texts: list[str]
+
+
+class Tool(NamedTuple):
+    name: str
+    description: str
+    effect: Literal["reads", "adds", "destroys"]
+    run: Callable[[Session, Json], Reply]
+    arguments: Json
+    result: Json | None = None
+    is_idempotent: bool = True
+    ignores_unknown: bool = False
+    """As the memory server does. Otherwise a misspelt `dry_run` would commit."""
+
+    def checked(self, arguments: Json) -> Json:
+        """The arguments that have a value. Models send null for those that they mean to leave out."""
+        known = self.arguments["properties"]
+        given = {name: value for name, value in arguments.items() if value is not None}
+        for name in self.arguments.get("required", ()):
+            if name not in given:
+                raise InvalidInput(f"{self.name} needs the argument {name}")
+        for name, value in given.items():
+            if name not in known:
+                if not self.ignores_unknown:
+                    raise InvalidInput(
+                        f"{self.name} takes no {name[:40]!r}", fix=f"use {', '.join(known) or 'no arguments'}"
+                    )
+            elif known[name]["type"] == "boolean" and not isinstance(value, bool):
+                raise InvalidInput(f"{name} must be true or false")
+            elif known[name]["type"] == "array" and not isinstance(value, list):
+                raise InvalidInput(f"{name} must be a list", fix="write it like […], even for one item")
+        return given
+
+
+def as_text(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+
+
+def reply(data: Json) -> Reply:
+    return Reply(data, [as_text(data)])
+
+
+def record(required: Json, optional: Json | None = None) -> Json:
+    schema = {"type": "object", "properties": required | (optional or {})}
+    return schema | {"required": list(required)} if required else schema
+
+
+def array(items: Json, description: str = "") -> Json:
+    return _described({"type": "array", "items": items}, description)
+
+
+def text(description: str = "") -> Json:
+    return _described({"type": "string"}, description)
+
+
+def flag(description: str = "") -> Json:
+    return _described({"type": "boolean"}, description)
+
+
+def count(description: str) -> Json:
+    return _described({"type": "integer", "minimum": 0}, description)
+
+
+def _described(schema: Json, description: str) -> Json:
+    return schema | {"description": description} if description else schema
