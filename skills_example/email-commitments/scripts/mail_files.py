@@ -1,0 +1,66 @@
+"""Finds the mails in files, mboxes and Maildirs. Only ever reads."""
+
+import codecs
+import io
+import os
+import re
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+# The time tells an envelope from a sentence that starts with "From", which not every writer escapes.
+_ENVELOPE = re.compile(rb"From \S+ .*\d:\d\d.*\d{4}|From \S+ .*\d{4}.*\d:\d\d")
+_ESCAPED_FROM = re.compile(rb">+From ")
+_DRAFT_OR_TRASHED = re.compile(r"[:;!]2,[A-Z]*[DT]")
+
+
+def mails_in(path: str) -> Iterator[tuple[str, bytes | OSError]]:
+    """Each mail's place, with its bytes or the reason why they can't be read."""
+    try:
+        if path == "-":
+            yield from _split(
+                "standard input", io.BufferedReader(io.FileIO(sys.stdin.fileno(), closefd=False))
+            )
+        elif os.path.isdir(path):
+            for entry in sorted(Path(path).iterdir()):
+                if _holds_mail(entry):
+                    yield from mails_in(str(entry))
+        else:
+            with open(path, "rb") as file:
+                yield from _split(path, file)
+    except OSError as error:
+        yield path, error
+
+
+def _holds_mail(entry: Path) -> bool:
+    if entry.name.startswith("."):
+        return False
+    if entry.is_dir():
+        is_being_delivered = entry.name == "tmp" and entry.with_name("cur").is_dir()
+        return not entry.is_symlink() and not is_being_delivered
+    if entry.parent.name in ("cur", "new"):
+        return entry.is_file() and not _DRAFT_OR_TRASHED.search(entry.name)
+    return entry.is_file() and entry.name.lower().rpartition(".")[2] in ("eml", "mbox")
+
+
+def _split(name: str, file: io.BufferedReader) -> Iterator[tuple[str, bytes]]:
+    """The standard library's mbox opens its file for writing, and loses a first mail that follows a BOM."""
+    lines: list[bytes] = []
+    place, is_mbox = name, False
+    for number, line in enumerate(_lines(file), 1):
+        if (is_mbox or not lines) and _ENVELOPE.match(line[:200]):
+            if is_mbox:
+                yield place, b"".join(lines)
+            lines, place, is_mbox = [], f"{name}:{number}", True
+        elif lines or line.strip():
+            lines.append(line[1:] if is_mbox and _ESCAPED_FROM.match(line) else line)
+    if lines or is_mbox or not name.endswith("mbox"):
+        yield place, b"".join(lines)
+
+
+def _lines(file: io.BufferedReader) -> Iterator[bytes]:
+    """With plain line ends and no byte-order marks. Latin-1 passes every byte through unchanged."""
+    is_utf16 = file.peek(2)[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+    with io.TextIOWrapper(file, "utf-16" if is_utf16 else "latin-1", errors="replace") as text:
+        for line in text:
+            yield line.encode("utf-8" if is_utf16 else "latin-1").removeprefix(codecs.BOM_UTF8)
