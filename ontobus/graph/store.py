@@ -7,7 +7,9 @@ from typing import NamedTuple, Protocol, TypeVar
 
 from ontobus.graph.records import Logged
 from ontobus.graph.tables.view import StoredView
+from ontobus.support.findings import Finding
 from ontobus.support.jsontext import Json
+from ontobus.support.workspace import Workspace
 
 T = TypeVar("T")
 
@@ -34,6 +36,9 @@ class Trail(Protocol):
     def entries(self) -> list[Json]:
         """Each has the fields of Use, with `day`, `time` (the latest) and `count`."""
 
+    def merge(self, entries: list[Json]) -> None:
+        """Take in another store's entries. Doing it again changes nothing."""
+
 
 class DispatcherLock(Protocol):
     def try_acquire(self) -> bool: ...
@@ -47,6 +52,8 @@ class Store(ABC):
     """Safe to share between threads. The functions given to `read` and `write` may be called again."""
 
     trail: Trail
+    location: str
+    """Where it is, as messages give it: never with a password."""
 
     @abstractmethod
     def read(self, look: Callable[[StoredView], T]) -> T:
@@ -70,6 +77,10 @@ class Store(ABC):
     @abstractmethod
     def purge(self, entity_id: str) -> int:
         """Erase an entity's values from every record and copy. Returns how many records held any."""
+
+    def host_findings(self, workspace: Workspace) -> list[Finding]:
+        """Where other hosts that use this store have another schema or other approved contracts."""
+        return []
 
     @abstractmethod
     def close(self) -> None: ...

@@ -5,13 +5,34 @@ import os
 from ontobus.graph.log.store import LogStore
 from ontobus.graph.store import Store
 from ontobus.graph.tables.projection import Progress
-from ontobus.support.errors import InvalidInput
+from ontobus.support.errors import InvalidInput, StoreUnavailable
 from ontobus.support.workspace import Workspace
+
+FILE = "file"
 
 
 def open_store(workspace: Workspace, url: str | None, *, progress: Progress | None = None) -> Store:
     """`url` is the policy's `store`, which ONTOBUS_STORE overrides. Nothing is touched until first use."""
-    url = os.environ.get("ONTOBUS_STORE") or url
-    if not url or url == "file" or workspace.log != workspace.data / "graph.jsonl":
+    is_another_log = workspace.log != workspace.data / "graph.jsonl"
+    url = FILE if is_another_log else os.environ.get("ONTOBUS_STORE") or url or FILE
+    return store_at(workspace, url, progress=progress)
+
+
+def store_at(workspace: Workspace, url: str, *, progress: Progress | None = None) -> Store:
+    """The store that `url` names, whichever one is configured."""
+    url = url.strip()
+    if url == FILE:
         return LogStore(workspace, progress=progress)
-    raise InvalidInput("the store must be `file` or a postgresql:// URL")
+    if not url.startswith(("postgresql://", "postgres://")):
+        raise InvalidInput(
+            "the store must be `file` or a postgresql:// URL",
+            fix="write it like postgresql://USER@HOST/DATABASE?workspace=NAME",
+        )
+    try:
+        from ontobus.graph.postgres.store import PostgresStore
+    except ImportError:
+        raise StoreUnavailable(
+            "the PostgreSQL store needs psycopg, which can't be imported",
+            fix="in the folder of ontobus, run: pip install '.[postgres]'",
+        ) from None
+    return PostgresStore(workspace, url)

@@ -36,6 +36,7 @@ class LogStore(Store):
         self.log = LogFile(Path(os.path.realpath(workspace.log)))
         self.index = Index(self.log, self.log.path.parent, private=private, progress=progress)
         self.trail = FileTrail(workspace)
+        self.location = workspace.shown(workspace.log)
         self._view = IndexView(self.index)
         self._last_commit: Stamp | None = None
         self._threads = threading.RLock()
@@ -148,9 +149,9 @@ class LogStore(Store):
             self.index.leave_stamp(self._last_commit)
         touched = self.index.unindexed
         for record, *_ in records:
-            touched.update(
-                (subject_of(record) or record.get("event", ""), record.get("to", ""), record["ontobus"]["id"])
-            )
+            # A migrated record may hold anything under a key that its op does not use.
+            about = subject_of(record), record.get("event"), record.get("to"), record["ontobus"]["id"]
+            touched.update([name for name in about if type(name) is str])
 
     def _confirm(self, records: list[Logged]) -> None:
         """The file that replaced the log may have been copied from it before our write, or after."""

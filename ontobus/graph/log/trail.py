@@ -2,11 +2,11 @@
 
 import json
 import zlib
-from collections.abc import Iterable
 from contextlib import suppress
 
 from ontobus.graph.model import now
 from ontobus.graph.store import Use
+from ontobus.graph.trail import combined, merged, thinned
 from ontobus.support.cache import read_cache, write_cache
 from ontobus.support.errors import StoreUnavailable
 from ontobus.support.files import replace_file
@@ -16,7 +16,6 @@ from ontobus.support.workspace import Workspace
 
 _FORMAT_VERSION = 1
 _MOST_BYTES = 4 << 20
-_MOST_ENTRIES = 8000
 _MOST_REMEMBERED = 1000
 
 
@@ -42,9 +41,15 @@ class FileTrail:
     def entries(self) -> list[Json]:
         try:
             with open(self._workspace.trail, "rb") as file:
-                return _merged(filter(None, map(_entry, file)), by_day=True)
+                return merged(filter(None, map(_entry, file)), by_day=True)
         except FileNotFoundError:
             return []
+
+    def merge(self, entries: list[Json]) -> None:
+        self._workspace.data.mkdir(parents=True, exist_ok=True)
+        with FileLock(self._workspace.locks / "audit"):
+            # If that is too much, the next append thins it.
+            replace_file(self._workspace.trail, map(_line, combined(self.entries(), entries)))
 
     def _append(self, use: Use, time: str) -> None:
         if self._workspace.exists():
@@ -59,23 +64,6 @@ class FileTrail:
                 replace_file(self._workspace.trail, _fitting(thinned(self.entries())))
 
 
-def thinned(entries: list[Json]) -> list[Json]:
-    """A bounded trail: days are merged first, then each skill keeps a fair share, uses before refusals.
-
-    So one skill's flood can't push out what another did, nor its own real use.
-    """
-    if len(entries) > _MOST_ENTRIES:
-        entries = _merged(entries, by_day=False)
-    places: dict[tuple[str | None, bool], int] = {}
-    ranked = []
-    for entry in reversed(entries):
-        # A refused caller picks its own name, so all such names have one share between them.
-        queue = (None if entry["reason"] == "identity" else entry["skill"], entry["outcome"] == "refused")
-        places[queue] = places.get(queue, 0) + 1
-        ranked.append((places[queue], queue[1], entry))
-    return [entry for *_, entry in sorted(ranked, key=lambda item: item[:2])[:_MOST_ENTRIES]]
-
-
 def _fitting(entries: list[Json]) -> list[bytes]:
     """The first entries that fill half the file, in order of time."""
     lines, size = [], 0
@@ -85,18 +73,6 @@ def _fitting(entries: list[Json]) -> list[bytes]:
             break
         lines.append((entry["time"], line))
     return [line for _, line in sorted(lines)]
-
-
-def _merged(entries: Iterable[Json], *, by_day: bool) -> list[Json]:
-    merged: dict[tuple[object, ...], Json] = {}
-    for entry in entries:
-        same = (by_day and entry["day"], *(entry[name] for name in Use._fields))
-        if earlier := merged.get(same):
-            entry = max(earlier, entry, key=lambda one: one["time"]) | {
-                "count": earlier["count"] + entry["count"]
-            }
-        merged[same] = entry
-    return sorted(merged.values(), key=lambda entry: entry["time"])
 
 
 def _line(entry: Json) -> bytes:

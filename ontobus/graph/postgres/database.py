@@ -1,0 +1,125 @@
+"""The Database that the shared tables run on, and its two kinds of transaction."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import lru_cache
+from itertools import count
+from typing import Any
+
+from ontobus.graph.postgres.link import Link
+from ontobus.graph.store import T
+from ontobus.graph.tables.database import Row, head
+
+_PLAIN_INSERT = re.compile(r"INSERT INTO ([^?]+) VALUES \([?, ]+\)")
+_WORTH_COPYING = 8
+_MOST_WORDS = 100
+# A purge truncates, which a snapshot does not survive, so a reader locks before it takes one.
+_BEGIN_SNAPSHOT = "BEGIN ISOLATION LEVEL REPEATABLE READ; LOCK records IN ACCESS SHARE MODE"
+
+
+class _SnapshotMoved(Exception):
+    """Upkeep had to leave a read's snapshot, and others had committed meanwhile."""
+
+
+class PostgresDatabase:
+    """For use within `Link.using`."""
+
+    def __init__(self, link: Link) -> None:
+        self._link = link
+        self._writer = link.address.lock_key("writer")
+        # Held until the commit is visible, so records appear in the order of their seq, with no gaps.
+        self._begin_locked = f"BEGIN; SELECT pg_advisory_xact_lock({self._writer})"
+        self._is_locked = False
+        self._has_moved = False
+        self._commit = "COMMIT"
+
+    def in_snapshot(self, look: Callable[[], T]) -> T:
+        """The call of `look` that returns has seen the graph at one moment."""
+        if self._link.is_in_transaction:
+            return look()
+        with self._transaction(_BEGIN_SNAPSHOT, is_locked=False):
+            while True:
+                try:
+                    return look()
+                except _SnapshotMoved:
+                    self._has_moved = True
+
+    @contextmanager
+    def exclusively(self) -> Iterator[None]:
+        """A transaction during which nobody else commits."""
+        with self._transaction(self._begin_locked, is_locked=True):
+            yield
+
+    def announce(self) -> None:
+        """Have this transaction's commit wake the listeners."""
+        self._commit = f'NOTIFY "{self._link.address.schema}"; COMMIT'
+
+    @contextmanager
+    def upkeep(self) -> Iterator[None]:
+        if self._is_locked:
+            yield
+            return
+        seen = head(self)
+        # What is derived can be derived again, so it need not wait for the disk.
+        self._link.send(f"COMMIT; {self._begin_locked}; SET LOCAL synchronous_commit = off")
+        self._is_locked = True
+        yield
+        is_stale = head(self) != seen
+        # A read that was overtaken once keeps the lock to its end, or busy writers could starve it.
+        if not self._has_moved:
+            # The next snapshot is taken before the lock is let go, so it shows just what was kept up.
+            self._link.send(
+                f"SELECT pg_advisory_lock({self._writer}); COMMIT; "
+                f"{_BEGIN_SNAPSHOT}; SELECT pg_advisory_unlock({self._writer})"
+            )
+            self._is_locked = False
+        if is_stale:
+            raise _SnapshotMoved
+
+    def settle(self, about: str | None) -> None:
+        """The tables change in the same transaction as the log, so they never trail it."""
+
+    def rows(self, sql: str, parameters: Sequence[Any] = ()) -> list[Row]:
+        return self._link.cursor.execute(_numbered(sql), parameters).fetchall()
+
+    def run(self, sql: str, parameters: Sequence[Any] = ()) -> None:
+        self._link.cursor.execute(_numbered(sql), parameters)
+
+    def run_many(self, sql: str, rows: Sequence[Row]) -> None:
+        if len(rows) == 1:
+            self.run(sql, rows[0])
+        elif len(rows) >= _WORTH_COPYING and (insert := _PLAIN_INSERT.fullmatch(sql)):
+            with self._link.cursor.copy(f"COPY {insert[1]} FROM STDIN") as copy:
+                for row in rows:
+                    copy.write_row(row)
+        elif rows:
+            self._link.cursor.executemany(_numbered(sql), rows)
+
+    def create_texts(self) -> None:
+        """The table is made with the others, so that no search needs the right to create one."""
+
+    def search_texts(self, words: list[str]) -> list[int]:
+        longest = sorted(words, key=len, reverse=True)[:_MOST_WORDS]
+        patterns = ["%" + re.sub(r"[\\%_]", r"\\\g<0>", word) + "%" for word in longest]
+        sql = f"SELECT rowid FROM texts WHERE {' AND '.join(['text LIKE ?'] * len(patterns))}"
+        return sorted(row[0] for row in self.rows(sql, patterns))
+
+    @contextmanager
+    def _transaction(self, begin: str, *, is_locked: bool) -> Iterator[None]:
+        self._is_locked, self._has_moved, self._commit = is_locked, False, "COMMIT"
+        self._link.send(begin)
+        try:
+            yield
+        except Exception:
+            if self._link.is_in_transaction:
+                # A snapshot has changed nothing, and on a ROLLBACK psycopg forgets its prepared statements.
+                self._link.send("ROLLBACK" if self._is_locked else "COMMIT")
+            raise
+        self._link.send(self._commit)
+
+
+@lru_cache(maxsize=256)
+def _numbered(sql: str) -> str:
+    numbers = count(1)
+    return re.sub(r"\?", lambda _: f"${next(numbers)}", sql)

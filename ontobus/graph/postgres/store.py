@@ -1,0 +1,126 @@
+"""The log and its derived tables in one schema, changed together in one transaction."""
+
+from collections.abc import Callable
+from contextlib import AbstractContextManager
+
+from ontobus.graph.postgres.address import Address
+from ontobus.graph.postgres.database import PostgresDatabase
+from ontobus.graph.postgres.hosts import Host
+from ontobus.graph.postgres.layout import derived_tables, ensure_tables
+from ontobus.graph.postgres.link import Link
+from ontobus.graph.postgres.signals import DispatcherLocks, listening
+from ontobus.graph.postgres.trail import PostgresTrail
+from ontobus.graph.records import Logged, encode, provenance, scrubbed, with_id
+from ontobus.graph.store import DispatcherLock, Store, T
+from ontobus.graph.tables.database import DamagedTables, key, load, paged
+from ontobus.graph.tables.projection import project
+from ontobus.graph.tables.view import StoredView
+from ontobus.support.errors import StoreUnavailable
+from ontobus.support.findings import Finding
+from ontobus.support.locks import lock_patience
+from ontobus.support.workspace import Workspace
+
+_SET_ASIDE = """LOCK records;
+    CREATE TEMPORARY TABLE former ON COMMIT DROP AS SELECT seq, id, body FROM records;
+    CREATE INDEX ON former (seq)"""
+_FORMER = "SELECT seq, id, body FROM former WHERE seq > ? ORDER BY seq LIMIT ?"
+
+
+class PostgresStore(Store):
+    def __init__(self, workspace: Workspace, url: str) -> None:
+        address = Address(url)
+        self.location = str(address)
+        self._link = Link(address, ensure_tables)
+        self.database = PostgresDatabase(self._link)
+        self.trail = PostgresTrail(self._link, self.database)
+        self._view = StoredView(self.database)
+        self._host = Host(workspace)
+        self._locks = DispatcherLocks(address)
+
+    def read(self, look: Callable[[StoredView], T]) -> T:
+        return self._using(lambda: self.database.in_snapshot(lambda: look(self._view)))
+
+    def write(self, decide: Callable[[StoredView], tuple[list[Logged], T]]) -> T:
+        in_doubt: tuple[Logged, T] | None = None
+
+        def attempt() -> T:
+            nonlocal in_doubt
+            with self.database.exclusively():
+                # We have the lock, so the transaction of the lost connection is over, one way or the other.
+                if in_doubt and self._holds(in_doubt[0]):
+                    return in_doubt[1]
+                in_doubt = None
+                records, result = decide(self._view)
+                if records:
+                    project(self.database, records)
+                    self.database.announce()
+                    in_doubt = records[-1], result
+            return result
+
+        # An outcome is worth a longer wait than a write that has not begun.
+        for wait in (None, lock_patience()):
+            try:
+                return self._using(attempt, wait=wait)
+            except StoreUnavailable as error:
+                if in_doubt is None:
+                    raise
+                problem = error.message
+        assert in_doubt is not None
+        ours = provenance(in_doubt[0].record)
+        raise StoreUnavailable(
+            f"{problem}; the transaction {ours.get('txn', ours['id'])} may or may not have been stored",
+            fix="when the server is back, look for the write before repeating it",
+        )
+
+    def on_change(self, wake: Callable[[], None]) -> AbstractContextManager[bool]:
+        return listening(self._link.address, wake)
+
+    def dispatcher_lock(self, skill: str) -> DispatcherLock:
+        return self._locks.lock(skill)
+
+    def is_dispatching(self, skill: str) -> bool:
+        return self._locks.is_held(skill, self._link)
+
+    def host_findings(self, workspace: Workspace) -> list[Finding]:
+        return self._using(lambda: Host(workspace).disagreements(self.database))
+
+    def purge(self, entity_id: str) -> int:
+        def erase() -> int:
+            with self.database.exclusively():
+                sql = "SELECT count(*) FROM records WHERE entity = ? OR other = ?"
+                if count := int(self.database.rows(sql, [key(entity_id)] * 2)[0][0]):
+                    self._rebuild_without(entity_id)
+            return count
+
+        return self._using(erase)
+
+    def close(self) -> None:
+        self._locks.close()
+        self._link.close()
+
+    def _using(self, work: Callable[[], T], *, wait: float | None = None) -> T:
+        def as_this_host() -> T:
+            if not self._link.is_in_transaction:
+                self._host.report_in(self.database)
+            return work()
+
+        try:
+            return self._link.using(as_this_host, wait=wait)
+        except DamagedTables:
+            raise StoreUnavailable(
+                f"a row in {self.location} holds what ontobus never wrote", fix="restore it from a backup"
+            ) from None
+
+    def _holds(self, logged: Logged) -> bool:
+        record_id = key(provenance(logged.record)["id"])
+        return bool(self.database.rows("SELECT 1 FROM records WHERE id = ?", [record_id]))
+
+    def _rebuild_without(self, entity_id: str) -> None:
+        # TRUNCATE gives each table and index a new file. An UPDATE would leave the old rows on the disk.
+        self._link.send(f"{_SET_ASIDE}; TRUNCATE {', '.join(derived_tables())}")
+        records = (
+            scrubbed(with_id(load(body), record_id), entity_id)
+            for _, record_id, body in paged(self.database, _FORMER)
+        )
+        project(self.database, (Logged(record, encode(record)) for record in records))
+        self.database.announce()

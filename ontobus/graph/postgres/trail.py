@@ -1,0 +1,55 @@
+"""The audit trail that all hosts share: a row for each day and use."""
+
+from contextlib import suppress
+
+from ontobus.graph.model import now
+from ontobus.graph.postgres.database import PostgresDatabase
+from ontobus.graph.postgres.link import Link
+from ontobus.graph.store import Use
+from ontobus.graph.tables.database import Row, load
+from ontobus.graph.trail import MOST_ENTRIES, combined, thinned, use_of
+from ontobus.support.errors import StoreUnavailable
+from ontobus.support.jsontext import Json, compact, digest
+
+_INSERT = "INSERT INTO trail VALUES (?, ?, ?, ?)"
+_FIRST_USE = f"{_INSERT} ON CONFLICT DO NOTHING RETURNING count"
+_REFUSAL = f"""{_INSERT} ON CONFLICT (name) DO UPDATE
+    SET time = greatest(trail.time, excluded.time), count = trail.count + 1 RETURNING count"""
+
+
+class PostgresTrail:
+    def __init__(self, link: Link, database: PostgresDatabase) -> None:
+        self._link = link
+        self._database = database
+
+    def record(self, use: Use) -> None:
+        def add() -> None:
+            sql = _REFUSAL if use.outcome == "refused" else _FIRST_USE
+            is_new = self._database.rows(sql, _row(use, now(), 1)) == [(1,)]
+            if is_new and self._database.rows("SELECT count(*) FROM trail")[0][0] > 2 * MOST_ENTRIES:
+                self.merge([])
+
+        with suppress(StoreUnavailable):
+            self._link.using(add, wait=0)
+
+    def entries(self) -> list[Json]:
+        sql = "SELECT use, time, count FROM trail ORDER BY time"
+        return [
+            Use(*load(use))._asdict() | {"day": load(time)[:10], "time": load(time), "count": count}
+            for use, time, count in self._link.using(lambda: self._database.rows(sql))
+        ]
+
+    def merge(self, entries: list[Json]) -> None:
+        def rewrite() -> None:
+            self._link.send("BEGIN; LOCK trail IN EXCLUSIVE MODE")
+            kept = thinned(combined(self.entries(), entries))
+            self._database.run("DELETE FROM trail")
+            self._database.run_many(_INSERT, [_row(use_of(one), one["time"], one["count"]) for one in kept])
+            self._link.send("COMMIT")
+
+        self._link.using(rewrite)
+
+
+def _row(use: Use, time: str, count: int) -> Row:
+    """As JSON, any text can be stored."""
+    return digest(compact([time[:10], *use]), 16), compact(use), compact(time), max(0, min(count, 1 << 62))
