@@ -1,0 +1,201 @@
+"""Copying one store's log into another.
+
+The target's log must begin as the source's does, and is only ever extended. So a run can be repeated
+after any interruption, and a workspace can return to the file that it once left.
+"""
+
+import io
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from functools import partial
+from hashlib import blake2b
+from typing import Any, NamedTuple
+
+from ontobus.graph.log.lines import pieces
+from ontobus.graph.log.store import LogStore
+from ontobus.graph.records import DELIVERY_OPS, Logged, encode, provenance, subject_of
+from ontobus.graph.store import Store
+from ontobus.graph.tables.projection import Progress
+from ontobus.graph.tables.view import StoredView
+from ontobus.support.errors import Conflict, InvalidInput, StoreUnavailable
+from ontobus.support.jsontext import Json, key_sorted
+
+_BATCH_RECORDS = 2000
+_BATCH_BYTES = 8 << 20
+_ROUNDS = 3
+
+
+class Contents(NamedTuple):
+    records: int
+    entities: int
+    relations: int
+    acknowledgements: int
+    dead_letters: int
+
+
+class Migration(NamedTuple):
+    contents: Contents
+    """The source's."""
+    copied: int
+    newer: int
+    """How many records the target has beyond all of the source's."""
+    audit_entries: int
+    unreadable_lines: list[int]
+    """Lines of the source that are no part of the graph, and stay behind."""
+
+
+def migrate(source: Store, target: Store, progress: Progress) -> Migration:
+    start = at = _shared_start(source, target, progress)
+    if isinstance(target, LogStore):
+        _check_fit_for_a_file(source, start)
+    newer = target.read(StoredView.head) - start
+    for _ in range(_ROUNDS):
+        # Most is copied first, so that a source in use has little time to move on before the end.
+        if not newer:
+            at = _copy(source, target, at, source.read(StoredView.head), progress)
+        contents, digests = _surveyed(source, progress)
+        if not newer:
+            at = _copy(source, target, at, contents.records, progress)
+            _verify(target, contents, digests, progress)
+        if entries := source.trail.entries():
+            target.trail.merge(entries)
+        if source.read(StoredView.head) == at:
+            unreadable = [problem.line for problem in source.read(lambda view: view.unreadable())]
+            return Migration(contents, at - start, newer, len(entries), unreadable)
+    raise Conflict(
+        f"{source.location} is still being written to; its first {at:,} records are copied",
+        fix="stop its writers and watchers, then run this again to copy the rest",
+    )
+
+
+def _shared_start(source: Store, target: Store, progress: Progress) -> int:
+    """How many records both have. Refuses if they differ in one."""
+    shared = min(source.read(StoredView.head), target.read(StoredView.head))
+    if not shared:
+        return 0
+    with progress("Comparing", shared) as done:
+        both = zip(_records(source, 0, shared), _records(target, 0, shared), strict=False)
+        for number, (ours, theirs) in enumerate(both, 1):
+            if ours.text != theirs.text and key_sorted(ours.record) != key_sorted(theirs.record):
+                raise Conflict(
+                    f"{target.location} holds another history than {source.location}, "
+                    f"from record {number:,} on; nothing was copied",
+                    fix="move that file aside, and run this again"
+                    if isinstance(target, LogStore)
+                    else "name an unused workspace, with ?workspace=NAME in the URL",
+                )
+            if not number % _BATCH_RECORDS:
+                done(number)
+    return shared
+
+
+def _check_fit_for_a_file(source: Store, after: int) -> None:
+    """Another program's record can grow past a limit in canonical form, and the file would then skip it."""
+    for record, text, *_ in _records(source, after, source.read(StoredView.head)):
+        line = f"{text}\n".encode()
+        for piece in pieces(io.BytesIO(line), 0, len(line), 1):
+            if piece.fault:
+                raise InvalidInput(
+                    f"a record about {str(subject_of(record))[:80]} can't go into a file, since "
+                    f"{piece.fault}; nothing was copied",
+                    fix="save that entity with `ontobus get`, erase it with `ontobus purge`, "
+                    "and run this again",
+                )
+
+
+def _copy(source: Store, target: Store, at: int, end: int, progress: Progress) -> int:
+    def extend(view: StoredView, batch: list[Logged]) -> tuple[list[Logged], int]:
+        if view.head() != at:
+            raise Conflict(
+                f"something else wrote to {target.location} during the copy",
+                fix="let nothing use the target until the migration has ended",
+            )
+        return batch, len(batch)
+
+    if at < end:
+        with progress("Copying", end) as done:
+            for batch in _batches(source, at, end):
+                at += target.write(partial(extend, batch=batch))
+                done(at)
+    return at
+
+
+def _records(store: Store, after: int, end: int) -> Iterator[Logged]:
+    return (logged for batch in _batches(store, after, end) for logged in batch)
+
+
+def _batches(store: Store, after: int, end: int) -> Iterator[list[Logged]]:
+    """No read stays open between them, so neither store waits for the other."""
+    while after < end and (batch := store.read(partial(_batch, after=after, most=end - after))):
+        after += len(batch)
+        yield batch
+
+
+def _batch(view: StoredView, after: int, most: int) -> list[Logged]:
+    """It never ends within a transaction: a reader of the target must not see half of one."""
+    batch: list[Logged] = []
+    size = 0
+    for record in view.records(after):
+        text = encode(record)
+        batch.append(Logged(record, text))
+        size += len(text)
+        is_full = len(batch) >= _BATCH_RECORDS or size >= _BATCH_BYTES
+        if len(batch) == most or (is_full and _ends_transaction(record)):
+            break
+    return batch
+
+
+def _ends_transaction(record: Json) -> bool:
+    return record["op"] == "commit" or type(provenance(record).get("txn")) is not str
+
+
+def _verify(target: Store, contents: Contents, digests: dict[str, str], progress: Progress) -> None:
+    found, its_digests = _surveyed(target, progress)
+    differing = [name for name in digests if digests[name] != its_digests[name]]
+    if differing or found != contents:
+        raise StoreUnavailable(
+            f"the copy in {target.location} differs from the source in its {', '.join(differing) or 'size'}",
+            fix="don't use it; see that nothing else changes either store, and migrate to an empty one",
+        )
+
+
+def _surveyed(store: Store, progress: Progress) -> tuple[Contents, dict[str, str]]:
+    """What a store holds, and a digest of each part: the log, and all that the store has derived from it."""
+
+    def survey(view: StoredView) -> tuple[Contents, dict[str, str]]:
+        consumers: set[str] = set()
+        states: Counter[str] = Counter()
+
+        def records() -> Iterator[Json]:
+            for number, record in enumerate(view.records(), 1):
+                if record["op"] in DELIVERY_OPS:
+                    consumers.add(record["consumer"])
+                if not number % _BATCH_RECORDS:
+                    done(number)
+                yield record
+
+        def deliveries() -> Iterator[object]:
+            for skill in sorted(consumers):
+                for state in DELIVERY_OPS:
+                    for change, delivery in view.deliveries(skill, state):
+                        states[state] += 1
+                        yield skill, change.id, delivery
+
+        with progress(f"Verifying {store.location}", view.head()) as done:
+            digests = {
+                "records": _digest(records()),
+                "entities": _digest(view.entities()),
+                "relations": _digest(view.all_relations()),
+                "events": _digest((one.id, one.event, one.skill_key) for one in view.changes()),
+                "deliveries": _digest(deliveries()),
+            }
+        return Contents(view.head(), *view.counts(), states["ack"], states["dead"]), digests
+
+    return store.read(survey)
+
+
+def _digest(items: Iterable[Any]) -> str:
+    running = blake2b()
+    for item in items:
+        running.update(key_sorted(item).encode())
+    return running.hexdigest()
