@@ -80,3 +80,23 @@ def require(available, reason):
     """Skip where a program is missing, except in CI, which installs them all."""
     if not available:
         (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+
+
+def plain_replay(text):
+    """The entities and the set of relations that a reader of only the five records finds."""
+    entities, relations = {}, {}
+    for record in (json.loads(line) for line in text.splitlines() if line.strip()):
+        match record.get("op"):
+            case "create":
+                entities[record["entity"]["id"]] = record["entity"]
+            case "update" if record["id"] in entities:
+                entities[record["id"]]["properties"].update(record["properties"])
+                entities[record["id"]]["updated"] = record.get("timestamp")
+            case "delete":
+                entities.pop(record["id"], None)
+            case "relate":
+                relation = {name: record[name] for name in ("from", "rel", "to", "properties")}
+                relations[record["from"], record["rel"], record["to"]] = relation
+            case "unrelate":
+                relations.pop((record["from"], record["rel"], record["to"]), None)
+    return list(entities.values()), list(relations.values())

@@ -54,7 +54,9 @@ def _secrets(view: StoredView, schema: Schema, log: str) -> Iterator[Finding]:
             if type_name and (name := schema.forbidden(type_name, body["properties"])):
                 found[entity_id] = f"the forbidden property {name}"
     for entity_id, what in found.items():
-        message = f"the records of {entity_id} hold {what}; revoke it, then use `ontobus purge --id`"
+        message = (
+            f"the records of {entity_id} hold a secret ({what}); revoke it, then use `ontobus purge --id`"
+        )
         yield Finding("stored-secret", "error", log, 1, message)
 
 

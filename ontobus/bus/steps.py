@@ -77,10 +77,10 @@ class Steps:
     def _create(self, operation: Operation) -> EntityData:
         self._guard.require("write", operation.type)
         sent = operation.properties | operation.match if operation.match else operation.properties
-        self._refuse_secrets(operation.type, sent, operation.id, operation.type)
+        refuse_secrets(self._schema, operation.type, sent, operation.id, operation.type)
         if operation.id and self.draft.get(operation.id):
             raise Conflict(f"the id {operation.id} is in use", rule=ID_IN_USE, fix="update it, or use ensure")
-        entity: EntityData = {
+        entity: EntityData = operation.original or {
             "id": operation.id or new_entity_id(operation.type),
             "type": operation.type,
             "properties": self._schema.with_defaults(operation.type, sent),
@@ -107,7 +107,7 @@ class Steps:
             self._guard.require("update", old["type"], name)
         if not sent and not operation.unset:
             self._guard.require("write", old["type"])
-        self._refuse_secrets(old["type"], sent)
+        refuse_secrets(self._schema, old["type"], sent)
         self._check_version(old, operation.if_version)
         properties = old["properties"] | sent
         entity: EntityData = {**old, "properties": properties, "updated": self._timestamp}
@@ -133,7 +133,7 @@ class Steps:
 
     def _relate(self, operation: Operation) -> Json:
         triple = self._permitted_triple(operation, may_dangle=operation.dangling)
-        self._refuse_secrets(None, operation.properties, *triple)
+        refuse_secrets(self._schema, "", operation.properties, *triple)
         relation: RelationData = {
             "from": triple[0],
             "rel": triple[1],
@@ -198,19 +198,21 @@ class Steps:
             if version_of(self.draft.prior(entity["id"]) or entity) != expected:
                 raise changed_since(entity["id"])
 
-    def _refuse_secrets(self, type_name: str | None, sent: Json, *names: str) -> None:
-        if type_name and (name := self._schema.forbidden(type_name, sent)):
-            raise SchemaViolation(
-                f"{type_name} may not hold the property {name}",
-                rule="forbidden_properties",
-                fix=_KEEP_A_REFERENCE,
-            )
-        if kind := find_secret([sent, *names]):
-            raise SchemaViolation(
-                f"the write holds a secret: {kind}",
-                rule="secrets are never stored",
-                fix=f"{_KEEP_A_REFERENCE}; ontobus.redact(text) masks secrets in text",
-            )
+
+def refuse_secrets(schema: Schema, type_name: str, sent: Json, *beside: object) -> None:
+    """`beside` is whatever else would be stored with the properties."""
+    if type_name and (name := schema.forbidden(type_name, sent)):
+        raise SchemaViolation(
+            f"{type_name} may not hold the property {name}",
+            rule="forbidden_properties",
+            fix=_KEEP_A_REFERENCE,
+        )
+    if kind := find_secret([sent, *beside]):
+        raise SchemaViolation(
+            f"the write holds a secret: {kind}",
+            rule="secrets are never stored",
+            fix=f"{_KEEP_A_REFERENCE}; ontobus.redact(text) masks secrets in text",
+        )
 
 
 def changed_since(entity_id: str) -> Conflict:

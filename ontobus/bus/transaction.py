@@ -114,7 +114,7 @@ class Transaction(Reads):
         if step["id"] is None:
             step["id"] = new_entity_id(step["type"])
         self._stage(step)
-        entity = Entity(step["id"], step["type"], dict(step["properties"]))
+        entity = Entity(step["id"], step["type"], plain_copy(step["properties"], "properties"))
         self._created[len(self._steps) - 1] = entity
         return entity
 

@@ -7,6 +7,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
+from ontobus.bus.sealing import refuse_inside
 from ontobus.bus.session import Session, caller_identity, current_cause, open_session, skipped_lines_notice
 from ontobus.cli.output import tell
 from ontobus.cli.progress import progress_bar
@@ -47,7 +48,7 @@ def session(args: Namespace) -> Iterator[Session]:
     if getattr(args, "graph", None) is not None:
         workspace = _workspace(args)
         if workspace.log != Workspace(workspace.root).log:
-            _operator(args, workspace, "--graph")
+            require_operator(args, workspace, "--graph")
     with closing(open_session(args.identity, workspace, progress=progress_bar)) as opened:
         try:
             yield opened
@@ -78,14 +79,14 @@ def warn_of(receipt: Json) -> None:
 def operator_workspace(args: Namespace) -> Workspace:
     """For the commands that go around the guard."""
     workspace = _workspace(args)
-    _operator(args, workspace, args.command)
+    require_operator(args, workspace, args.command)
     return workspace
 
 
 @contextmanager
 def operator_store(args: Namespace, *, mention_skipped: bool = True) -> Iterator[tuple[Workspace, Store]]:
     workspace = _workspace(args)
-    access = _operator(args, workspace, args.command)
+    access = require_operator(args, workspace, args.command)
     with store_for(workspace, access) as store:
         yield workspace, store
         if mention_skipped:
@@ -101,10 +102,11 @@ def consumers(args: Namespace, names: list[str]) -> tuple[Workspace, Access, lis
     from ontobus.bus.local import identify
 
     workspace = _workspace(args)
+    refuse_inside(args.command)
     access = identify(workspace, caller_identity(args.identity))
     named = [resolve(workspace, name) for name in names]
     if any(other.skill != access.skill for other in named):
-        _operator(args, workspace, f"{args.command} for another skill")
+        require_operator(args, workspace, f"{args.command} for another skill")
     return workspace, access, named or (None if access.skill is None else [access])
 
 
@@ -118,10 +120,11 @@ def _workspace(args: Namespace) -> Workspace:
     )
 
 
-def _operator(args: Namespace, workspace: Workspace, what: str) -> Access:
+def require_operator(args: Namespace, workspace: Workspace, what: str) -> Access:
     from ontobus.bus.local import identify
     from ontobus.graph.store import Use
 
+    refuse_inside(what)
     access = identify(workspace, caller_identity(args.identity))
     if access.skill is not None:
         with store_for(workspace, access) as store:

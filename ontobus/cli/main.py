@@ -50,6 +50,7 @@ _GROUPS = {
         "doctor": "check the log and the set-up, and repair the log",
         "purge": "erase an entity's values for good",
         "migrate": "copy the store to PostgreSQL, or back",
+        "ontology": "run a command with ontology.py's texts and exit codes",
     },
     "bus": {
         "watch": "deliver events to handlers",
@@ -107,7 +108,12 @@ def parse(argv: list[str]) -> argparse.Namespace:
     parser = _parser(f"ontobus {name}", command.__doc__ or COMMANDS[name])
     command.add_arguments(parser)
     parser.set_defaults(run=command.run, command=name)
-    return parser.parse_args(argv[:position] + argv[position + 1 :])
+    words = argv[:position] + argv[position + 1 :]
+    if "--order" in words[:-1]:
+        # argparse would take the `-due` of `--order -due` for an option.
+        at = words.index("--order")
+        words[at : at + 2] = ["=".join(words[at : at + 2])]
+    return parser.parse_args(words)
 
 
 def _parser(program: str, description: str) -> argparse.ArgumentParser:

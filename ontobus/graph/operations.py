@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
+from ontobus.graph.model import EntityData
 from ontobus.support import limits
 from ontobus.support.errors import InvalidInput
 from ontobus.support.jsontext import Json, plain_copy
@@ -21,6 +22,8 @@ class Operation(NamedTuple):
     target: str = ""
     dangling: bool = False
     name: str = ""
+    original: EntityData | None = None
+    """For `import`, and never from a plan: the entity to store as it is, with its own times."""
 
 
 # For each op, the keys that it needs, and those that it may have.

@@ -7,6 +7,7 @@ from argparse import ArgumentParser, Namespace
 
 from ontobus.cli import caller, options
 from ontobus.cli.output import print_json
+from ontobus.support.jsontext import Json
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -20,8 +21,11 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> None:
     with caller.session(args) as session:
-        links = session.related(args.id, args.rel, args.dir, args.depth)
-        if args.dir != "both":
-            for link in links:
-                del link["direction"]
-        print_json(links)
+        print_json(as_printed(session.related(args.id, args.rel, args.dir, args.depth), args.dir))
+
+
+def as_printed(links: list[Json], direction: str) -> list[Json]:
+    """Like ontology.py, it names the direction only where there are two."""
+    if direction == "both":
+        return links
+    return [{name: value for name, value in link.items() if name != "direction"} for link in links]

@@ -137,10 +137,13 @@ def _salvage(raw: bytes, start: int, line: int) -> Iterator[Piece]:
     elif cuts and not values and (last := _values(raw[cuts[-1] :]))[1] is None and raw.endswith(b"\n"):
         yield piece(0, raw[: cuts[-1]], [], fault)
         yield piece(cuts[-1], raw[cuts[-1] :], last[0], None)
+    elif values and not raw.endswith(b"\n"):
+        # The rest may still be being written, so it must be a stretch that can be read again.
+        stop = _scan(raw.replace(codecs.BOM_UTF8, b"   ").decode("latin-1"))[1]
+        yield piece(0, raw[:stop], values, None)
+        yield piece(stop, raw[stop:], [], fault, torn=_starts_like_ours(raw[stop:]))
     else:
-        yield piece(
-            0, raw, values, fault, torn=not values and _starts_like_ours(raw) and not raw.endswith(b"\n")
-        )
+        yield piece(0, raw, values, fault, torn=_starts_like_ours(raw) and not raw.endswith(b"\n"))
 
 
 def _starts_like_ours(raw: bytes) -> bool:
@@ -153,18 +156,25 @@ def _values(raw: bytes) -> tuple[list[Any], str | None]:
     text = decode_narrow(raw.removeprefix(codecs.BOM_UTF8))[0]
     if _is_too_deep(text):
         return [], _TOO_DEEP
+    values, position = _scan(text)
+    is_whole = position == len(text) or (values and _is_leftover(text[position:]))
+    return values, None if is_whole else f"after its record, {_NOT_JSON}" if values else _NOT_JSON
+
+
+def _scan(text: str) -> tuple[list[Any], int]:
+    """The values that follow each other from the start, and where they stop."""
     values: list[Any] = []
     position = 0
     between = re.compile("[\\s,\ufeff\x1a]*")
     while (gap := between.match(text, position)) and (position := gap.end()) < len(text):
+        if values and text[position] not in "{[":
+            break
         try:
-            if values and text[position] not in "{[":
-                return values, None if _is_leftover(text[position:]) else f"after its record, {_NOT_JSON}"
             value, position = _lenient(text, position)
         except (ValueError, RecursionError):
-            return values, _NOT_JSON
+            break
         values.append(value)
-    return values, None
+    return values, position
 
 
 def _is_too_deep(text: str) -> bool:

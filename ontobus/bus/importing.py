@@ -1,0 +1,137 @@
+"""Loading another file's graph into this one."""
+
+import shutil
+import tempfile
+from collections.abc import Iterator
+from contextlib import closing, suppress
+from itertools import islice
+from pathlib import Path
+from typing import BinaryIO
+
+from ontobus.bus.commit import Request
+from ontobus.bus.local import LocalSession
+from ontobus.bus.steps import refuse_secrets
+from ontobus.graph.log.dialects import Unrecognised, normalise
+from ontobus.graph.log.store import LogStore
+from ontobus.graph.model import triple_of
+from ontobus.graph.operations import Operation
+from ontobus.graph.secrets import redact
+from ontobus.graph.tables.projection import Progress
+from ontobus.graph.tables.view import StoredView
+from ontobus.support import limits
+from ontobus.support.errors import InvalidInput, OntobusError, SchemaViolation
+from ontobus.support.files import decode
+from ontobus.support.jsontext import Json, compact, parse_json
+from ontobus.support.workspace import Workspace
+
+_A_TRANSACTION = 20_000
+
+
+def import_graph(session: LocalSession, source: BinaryIO, *, dry_run: bool, progress: Progress) -> Json:
+    """Adds what is missing and changes nothing that is there, so it can be run again after a break."""
+    with tempfile.TemporaryDirectory() as folder:
+        scratch = Workspace(Path(folder), log=Path(folder, "source.jsonl"))
+        _copy_as_lines(source, scratch.log)
+        with closing(LogStore(scratch, progress=progress, private=True)) as store:
+            return store.read(lambda view: _Import(session, view, dry_run).run(progress))
+
+
+def _copy_as_lines(source: BinaryIO, copy: Path) -> None:
+    with open(copy, "w+b") as file:
+        shutil.copyfileobj(source, file)
+        size = file.tell()
+        file.seek(0)
+        # A whole `export` is one JSON value, which may be far larger than a record.
+        if size > limits.RECORD_BYTES and '"entities"' in decode(file.read(64))[0]:
+            file.seek(0)
+            with suppress(InvalidInput, Unrecognised):
+                records = normalise(parse_json(decode(file.read())[0], "the file"))
+                file.seek(0)
+                file.truncate()
+                file.writelines(f"{compact(record)}\n".encode() for record in records)
+
+
+class _Import:
+    def __init__(self, session: LocalSession, source: StoredView, dry_run: bool) -> None:
+        self._session = session
+        self._source = source
+        self._summary: Json = {
+            "entities": 0,
+            "relations": 0,
+            "unchanged": 0,
+            "kept": [],
+            "refused": [],
+            "unreadable_lines": [problem.line for problem in source.unreadable()],
+            "warnings": [],
+            "dry_run": dry_run,
+        }
+
+    def run(self, progress: Progress) -> Json:
+        total = sum(self._source.counts())
+        if not total and self._summary["unreadable_lines"]:
+            raise InvalidInput(
+                f"the file holds no entity or relation; line {self._source.unreadable()[0].line}: "
+                f"{self._source.unreadable()[0].reason}",
+                fix="give a graph.jsonl, an MCP memory file, or the output of `ontobus export`",
+            )
+        operations = self._operations()
+        with progress("Importing", total) as done:
+            for start in range(0, total, _A_TRANSACTION):
+                self._commit(list(islice(operations, _A_TRANSACTION)))
+                done(start + _A_TRANSACTION)
+        return self._summary
+
+    def _operations(self) -> Iterator[Operation]:
+        for entity in self._source.entities():
+            yield Operation("create", entity["id"], entity["type"], entity["properties"], original=entity)
+        for relation in self._source.all_relations():
+            source, rel, target = triple_of(relation)
+            yield Operation(
+                "relate", "", "", relation["properties"], source=source, rel=rel, target=target, dangling=True
+            )
+
+    def _commit(self, operations: list[Operation]) -> None:
+        stored = self._session.store.read(lambda view: [_stored(view, operation) for operation in operations])
+        new = [
+            operation
+            for operation, found in zip(operations, stored, strict=True)
+            if self._is_new(operation, found)
+        ]
+        if new:
+            (receipt,) = self._session.commit_all(
+                [Request(new, lenient=True)], dry_run=self._summary["dry_run"]
+            )
+            if isinstance(receipt, OntobusError):
+                receipt.step = None
+                raise receipt
+            self._summary["warnings"] += receipt["warnings"]
+
+    def _is_new(self, operation: Operation, stored: tuple[str, Json] | None) -> bool:
+        names = (
+            [operation.id, operation.type]
+            if operation.original
+            else [operation.source, operation.rel, operation.target]
+        )
+        name = operation.id or " ".join(names)
+        if stored == (operation.type, operation.properties):
+            self._summary["unchanged"] += 1
+        elif stored:
+            self._summary["kept"].append(name)
+        else:
+            try:
+                schema = self._session.current_schema()
+                refuse_secrets(schema, operation.type, operation.properties, operation.original, *names)
+            except SchemaViolation as error:
+                self._summary["refused"].append(redact(f"{name}: {error.message}"))
+                return False
+            self._summary["entities" if operation.original else "relations"] += 1
+            return True
+        return False
+
+
+def _stored(view: StoredView, operation: Operation) -> tuple[str, Json] | None:
+    if operation.original:
+        entity = view.get(operation.id)
+        return entity and (entity["type"], entity["properties"])
+    relation = view.relation((operation.source, operation.rel, operation.target))
+    return relation and ("", relation["properties"])

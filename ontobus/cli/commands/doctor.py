@@ -1,0 +1,52 @@
+"""Report unreadable lines, dangling relations, stored secrets, and faults in the set-up. Exits 1 on any.
+
+--repair first keeps a backup, then rewrites the log in the form that ontology.py reads. Lines that can't be
+read, and comments, move to graph.rejected.
+"""
+
+from argparse import ArgumentParser, Namespace
+
+from ontobus.audit.health import examine
+from ontobus.cli import caller, options
+from ontobus.cli.output import print_json, say, tell
+from ontobus.cli.render.findings import finding_lines, findings_json, tally
+from ontobus.graph.log.rewrite import repair
+from ontobus.graph.log.store import LogStore
+from ontobus.graph.store import Store
+from ontobus.registry.wording import counted
+from ontobus.support.workspace import Workspace
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("--repair", action="store_true", help="rewrite the log in canonical form")
+    caller.add_graph_option(parser)
+    options.add_json(parser)
+
+
+def run(args: Namespace) -> int:
+    with caller.operator_store(args, mention_skipped=False) as (workspace, store):
+        if args.repair:
+            _repair(workspace, store)
+        health = examine(workspace, store)
+    findings = health["findings"]
+    if args.json:
+        print_json(health | {"findings": findings_json(findings)})
+    else:
+        say(
+            f"{counted(health['entities'], 'entity', 'entities')}, {counted(health['relations'], 'relation')}"
+        )
+        for line in finding_lines(findings):
+            say(line)
+        say(tally(findings))
+    return int(any(finding.severity != "info" for finding in findings))
+
+
+def _repair(workspace: Workspace, store: Store) -> None:
+    if not isinstance(store, LogStore) or not workspace.log.exists():
+        tell("note", "there is no log file to repair")
+        return
+    log, index = store.log, store.index
+    done = store.exclusively(lambda: repair(log, index))
+    tell("note", f"rewrote the log; the old one is {workspace.shown(done.backup)}")
+    if done.rejected:
+        tell("note", f"moved {counted(done.rejected, 'line')} to {workspace.shown(log.rejected)}")

@@ -1,0 +1,30 @@
+"""Print all that the caller may read: as JSON, as a log for ontology.py, or as an MCP memory file."""
+
+import json
+from argparse import ArgumentParser, Namespace
+
+from ontobus.cli import caller
+from ontobus.cli.output import print_json
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("--format", choices=("json", "ontology", "mcp"), default="json")
+    caller.add_graph_option(parser)
+
+
+def run(args: Namespace) -> None:
+    with caller.session(args) as session:
+        if args.format == "mcp":
+            from ontobus.mcp.memory_file import memory_lines
+
+            for line in memory_lines(session):
+                print(line)
+            return
+        entities, relations = session.export()
+        if args.format == "json":
+            print_json({"entities": entities, "relations": relations})
+            return
+        for entity in entities:
+            print(json.dumps({"op": "create", "entity": entity, "timestamp": entity["updated"]}))
+        for relation in relations:
+            print(json.dumps({"op": "relate", **relation}))

@@ -1,0 +1,105 @@
+import json
+import shutil
+
+import pytest
+
+from tests.helpers import plain_replay
+
+TOKEN = "ghp_" + "a1B2c3D4e5" * 4
+
+
+def create(entity_id, type_name="Note", **properties):
+    return {"op": "create", "entity": {"id": entity_id, "type": type_name, "properties": properties}}
+
+
+@pytest.fixture
+def nowhere(ws):
+    shutil.rmtree(ws.root / "memory")
+    return ws
+
+
+def test_only_a_write_that_succeeds_makes_a_workspace(nowhere):
+    assert nowhere.json("list") == []
+    nowhere.run("doctor")
+    nowhere.run("create", "--type", "Task", code=4)
+    assert list(nowhere.root.iterdir()) == []
+    nowhere.run("create", "--type", "Person", "--props", {"name": "Alice"})
+    assert "extends: builtin" in (nowhere.log.parent / "schema.yaml").read_text()
+
+
+def test_in_an_existing_graph_the_built_in_vocabulary_only_warns(ws):
+    assert ws.run("create", "--type", "Task").stderr.startswith("warning: ")
+    ws.run("init", "--skill")
+    ws.run("create", "--type", "Task")
+    ws.run("init")
+    ws.run("create", "--type", "Task", code=4)
+
+
+def test_an_unreadable_schema_refuses_writes_but_not_reads(ws):
+    ws.append(create("n1"))
+    ws.schema("types: [unclosed\n")
+    assert "schema.yaml:" in ws.run("create", "--type", "Tag", code=4).stderr
+    assert len(ws.json("list")) == 1
+
+
+def test_purge_leaves_no_copy_and_delivers_nothing_again(ws):
+    ws.skill("reader", reads=["Note"], subscribes=[{"type": "Note", "events": ["created", "updated"]}])
+    ws.append(create("n1", content="fine"), create("leak", content=TOKEN), create("n2", content="fine"))
+    ws.append({"op": "relate", "from": "n1", "rel": "cites", "to": "leak", "properties": {"why": TOKEN}})
+    ws.append({"op": "update", "id": "n1", "properties": {"content": "edited"}})
+    with open(ws.log, "a") as log:
+        log.write(json.dumps(create("leak", content=TOKEN))[:-2] + "\n")
+    ws.run("ack", "--all", "--as", "reader")
+    assert ws.json("search", TOKEN)
+    doctor = ws.run("doctor", "--repair", code=1)
+    assert "stored-secret" in doctor.stdout
+    assert TOKEN not in doctor.stdout
+
+    with ws.connect() as running:
+        running.search("fine")
+        ws.run("purge", "--id", "leak")
+        assert [note.id for note in running.query()] == ["n1", "n2"]
+    assert [
+        file
+        for file in ws.root.rglob("*")
+        if file.is_file() and TOKEN.lower().encode() in file.read_bytes().lower()
+    ] == []
+    assert ws.json("inbox", "--as", "reader") == []
+    ws.run("doctor")
+    ws.run("purge", "--id", "never", code=5)
+
+
+def test_purge_keeps_every_other_byte(ws):
+    around = b"# comment\r\n{broken\n" + json.dumps(create("n1")).encode()
+    ws.log.write_bytes(around + b"\n" + json.dumps(create("leak", content="hunter2")).encode() + b"\n")
+    ws.run("purge", "--id", "leak")
+    assert ws.log.read_bytes().startswith(around)
+    assert b"hunter2" not in ws.log.read_bytes()
+
+
+def test_import_warns_keeps_what_is_there_and_leaves_out_secrets(ws):
+    ws.schema("extends: builtin\n")
+    ws.append(create("n1", content="mine"))
+    rows = [create("n1", content="theirs"), create("t1", "Task"), create("leak", content=TOKEN)]
+    rows[1]["entity"]["created"] = "2020-01-01"
+    result = ws.run("import", "-", stdin="\n".join(map(json.dumps, rows)), code=4)
+    assert all(
+        words in result.stderr for words in ("n1 is stored with other", "warning: t1", "left out leak")
+    )
+    assert TOKEN not in result.stderr + ws.log.read_text()
+    assert [(entity["properties"], entity["created"]) for entity in ws.json("list")] == [
+        ({"content": "mine"}, None),
+        ({}, "2020-01-01"),
+    ]
+
+
+def test_an_export_is_read_by_the_old_rules_and_by_import(ws, tmp_path):
+    ws.append(*(create(f"n{number}", content="x" * 1_500_000) for number in range(3)))
+    ws.run("relate", "--from", "n0", "--rel", "cites", "--to", "n1", "--props", {"page": 3})
+    graph = ws.json("export")
+    assert plain_replay(ws.run("export", "--format", "ontology").stdout) == (
+        graph["entities"],
+        graph["relations"],
+    )
+    ws.run("import", "-", "--workspace", tmp_path, stdin=ws.run("export").stdout)
+    assert ws.json("export", "--workspace", tmp_path) == graph

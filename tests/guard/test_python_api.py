@@ -1,0 +1,113 @@
+import datetime
+import subprocess
+import sys
+
+import pytest
+from pydantic import BaseModel
+
+import ontobus
+from ontobus import Conflict, InvalidInput, NotFound, SchemaViolation
+
+
+class Task(BaseModel):
+    title: str
+    status: str = "open"
+    due: datetime.date | None = None
+
+
+@pytest.fixture
+def graph(office):
+    with office.connect() as operator:
+        yield operator
+
+
+def test_a_model_stands_for_a_type_and_its_properties(graph):
+    task = graph.create(Task(title="Typed", due=datetime.date(2030, 1, 2)))
+    assert (task.type, task.properties) == ("Task", {"title": "Typed", "status": "open", "due": "2030-01-02"})
+    assert graph.query(Task, {"title": "Typed"})[0].as_model(Task).due == datetime.date(2030, 1, 2)
+    assert graph.ensure(Task(title="Typed"), ["title"]).id == task.id
+    assert graph.ensure(Task, {"title": "Other"}).properties == {"title": "Other", "status": "open"}
+    assert graph.update(task.id, Task(title="Renamed")).properties["due"] == "2030-01-02"
+    with pytest.raises(SchemaViolation, match="title"):
+        graph.create(Task, {"status": "open"})
+
+
+def test_get_and_ensure_see_staged_work_and_queries_do_not(graph):
+    with graph.transaction() as tx:
+        promise = tx.ensure("Commitment", {"description": "Call"})
+        assert tx.ensure("commitment", {"description": "Call"}).id == promise.id
+        tx.update("p1", {"email": "new@example.com"}, unset=["phone"])
+        assert tx.ensure("Person", {"email": "new@example.com"}).id == "p1"
+        assert tx.ensure("Person", {"email": "alice@example.com"}, {"name": "Other"}).id != "p1"
+        tx.delete("n1")
+        with pytest.raises(NotFound):
+            tx.get("n1")
+        assert tx.query("Commitment") == []
+    assert promise.properties["status"] == "pending"
+    assert promise == graph.get(promise.id)
+
+
+def test_an_error_in_the_block_commits_nothing(graph):
+    with pytest.raises(ZeroDivisionError), graph.transaction() as tx:
+        tx.delete("n1")
+        raise ZeroDivisionError
+    assert graph.get("n1").type == "Note"
+    with pytest.raises(InvalidInput, match="over"):
+        tx.delete("n1")
+
+
+@pytest.mark.parametrize(
+    "fetch", [lambda tx: tx.get("p1"), lambda tx: tx.query("Person"), lambda tx: tx.related("t1")]
+)
+def test_a_fetched_entity_that_changed_is_a_conflict(graph, fetch):
+    with pytest.raises(Conflict, match="p1"), graph.transaction() as tx:
+        fetch(tx)
+        graph.update("p1", {"name": "Alicia"})
+        tx.delete("n1")
+    assert graph.get("n1")
+
+
+def test_losing_an_ensure_race_is_a_conflict_not_a_twin(graph):
+    with pytest.raises(Conflict), graph.transaction() as tx:
+        tx.ensure("Tag", {"label": "a"})
+        graph.ensure("Tag", {"label": "a"})
+    assert len(graph.query("Tag")) == 1
+
+
+def test_what_was_staged_is_a_copy(graph):
+    properties = {"tags": ["a"]}
+    with graph.transaction() as tx:
+        tag = tx.create("Tag", properties)
+        properties["tags"].append("b")
+        tag.properties["tags"].append("c")
+    assert graph.get(tag.id).properties == {"tags": ["a"]}
+
+
+@pytest.mark.parametrize(
+    "value", [float("nan"), {1: 2}, object(), b"bytes", 10**5000], ids=lambda v: type(v).__name__
+)
+def test_what_json_cannot_hold_is_refused(graph, value):
+    with pytest.raises(InvalidInput):
+        graph.create("Tag", {"value": value})
+
+
+@pytest.mark.parametrize(
+    "text", ["nul\x00", "lone\ud800", "x" * 5000, '{"op": "delete"}', "梨 园\n"], ids=range(5)
+)
+def test_any_text_works_as_an_id_a_type_a_name_and_a_value(graph, text):
+    graph.create(text, {text: text}, id=text)
+    graph.relate(text, text, "n1")
+    assert graph.query(text, {text: text}) == [graph.get(text)]
+    assert [link.relation for link in graph.related(text, text)] == [text]
+
+
+def test_a_script_finds_its_skill_and_workspace_from_its_own_path(office, tmp_path):
+    office.skill("reader", reads=["Note"])
+    code = "import ontobus\nprint([entity.id for entity in ontobus.connect(__file__).query()])"
+    script = office.write("skills/reader/scripts/show.py", code)
+    printed = subprocess.run([sys.executable, script], cwd=tmp_path, capture_output=True, text=True)
+    assert printed.stdout == "['n1']\n", printed.stderr
+
+
+def test_every_public_name_exists():
+    assert all(getattr(ontobus, name) for name in ontobus.__all__)
