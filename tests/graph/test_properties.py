@@ -96,8 +96,8 @@ def test_the_index_a_rebuilt_index_and_a_plain_replay_agree(tmp_path_factory, mo
     assert kept[0] == plain_replay(ws.log.read_text())
 
 
-KEYS = """op id type entity relation edge properties from to rel name entityType observations entities relations
-ontobus v txn consumer event attempts timestamp created"""
+KEYS = """op id type entity relation edge properties from to rel name entityType observations entities
+relations ontobus v txn consumer event attempts timestamp created"""
 WORDS = "create update upsert delete relate unrelate commit ack entity relation a b"
 keys, words = st.sampled_from(KEYS.split()), st.sampled_from(WORDS.split())
 rows = st.recursive(
