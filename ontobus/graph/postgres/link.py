@@ -29,7 +29,7 @@ _SETTINGS = """SET search_path = "{schema}"; SET lock_timeout = {timeout};
     SET tcp_keepalives_idle = 10; SET tcp_keepalives_interval = 5; SET tcp_keepalives_count = 3;
     SET tcp_user_timeout = 25000;
     SET enable_seqscan = off; SET enable_hashjoin = off; SET enable_mergejoin = off;
-    SET enable_material = off; SET jit = off;
+    SET enable_material = off; SET enable_sort = off; SET jit = off;
     SELECT set_config('synchronous_commit', 'on', false)
         WHERE current_setting('synchronous_commit') = 'off'"""
 

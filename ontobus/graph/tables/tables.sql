@@ -36,7 +36,7 @@ CREATE TABLE relations (
     doc $text NOT NULL,
     UNIQUE (source, rel, target)
 );
-CREATE INDEX relations_by_target ON relations (target, rel);
+CREATE INDEX relations_by_target ON relations (target, rel, source);
 
 -- A property is indexed from the first query that names it, so writes pay only for what is asked about.
 CREATE TABLE fields (name $text PRIMARY KEY, id $integer NOT NULL);
@@ -57,9 +57,10 @@ CREATE TABLE deliveries (
     due $text,
     error $text,
     seq $integer NOT NULL,
-    PRIMARY KEY (skill, event)
+    PRIMARY KEY (event, skill)
 ) $clustered;
-CREATE INDEX deliveries_by_state ON deliveries (skill, state, seq);
+-- If either key began with `skill`, a planner with no statistics yet would take it for the other.
+CREATE INDEX deliveries_by_state ON deliveries (state, skill, seq);
 
 -- A subscription's unacknowledged events, as of the record `mark`. Only a cache.
 CREATE TABLE feeds (name $text PRIMARY KEY, id $integer NOT NULL, skill $text NOT NULL, mark $integer NOT NULL);
