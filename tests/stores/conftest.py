@@ -1,0 +1,1 @@
+from tests.stores.fixtures import opened, postgres, store_url  # noqa: F401

@@ -1,0 +1,35 @@
+"""Import these into a conftest.py to run tests on PostgreSQL, or on both stores."""
+
+from contextlib import ExitStack, closing
+from importlib.util import find_spec
+
+import pytest
+
+from ontobus.graph.stores import store_at
+from ontobus.support.workspace import Workspace
+from tests.helpers import require
+from tests.stores.server import Server, find_programs
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    """A running Server. A test that stops it starts it again."""
+    require(find_programs(), "needs PostgreSQL's server programs: apt-get install postgresql")
+    require(find_spec("psycopg"), "needs psycopg: pip install '.[postgres]'")
+    with Server() as server:
+        yield server
+
+
+@pytest.fixture(params=["file", "postgresql"])
+def store_url(request, ws):
+    """Sets each store in turn in the policy of `ws`."""
+    url = "file" if request.param == "file" else request.getfixturevalue("postgres").url()
+    ws.policy(store=url)
+    return url
+
+
+@pytest.fixture
+def opened(ws):
+    """Opens the store at a URL, for as long as the test lasts."""
+    with ExitStack() as stores:
+        yield lambda url, folder=ws: stores.enter_context(closing(store_at(Workspace(folder.root), url)))

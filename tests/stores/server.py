@@ -1,0 +1,93 @@
+"""A real PostgreSQL on a private Unix socket, for tests and benchmarks."""
+
+import itertools
+import os
+import shutil
+import signal
+import subprocess
+import tempfile
+import time
+from pathlib import Path
+from urllib.parse import quote
+
+PASSWORD = "pw-Zq81vv"
+
+
+def find_programs():
+    """The folder of PostgreSQL's server programs, which Debian keeps off the PATH. None if there is none."""
+    found = shutil.which("initdb") or max(Path("/usr/lib/postgresql").glob("*/bin/initdb"), default=None)
+    return found and Path(found).resolve().parent
+
+
+class Server:
+    """Without `durable` it does not sync, which only a crash of the machine could tell."""
+
+    def __init__(self, *, durable=False):
+        self._programs = find_programs()
+        self._durable = durable
+        self._numbers = itertools.count()
+        self._process = None
+        # Not under pytest's folder: a socket's path is short, and the server's user must reach it.
+        self.folder = Path(tempfile.mkdtemp(prefix="ontobus-pg-"))
+        self.data = self.folder / "data"
+        self.socket = self.folder / ".s.PGSQL.5432"
+        self._user = {"user": "postgres", "group": "postgres"} if os.geteuid() == 0 else {}
+
+    def __enter__(self):
+        (self.folder / "password").write_text(PASSWORD)
+        if self._user:
+            shutil.chown(self.folder, "postgres")
+            shutil.chown(self.folder / "password", "postgres")
+        options = ["-Uadmin", "-Ascram-sha-256", "--pwfile=password", "-EUTF8", "--locale=C", "--no-sync"]
+        initdb = [self._programs / "initdb", "-D", self.data, *options]
+        subprocess.run(initdb, cwd=self.folder, check=True, stdout=subprocess.DEVNULL, **self._user)
+        self.start()
+        return self
+
+    def __exit__(self, *error):
+        self.stop(crash=True)
+        shutil.rmtree(self.folder)
+
+    def url(self, workspace=None, *, user="admin", password=PASSWORD, database="postgres", folder=None):
+        """With no name, that of a workspace which nobody has used."""
+        host = quote(str(folder or self.folder), safe="")
+        workspace = workspace or f"w{next(self._numbers)}"
+        return f"postgresql://{user}:{password}@{host}:5432/{database}?workspace={workspace}"
+
+    def connect(self, database="postgres"):
+        import psycopg
+
+        login = {"user": "admin", "password": PASSWORD, "dbname": database}
+        return psycopg.connect(host=str(self.folder), port=5432, autocommit=True, **login)
+
+    def sql(self, statement, database="postgres"):
+        with self.connect(database) as connection:
+            cursor = connection.execute(statement)
+            return cursor.fetchall() if cursor.description else None
+
+    def start(self):
+        import psycopg
+
+        settings = ["listen_addresses=", "port=5432", f"fsync={'on' if self._durable else 'off'}"]
+        command = [self._programs / "postgres", "-D", self.data, "-k", self.folder]
+        with open(self.folder / "log", "ab") as log:
+            self._process = subprocess.Popen(
+                command + [f"--{setting}" for setting in settings], cwd=self.folder, stderr=log, **self._user
+            )
+        deadline = time.monotonic() + 60
+        while True:
+            try:
+                return self.connect().close()
+            except psycopg.OperationalError:
+                is_starting = self._process.poll() is None and time.monotonic() < deadline
+                assert is_starting, (self.folder / "log").read_text()
+                time.sleep(0.02)
+
+    def stop(self, *, crash=False):
+        """After a crash, the next start recovers from the write-ahead log."""
+        self._process.send_signal(signal.SIGQUIT if crash else signal.SIGINT)
+        self._process.wait(60)
+
+    def restart(self, *, crash=False):
+        self.stop(crash=crash)
+        self.start()
