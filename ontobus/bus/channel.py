@@ -5,6 +5,7 @@ import socket
 import threading
 import time
 from collections.abc import Callable, Collection
+from contextlib import suppress
 from typing import Any, cast
 
 from ontobus.bus.session import Session
@@ -17,11 +18,14 @@ from ontobus.support.errors import (
     error_to_json,
 )
 from ontobus.support.files import size_in_words
-from ontobus.support.jsontext import Json, compact
+from ontobus.support.jsontext import Json, compact, plain_copy
 
 SESSION_CALLS = frozenset(name for name in vars(Session) if not name.startswith("_")) - {"close"}
+SEALED_MESSAGE_BYTES = 32 * 1024 * 1024
 _HEADER = 8
 _CHUNK = 1 << 18
+_ENVELOPE_DEPTH = 4
+_NO_SIGPIPE = getattr(socket, "MSG_NOSIGNAL", 0)
 
 
 class ChannelBroken(Exception):
@@ -29,37 +33,50 @@ class ChannelBroken(Exception):
 
 
 class Channel:
-    """Each message is its length in eight bytes, then a JSON object. `limit` bounds those received."""
+    """Each message is its length in eight bytes, then a JSON object.
 
-    def __init__(self, connection: socket.socket, *, limit: int | None = limits.PLAN_BYTES) -> None:
+    `limit` bounds those received. `far_limit` is the far end's, so that a larger one is never begun.
+    """
+
+    def __init__(
+        self,
+        connection: socket.socket,
+        *,
+        limit: int | None = limits.PLAN_BYTES,
+        far_limit: int | None = None,
+    ) -> None:
         self._socket = connection
         self._limit = limit
+        self._far_limit = far_limit
         self._buffer = bytearray()
 
     def send(self, message: Json, *, timeout: float | None = None) -> None:
-        body = compact(message).encode()
+        body = _encoded(message)
+        if self._far_limit is not None and len(body) > self._far_limit:
+            raise InvalidInput(
+                f"the request is over the channel's size limit of {size_in_words(self._far_limit)}",
+                fix="split it into smaller transactions",
+            )
         try:
             self._socket.settimeout(timeout)
-            self._socket.sendall(len(body).to_bytes(_HEADER) + body)
+            self._socket.sendall(len(body).to_bytes(_HEADER) + body, _NO_SIGPIPE)
         except OSError:
             raise ChannelBroken("it stopped reading") from None
+
+    def next_size(self) -> int:
+        """Wait for a message to begin, and tell its length without taking it in."""
+        while (size := self._announced_size()) is None:
+            self._read(None)
+        return size
 
     def receive(self, timeout: float | None = None) -> Json | None:
         """None if no whole message comes in time."""
         deadline = None if timeout is None else time.monotonic() + timeout
-        while (size := self._whole_size()) is None:
-            try:
-                self._socket.settimeout(None if deadline is None else max(deadline - time.monotonic(), 0))
-                chunk = self._socket.recv(_CHUNK)
-            except (TimeoutError, BlockingIOError):
+        while (size := self._announced_size()) is None or len(self._buffer) < _HEADER + size:
+            if not self._read(deadline):
                 return None
-            except OSError:
-                chunk = b""
-            if not chunk:
-                raise ChannelBroken("it closed the channel")
-            self._buffer += chunk
-        body = self._buffer[_HEADER:size]
-        del self._buffer[:size]
+        body = self._buffer[_HEADER : _HEADER + size]
+        del self._buffer[: _HEADER + size]
         try:
             message = json.loads(body)
         except (ValueError, RecursionError):
@@ -70,14 +87,37 @@ class Channel:
 
     def close(self) -> None:
         self._socket.close()
+        self._buffer.clear()
 
-    def _whole_size(self) -> int | None:
+    def _read(self, deadline: float | None) -> bool:
+        """False if nothing comes in time."""
+        try:
+            self._socket.settimeout(None if deadline is None else max(deadline - time.monotonic(), 0))
+            chunk = self._socket.recv(_CHUNK)
+        except (TimeoutError, BlockingIOError):
+            return False
+        except OSError:
+            chunk = b""
+        if not chunk:
+            raise ChannelBroken("it closed the channel")
+        self._buffer += chunk
+        return True
+
+    def _announced_size(self) -> int | None:
         if len(self._buffer) < _HEADER:
             return None
         size = int.from_bytes(self._buffer[:_HEADER])
         if self._limit is not None and size > self._limit:
             raise ChannelBroken(f"it sent a message over the size limit of {size_in_words(self._limit)}")
-        return _HEADER + size if len(self._buffer) >= _HEADER + size else None
+        return size
+
+
+def _encoded(message: Json) -> bytes:
+    try:
+        return compact(message).encode()
+    except (TypeError, ValueError, RecursionError):
+        # A local session takes dates and the like, and names what it can't take.
+        return compact(plain_copy(message, "the request", depth=-_ENVELOPE_DEPTH)).encode()
 
 
 def answer(session: Session, request: Json, allowed: Collection[str] = SESSION_CALLS) -> Json:
@@ -93,34 +133,57 @@ def answer(session: Session, request: Json, allowed: Collection[str] = SESSION_C
             raise InvalidInput(f"the arguments do not fit {name}") from None
     except OntobusError as error:
         return error_to_json(error)
+    except Exception as error:
+        # No request may end the serving, and the error's text may hold what the caller must not see.
+        return error_to_json(OntobusError(f"{name} failed with {type(error).__name__}"))
 
 
-class _Remote:
+class Remote:
+    """Calls what the far end serves with `answer`. Safe to share between threads."""
+
     def __init__(self, channel: Channel) -> None:
         self._channel = channel
         self._turn = threading.Lock()
+        self._is_in_step = True
 
     def __getattr__(self, name: str) -> Callable[..., Any]:
         if name not in SESSION_CALLS:
             raise AttributeError(name)
-        return lambda *args, **options: self._call(name, args, options)
+        return lambda *args, **options: self.call(name, *args, **options)
 
     def close(self) -> None:
         self._channel.close()
 
-    def _call(self, name: str, args: tuple[Any, ...], options: Json) -> Any:
+    def call(self, name: str, /, *args: Any, **options: Any) -> Any:
         with self._turn:
+            if not self._is_in_step:
+                self._channel = self._reconnect()
+            self._is_in_step = False
             try:
-                self._channel.send({"call": name, "args": args, "options": options})
-                reply = self._channel.receive()
+                reply = self._exchange({"call": name, "args": args, "options": options})
             except ChannelBroken as why:
                 raise StoreUnavailable(f"lost the ontobus process that started this one: {why}") from None
-        assert reply is not None
+            except InvalidInput:
+                self._is_in_step = True  # Nothing was sent.
+                raise
+            self._is_in_step = True
         if "error" in reply:
             raise error_from_json(reply)
         return reply["result"]
 
+    def _exchange(self, request: Json) -> Json:
+        # A far end that has hung up may have said why.
+        with suppress(ChannelBroken):
+            self._channel.send(request)
+        reply = self._channel.receive()
+        assert reply is not None
+        return reply
+
+    def _reconnect(self) -> Channel:
+        """After a call that was cut short, whose reply the next call would take for its own."""
+        raise StoreUnavailable("an earlier call to the ontobus process was cut short")
+
 
 def remote_session(channel: Channel) -> Session:
     """The session that the far end serves with `answer`. Its identity is the far end's to choose."""
-    return cast(Session, _Remote(channel))
+    return cast(Session, Remote(channel))

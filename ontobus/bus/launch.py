@@ -8,10 +8,15 @@ from ontobus.support.workspace import Workspace
 
 
 def skill_environment(workspace: Workspace, access: Access) -> dict[str, str]:
-    """Ours, with the skill's identity: its name, or its path where the name would not do."""
+    """Ours, with the skill's identity."""
+    return {**os.environ, **identity_environment(workspace, access)}
+
+
+def identity_environment(workspace: Workspace, access: Access) -> dict[str, str]:
+    """The identity is the skill's name, or its path where the name would not do."""
     try:
         is_named = resolve(workspace, access.skill).path == access.path
     except ContractViolation:
         is_named = False
     identity = access.skill if is_named else access.path
-    return {**os.environ, "ONTOBUS_SKILL": str(identity), "ONTOBUS_WORKSPACE": str(workspace.root)}
+    return {"ONTOBUS_SKILL": str(identity), "ONTOBUS_WORKSPACE": str(workspace.root)}

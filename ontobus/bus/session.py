@@ -5,6 +5,7 @@ from collections.abc import Collection
 from pathlib import Path
 from typing import Any, Protocol
 
+from ontobus.bus.sealing import is_inside
 from ontobus.graph.model import EntityData, RelationData
 from ontobus.graph.tables.projection import Progress
 from ontobus.support.jsontext import Json
@@ -104,9 +105,13 @@ def open_session(
     *,
     progress: Progress | None = None,
 ) -> Session:
+    identity = caller_identity(identity)
+    if is_inside():
+        from ontobus.bus.sealing.client import sealed_session
+
+        return sealed_session(identity, workspace)
     from ontobus.bus.local import LocalSession
 
-    identity = caller_identity(identity)
     if not isinstance(workspace, Workspace):
         # A script that names itself belongs to the workspace that it lies in, wherever it was started.
         script = Path(os.path.abspath(identity)).parent if identity and os.path.isfile(identity) else None

@@ -6,22 +6,26 @@ import socket
 import subprocess
 import sys
 import time
-from collections.abc import Callable
-from contextlib import ExitStack, suppress
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from typing import Any, cast
 
-from ontobus.bus.channel import SESSION_CALLS, Channel, ChannelBroken, answer
+from ontobus.bus.channel import SEALED_MESSAGE_BYTES, SESSION_CALLS, Channel, ChannelBroken, answer
 from ontobus.bus.dispatch.deliveries import Failure, Job, Result
 from ontobus.bus.launch import skill_environment
 from ontobus.bus.local import LocalSession
+from ontobus.bus.sealing.sandbox import sealed
+from ontobus.bus.sealing.served import ServedSession
+from ontobus.bus.session import Session
 from ontobus.registry.access import Access
-from ontobus.support.errors import ContractViolation, StoreUnavailable
+from ontobus.support.errors import StoreUnavailable
 from ontobus.support.files import signature
 from ontobus.support.jsontext import Json
 
 _STARTUP_SECONDS = 60.0
 _GATHERING_SECONDS = 0.001
 """Results that come this close together share one sync."""
-_READS = SESSION_CALLS - {"commit", "inbox"}
+_READS = SESSION_CALLS - {"commit", "inbox", "memory_write", "project_memory_append"}
 _STDERR = 2
 
 
@@ -39,27 +43,15 @@ def fingerprint(access: Access) -> object:
 class WorkerProcess:
     def __init__(self, session: LocalSession, access: Access) -> None:
         assert access.path is not None
-        if access.seal:
-            raise ContractViolation(f"{access.skill} must run sealed")
         self.fingerprint = fingerprint(access)
         self._session = session
-        self._cleanup = ExitStack()
+        self._reads = cast(Session, ServedSession(session)) if access.seal else session
         ours, theirs = socket.socketpair()
-        self._channel = Channel(ours)
-        self._cleanup.callback(self._channel.close)
-        with theirs:
-            self._process = subprocess.Popen(
-                [sys.executable, "-P", "-m", "ontobus.bus.dispatch.worker", str(theirs.fileno())],
-                cwd=access.path.parent,
-                env=skill_environment(session.workspace, access),
-                stdin=subprocess.PIPE,
-                # What a handler prints must not mix with the watcher's own lines.
-                stdout=_STDERR,
-                pass_fds=[theirs.fileno()],
-                start_new_session=True,
-            )
-        self._cleanup.enter_context(self._process)
-        self._cleanup.callback(self._kill)
+        self._channel = Channel(ours, limit=SEALED_MESSAGE_BYTES) if access.seal else Channel(ours)
+        with ExitStack() as cleanup, theirs:
+            cleanup.callback(self._channel.close)
+            self._process = cleanup.enter_context(_started(session, access, theirs.fileno()))
+            self._cleanup = cleanup.pop_all()
         with suppress(ChannelBroken):
             if self._channel.receive(_STARTUP_SECONDS):
                 return
@@ -119,7 +111,7 @@ class WorkerProcess:
                 break
             if "call" not in message:
                 return message
-            self._channel.send(answer(self._session, message, _READS), timeout=seconds)
+            self._channel.send(answer(self._reads, message, _READS), timeout=seconds)
             message = None
         raise TimeoutError
 
@@ -128,9 +120,27 @@ class WorkerProcess:
             return Failure("Timeout", f"stopped after {job.route.subscription.timeout:g} s")
         return Failure("WorkerDied", f"{error} (status {self._process.returncode})")
 
-    def _kill(self) -> None:
-        with suppress(ProcessLookupError, PermissionError):
-            os.killpg(self._process.pid, signal.SIGKILL)
+
+@contextmanager
+def _started(session: LocalSession, access: Access, channel: int) -> Iterator["subprocess.Popen[Any]"]:
+    """Leaving the block kills the worker and its children."""
+    assert access.path is not None
+    command = [sys.executable, "-P", "-m", "ontobus.bus.dispatch.worker", str(channel)]
+    # What a handler prints must not mix with the watcher's own lines.
+    streams: Json = {"stdin": subprocess.PIPE, "stdout": _STDERR, "pass_fds": [channel]}
+    if access.seal:
+        with sealed(session.workspace, access, command, store=session.store, **streams) as running:
+            yield running.process
+        return
+    environment = skill_environment(session.workspace, access)
+    with subprocess.Popen(
+        command, cwd=access.path.parent, env=environment, start_new_session=True, **streams
+    ) as process:
+        try:
+            yield process
+        finally:
+            with suppress(ProcessLookupError, PermissionError):
+                os.killpg(process.pid, signal.SIGKILL)
 
 
 def _outcome(message: Json) -> Json | Failure:

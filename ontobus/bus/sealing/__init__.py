@@ -1,0 +1,28 @@
+"""Running a skill under bubblewrap, with a channel to its parent as its only way to the graph."""
+
+import os
+
+from ontobus.support.errors import ContractViolation
+from ontobus.support.findings import Finding
+from ontobus.support.workspace import Workspace
+
+CHANNEL_PATH = "/run/ontobus/channel"
+
+
+def is_inside() -> bool:
+    """Told by the channel's presence, which a cleared or forged environment doesn't change."""
+    return os.path.exists(CHANNEL_PATH)
+
+
+def refuse_inside(what: str) -> None:
+    if is_inside():
+        raise ContractViolation(
+            f"a sealed skill may not use {what}", fix="run it outside the sandbox, as the operator"
+        )
+
+
+def findings(workspace: Workspace) -> list[Finding]:
+    """Whether sealing works here, and whether each sealed skill could start."""
+    from ontobus.bus.sealing.readiness import check_readiness
+
+    return check_readiness(workspace)

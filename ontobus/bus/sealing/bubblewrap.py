@@ -1,0 +1,121 @@
+"""Starting bubblewrap, and saying why it would not start."""
+
+import json
+import os
+import shutil
+import signal
+import subprocess
+import sys
+from collections.abc import Sequence
+from contextlib import ExitStack, suppress
+from io import BufferedReader
+from typing import NamedTuple
+
+from ontobus.bus.sealing import entry, software
+from ontobus.bus.sealing.mounts import Mounts
+from ontobus.support.errors import InvalidInput
+
+_ISOLATION = (
+    *("--unshare-all", "--unshare-user", "--cap-drop", "ALL", "--new-session", "--die-with-parent"),
+    # Root needs no capability to change the kernel's settings through /proc.
+    *("--proc", "/proc", "--remount-ro", "/proc", "--dev", "/dev", "--tmpfs", "/tmp"),
+)
+_ALLOW_NAMESPACES = (
+    "let this user make user namespaces: see the sysctls user.max_user_namespaces, "
+    "kernel.unprivileged_userns_clone and kernel.apparmor_restrict_unprivileged_userns, "
+    "or the container's seccomp and AppArmor profiles"
+)
+
+
+class Running(NamedTuple):
+    process: "subprocess.Popen[bytes]"
+    group: int
+    """The command's process group, which is not bubblewrap's."""
+
+    def send_signal(self, number: int) -> None:
+        if self.process.poll() is None:
+            with suppress(ProcessLookupError):
+                os.killpg(self.group, number)
+
+    def end(self) -> None:
+        """The group holds the sandbox's first process, which takes all the others with it."""
+        self.send_signal(signal.SIGKILL)
+        with self.process:
+            pass
+
+
+def find_bubblewrap() -> str:
+    if sys.platform != "linux":
+        raise InvalidInput("sealing needs Linux", fix="run sealed skills in a Linux machine or container")
+    if program := shutil.which("bwrap"):
+        return program
+    raise InvalidInput(
+        "sealing needs bubblewrap, and there is no bwrap on the PATH",
+        fix="install it, such as with `apt install bubblewrap` or `dnf install bubblewrap`",
+    )
+
+
+def start(
+    options: Sequence[str],
+    command: Sequence[str],
+    environment: dict[str, str],
+    *,
+    stdin: int | None = None,
+    stdout: int | None = None,
+    pass_fds: Sequence[int] = (),
+) -> Running:
+    """Returns once the sandbox stands. It dies with the calling thread."""
+    program = find_bubblewrap()
+    facts, facts_end = os.pipe()
+    with open(facts, "rb") as facts_file:
+        with ExitStack() as handed_over:
+            handed_over.callback(os.close, facts_end)
+            handed_over.callback(os.close, errors := os.dup(2))
+            inside = [sys.executable, "-I", "-S", entry.__file__, str(errors), *command]
+            process = subprocess.Popen(
+                [program, *_ISOLATION, *options, "--remount-ro", "/", "--info-fd", str(facts_end), *inside],
+                # Not --clearenv: the sandbox can read bubblewrap's own environment in /proc/1.
+                env=environment,
+                stdin=stdin,
+                stdout=stdout,
+                stderr=subprocess.PIPE,
+                pass_fds=[*pass_fds, facts_end, errors],
+                # A terminal's Ctrl-C would kill bubblewrap before the command could tidy up.
+                start_new_session=True,
+            )
+        try:
+            assert isinstance(process.stderr, BufferedReader)
+            _await_entry(process.stderr)
+            return Running(process, json.load(facts_file)["child-pid"])
+        except BaseException:
+            with process:
+                process.kill()
+            raise
+
+
+def try_bubblewrap() -> None:
+    """Raises, with the reason and the fix, unless a sandbox can be made here."""
+    find_bubblewrap()
+    mounts = Mounts((), ())
+    for path in (*software.system_paths(), *software.python_paths()):
+        mounts.show(path)
+    start(mounts.arguments(), [sys.executable, "-ISc", ""], {}, stdin=subprocess.DEVNULL).end()
+
+
+def _await_entry(errors: BufferedReader) -> None:
+    said = b""
+    while entry.READY not in said:
+        if not (more := errors.read1()):
+            reason = " ".join(said.decode(errors="replace").split()) or "it gave no reason"
+            raise InvalidInput(f"bubblewrap can't make a sandbox here: {reason}", fix=_fix_for(reason))
+        said += more
+
+
+def _fix_for(reason: str) -> str:
+    if "Unknown option" in reason:
+        return "install bubblewrap 0.5 or later"
+    if "maximum number of arguments" in reason:
+        return "move the files at the top of the workspace into folders"
+    if any(sign in reason for sign in ("namespace", "uid map", "not permitted", "slave", "no reason")):
+        return _ALLOW_NAMESPACES
+    return "make that path readable for this user"

@@ -1,0 +1,78 @@
+"""The session of a process inside a sandbox."""
+
+import os
+import socket
+import time
+from collections.abc import Collection
+from contextlib import closing
+from typing import Any, cast
+
+from ontobus.bus.channel import SEALED_MESSAGE_BYTES, Channel, Remote
+from ontobus.bus.sealing import CHANNEL_PATH, refuse_inside
+from ontobus.bus.session import Session
+from ontobus.support.errors import StoreUnavailable
+from ontobus.support.jsontext import Json
+from ontobus.support.workspace import Workspace
+
+
+def sealed_session(identity: str | None, workspace: Workspace | str | os.PathLike[str] | None) -> Session:
+    """Raises ContractViolation if either names another than the channel's own."""
+    if isinstance(workspace, Workspace) and workspace.log != Workspace(workspace.root).log:
+        refuse_inside("another log")
+    named = workspace.root if isinstance(workspace, Workspace) else workspace
+    named = named or os.environ.get("ONTOBUS_WORKSPACE")
+    client = _Client()
+    try:
+        root = os.path.realpath(os.path.expanduser(named)) if named else None
+        client.call("introduce", identity, os.path.realpath("/proc/self/cwd"), root)
+    except BaseException:
+        client.close()
+        raise
+    return cast(Session, client)
+
+
+class _Client(Remote):
+    """Connects again after a fork or an interrupted call, since replies would go to the wrong caller."""
+
+    def __init__(self) -> None:
+        super().__init__(_connect())
+        self._process = os.getpid()
+
+    def inbox(
+        self,
+        type: str | None = None,
+        limit: int | None = None,
+        wait: float = 0,
+        skip: Collection[str] = (),
+        count: bool = False,
+    ) -> Json:
+        started = time.monotonic()
+        while True:
+            page: Json = self.call("inbox", type, limit, wait, list(skip), count)
+            if page["events"] or page["more"] or (left := started + wait - time.monotonic()) <= 0:
+                return page
+            # On a connection of its own, so that other threads' calls go on meanwhile.
+            with closing(Remote(_connect())) as waiter:
+                waiter.call("wait", type, left, list(skip))
+
+    def call(self, name: str, /, *args: Any, **options: Any) -> Any:
+        if self._process != os.getpid():
+            self.close()
+            _Client.__init__(self)
+        return super().call(name, *args, **options)
+
+    def _reconnect(self) -> Channel:
+        self.close()
+        return _connect()
+
+
+def _connect() -> Channel:
+    connection = socket.socket(socket.AF_UNIX)
+    try:
+        connection.connect(CHANNEL_PATH)
+    except OSError as error:
+        connection.close()
+        raise StoreUnavailable(
+            f"can't reach the ontobus process that started this one: {error.strerror}"
+        ) from None
+    return Channel(connection, limit=None, far_limit=SEALED_MESSAGE_BYTES)

@@ -1,0 +1,30 @@
+"""Telling beforehand whether sealed skills could start."""
+
+from ontobus.bus.sealing.bubblewrap import try_bubblewrap
+from ontobus.bus.sealing.sandbox import confinement
+from ontobus.registry.access import all_access
+from ontobus.registry.policy import load_policy
+from ontobus.support.errors import OntobusError
+from ontobus.support.findings import Finding, Severity
+from ontobus.support.workspace import POLICY_NAME, Workspace
+
+
+def check_readiness(workspace: Workspace) -> list[Finding]:
+    policy = load_policy(workspace)
+    line = policy.lines.get("sealed", 1)
+
+    def finding(rule: str, severity: Severity, error: OntobusError) -> Finding:
+        return Finding(rule, severity, POLICY_NAME, line, f"{error.message}; {error.fix}")
+
+    try:
+        try_bubblewrap()
+        found = [Finding("sealing-available", "info", POLICY_NAME, line, "bubblewrap can seal skills here")]
+    except OntobusError as error:
+        found = [finding("sealing-unavailable", "error" if policy.sealed else "info", error)]
+    for access in all_access(workspace) if policy.sealed else ():
+        if access.seal:
+            try:
+                confinement(workspace, access)
+            except OntobusError as error:
+                found.append(finding("unsafe-seal", "error", error))
+    return found

@@ -1,0 +1,117 @@
+"""One command running sealed, together with the server that answers it."""
+
+import os
+import shutil
+import socket
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager, suppress
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from ontobus.bus.local import LocalSession
+from ontobus.bus.sealing import CHANNEL_PATH, bubblewrap, grants, protected, software
+from ontobus.bus.sealing.mounts import Mounts
+from ontobus.bus.sealing.paths import real
+from ontobus.bus.sealing.served import ServedSession
+from ontobus.bus.sealing.server import Server
+from ontobus.graph.store import Store
+from ontobus.registry.access import Access
+from ontobus.registry.registry import load_registry, skills_folders
+from ontobus.support.errors import InvalidInput
+from ontobus.support.workspace import Workspace
+
+# An unknown key makes a policy unreadable, so whatever reads it refuses, and quotes this. With no file at
+# all, it would answer as if there were no policy.
+_POLICY_STAND_IN = "hidden from sealed skills; run this command outside the sandbox: true\n"
+
+
+class Confinement(NamedTuple):
+    mounts: Mounts
+    writable: list[Path]
+    environment: dict[str, str]
+
+
+def confinement(workspace: Workspace, access: Access, programs: Sequence[str] = ()) -> Confinement:
+    """What the skill's sandbox would hold. Changes nothing, and raises for a grant that is unsafe."""
+    assert access.path is not None
+    registry = load_registry(workspace)
+    secrets = protected.secret_paths(workspace)
+    writable = grants.granted_folders(registry, access, secrets)
+    # What another sealed skill wrote may hold types that this one may not read.
+    unlisted = [*protected.private_paths(workspace), *grants.all_granted_folders(registry)]
+    mounts = Mounts(secrets, [*unlisted, workspace.policy])
+    subscriptions = (access.contract and access.contract.subscribes) or ()
+    handlers = [one.run[0] for one in subscriptions if one.run]
+    for path in (
+        *software.system_paths(),
+        *software.python_paths(),
+        *software.program_paths(["ontobus", *programs, *handlers]),
+        workspace.root,
+        *map(Path, skills_folders(workspace, registry.policy)),
+        access.path.parent,
+    ):
+        mounts.show(path)
+    mounts.bar(workspace.data)
+    for folder in writable:
+        mounts.open_for_writing(folder)
+    return Confinement(mounts, writable, grants.granted_environment(registry, access))
+
+
+@contextmanager
+def sealed(
+    workspace: Workspace,
+    access: Access,
+    command: Sequence[str],
+    *,
+    folder: Path | None = None,
+    store: Store | None = None,
+    **streams: Any,
+) -> Iterator[bubblewrap.Running]:
+    """Leaving the block ends whatever still runs. It starts in `folder` if it sees that, else in its own."""
+    assert access.path is not None
+    bubblewrap.find_bubblewrap()
+    mounts, writable, environment = confinement(workspace, access, command[:1])
+    for granted in writable:
+        _make_folder(granted)
+    options = ["--chdir", str(folder if folder and mounts.shows(folder) else access.path.parent)]
+    options += ["--share-net"] if access.seal and access.seal.network else []
+    with ExitStack() as cleanup:
+        session = LocalSession(workspace, str(access.path), sealed=True, store=store)
+        cleanup.callback(session.close)
+        listener = cleanup.enter_context(socket.socket(socket.AF_UNIX))
+        with _scratch_folder() as scratch:
+            listener.bind(str(scratch / "channel"))
+            listener.listen(socket.SOMAXCONN)
+            (scratch / "policy").write_text(_POLICY_STAND_IN)
+            options += mounts.arguments()
+            options += ["--ro-bind", str(scratch / "channel"), CHANNEL_PATH]
+            options += ["--ro-bind", str(scratch / "policy"), str(workspace.policy)]
+            options += mounts.closing_arguments()
+            running = bubblewrap.start(options, command, environment, **streams)
+        try:
+            cleanup.enter_context(closing(Server(listener, ServedSession(session))))
+            yield running
+        finally:
+            running.end()
+
+
+@contextmanager
+def _scratch_folder() -> Iterator[Path]:
+    """It goes once the sandbox stands, which leaves the channel no name that others could reach."""
+    # TMPDIR may be in another sandbox's sight, or too long for a socket's address. /tmp is neither.
+    folder = tempfile.mkdtemp(prefix="ontobus-", dir="/tmp" if os.access("/tmp", os.W_OK) else None)
+    try:
+        yield Path(folder)
+    finally:
+        with suppress(OSError):
+            shutil.rmtree(folder)
+
+
+def _make_folder(folder: Path) -> None:
+    try:
+        real(folder).mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InvalidInput(
+            f"can't make the writable folder {folder}: {error.strerror}", fix="make it, or grant another"
+        ) from None
