@@ -1,0 +1,114 @@
+"""A throw-away workspace for a skill's tests. It needs no test framework.
+
+with ontobus.testing.workspace("skills/task-manager") as ws:
+    ada = ws.seed("Person", {"name": "Ada"})
+    ws.seed("Commitment", {"description": "Send the report", "owner": ada.id})
+    ws.drain()
+    assert len(ws.connect().query("Task")) == 1
+"""
+
+import os
+import tempfile
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from ontobus.bus.connection import Connection
+from ontobus.bus.dispatch.in_process import InProcess, environment
+from ontobus.bus.objects import Entity
+from ontobus.bus.session import open_session
+from ontobus.bus.starting import start_workspace
+from ontobus.registry.checks.suite import scan_findings
+from ontobus.registry.registry import load_registry
+from ontobus.registry.skill import OPERATOR
+from ontobus.support.errors import InvalidInput
+from ontobus.support.workspace import Workspace
+
+__all__ = ["ScratchWorkspace", "workspace"]
+
+
+@contextmanager
+def workspace(
+    *skills: str | os.PathLike[str], root: str | os.PathLike[str] | None = None
+) -> Iterator["ScratchWorkspace"]:
+    """A new workspace with these skill folders, in `root` or else in a temporary folder that is removed.
+
+    Inside the block it is the workspace of this process and its children, and no other ONTOBUS_* setting
+    applies. So a script that calls `ontobus.connect(__file__)` can be tested unchanged.
+    """
+    with ExitStack() as cleanup:
+        if root is None:
+            root = cleanup.enter_context(tempfile.TemporaryDirectory(prefix="ontobus-"))
+        paths = Workspace(Path(root).resolve())
+        if paths.exists():
+            raise InvalidInput(f"{root} is already a workspace", fix="give a new folder, or no root")
+        start_workspace(paths)
+        ambient = dict.fromkeys(name for name in os.environ if name.startswith("ONTOBUS_"))
+        cleanup.enter_context(environment({**ambient, "ONTOBUS_WORKSPACE": str(paths.root)}))
+        scratch = ScratchWorkspace(paths, cleanup)
+        for folder in skills:
+            scratch.add(folder)
+        yield scratch
+
+
+class ScratchWorkspace:
+    """Made by `workspace`. The guard, the schema and the conditions are the real ones."""
+
+    def __init__(self, paths: Workspace, cleanup: ExitStack) -> None:
+        self.root = paths.root
+        self._paths = paths
+        self._cleanup = cleanup
+        self._dispatcher = cleanup.enter_context(closing(InProcess(paths)))
+
+    def add(self, folder: str | os.PathLike[str]) -> None:
+        """Install a skill by a link, so that tracebacks and coverage name its real files."""
+        source = Path(folder).resolve()
+        if not source.is_dir() or not any(file.name.lower() == "skill.md" for file in source.iterdir()):
+            raise InvalidInput(f"{folder} holds no SKILL.md", fix="give the skill's own folder")
+        self._place_for(source.name).symlink_to(source, target_is_directory=True)
+        self._refuse_errors()
+
+    def declare(self, name: str, /, **contract: Any) -> Path:
+        """Make a skill that has only this contract, to stand in for a neighbour. Returns its folder."""
+        folder = self._place_for(name)
+        frontmatter = {"name": name, "description": "A stand-in.", "ontology": contract}
+        text = yaml.safe_dump(frontmatter, sort_keys=False)
+        folder.mkdir()
+        (folder / "SKILL.md").write_text(f"---\n{text}---\n")
+        self._refuse_errors()
+        return folder
+
+    def connect(self, skill: str = OPERATOR) -> Connection:
+        """Act as a skill, or as the operator. The connection is closed with the workspace."""
+        return self._cleanup.enter_context(Connection(open_session(skill, self._paths)))
+
+    def seed(self, type: Any, properties: Any = None, *, id: str | None = None) -> Entity:
+        """Create an entity as the operator. Skills get its event as they would any other."""
+        with Connection(open_session(OPERATOR, self._paths)) as operator:
+            return operator.create(type, properties, id=id)
+
+    def drain(self) -> int:
+        """Run handlers in this process until no skill has an event left, and count the deliveries.
+
+        The first error, a handler's own or its commit's refusal, is raised as it is. That event stays
+        pending. There are no retries, time limits or sealing.
+        """
+        return self._dispatcher.drain()
+
+    def _place_for(self, name: str) -> Path:
+        place = self.root / "skills" / name
+        if place.name != name or name == "..":
+            raise InvalidInput(f"{name!r} can't be a skill's name", fix="use letters, digits and hyphens")
+        if os.path.lexists(place):
+            raise InvalidInput(f"this workspace already has a skill in skills/{name}")
+        place.parent.mkdir(exist_ok=True)
+        return place
+
+    def _refuse_errors(self) -> None:
+        """A broken skill gets no events, and a test that expects no effect would pass for that reason."""
+        for finding in scan_findings(load_registry(self._paths)):
+            if finding.severity == "error":
+                raise InvalidInput(finding.message, rule=finding.rule, path=finding.path, line=finding.line)
