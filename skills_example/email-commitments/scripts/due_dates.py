@@ -22,7 +22,7 @@ _CLOCK = re.compile(
 )
 _DEADLINE = re.compile(r"(?i)\b(?:by|before|until|than|within) (?:[\d:]+ ?[ap]m |noon |eod |cob )?(?:on )?$")
 # "the notes from Monday" says what is sent, and not when.
-_TOPIC = re.compile(r"(?i)\b(?:from|for|about|last|since|after|the|our|your|(?<!day )(?<!business )of) $")
+_TOPIC = re.compile(r"(?i)\b(?:from|about|last|since|after|the|our|your|(?<!ready )for|(?<!day )of) $")
 
 
 def due_date(words: str, sent: datetime | None, *, is_lead: bool = False) -> str | None:
@@ -107,7 +107,9 @@ def _moved(*steps: relativedelta) -> _Resolver:
     return _relative(lambda found, today: sum(steps, today))  # type: ignore[arg-type, return-value]
 
 
-_DATED = rf"(?:{_WEEKDAY},? )?(?:the )?"
+# "by the 20th" is a date, and "the March 20 minutes" is not.
+_THE = rf"(?:{_WEEKDAY},? |(?<=by )|(?<=on )|(?<=before )|(?<=until )|(?<=than ))the "
+_DATED = rf"(?:{_THE}|{_WEEKDAY},? )?"
 _FORMS: list[tuple[re.Pattern[str], _Resolver]] = [
     (re.compile(rf"(?i)\b(?:{pattern})\b(?!'s|[:/-]\d)"), resolve)
     for pattern, resolve in (
@@ -115,7 +117,7 @@ _FORMS: list[tuple[re.Pattern[str], _Resolver]] = [
         (rf"{_DATED}(?P<date>(?:{_MONTH}\.? {_DAY}|{_DAY} (?:of )?{_MONTH})(?:,? \d{{4}})?)", _calendar_date),
         (rf"{_DATED}(?P<date>\d\d?[./-]\d\d?[./-]\d{{4}})", _numeric_date),
         (
-            rf"(?:{_WEEKDAY},? |(?<=by )|(?<=on ))the (?P<day>\d\d?)(?:st|nd|rd|th)(?! (?!at|and)\w)",
+            rf"{_THE}(?P<day>\d\d?)(?:st|nd|rd|th)(?! (?!at|and)\w)",
             _relative(_day_of_month),
         ),
         (

@@ -1,0 +1,123 @@
+import re
+from datetime import datetime
+from pathlib import Path
+
+import pytest
+from due_dates import due_date
+from own_words import own_words, text_of_html
+from promises import find_promises
+
+WEDNESDAY = datetime.fromisoformat("2026-03-04T23:30:00-08:00")
+MANUAL = (Path(__file__).parents[1] / "SKILL.md").read_text()
+
+
+def promised(text):
+    return [promise.description for promise in find_promises(own_words(text), WEDNESDAY)]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("I'll send the report by Friday.", ["Send the report by Friday"]),
+        ("Thanks! We’ll also ship it.", ["Ship it"]),
+        ("i promise to call", ["Call"]),
+        ("I am going to ask Dr. Okafor by Mar. 9. Is that fine?", ["Ask Dr. Okafor by Mar. 9"]),
+        ("I'll be sending the slides.", ["Be sending the slides"]),
+        ("I'll draft it and I'll post it.", ["Draft it", "Post it"]),
+        ("I won't make it, but I'll send notes.", ["Send notes"]),
+        ("I'll check if the room is free.", ["Check if the room is free"]),
+        ('I\'ll send "Plan B" today.', ['Send "Plan B" today']),
+        ("Hi Ana,\nI'll send\nthe report by\nFriday\n\nBye", ["Send the report by Friday"]),
+        ("- I'll cook\n- you clean\n- I will pay", ["Cook", "Pay"]),
+        ("I'll call. I'll call.", ["Call"]),
+        ("I'll call at 3 p.m. I'll write too.", ["Call at 3 p.m", "Write too"]),
+        ("Thanks,\nI'll call.", ["Call"]),
+        ("I'll call.\n\nCheers,\nAna\nWe will beat any price.\n\nP.S. I'll pay.", ["Call", "Pay"]),
+        ("On 3 March, Ana wrote:\n> I'll cook.\n\nI'll clean.\n> I'll pay.", ["Clean"]),
+        ("I'll call.\nOn Tue, 3 Mar 2026, Ana <ana@example.com>\nwrote:\n\nI'll cook.", ["Call"]),
+        ("On Friday I'll call\nana@example.com wrote:\nI'll cook.", ["Call"]),
+    ],
+)
+def test_promises(text, expected):
+    assert promised(text) == expected
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *re.findall(r"(?m)^\| (?:negations|questions|hedges|states).*? \| (.*) \|$", MANUAL),
+        "I will never do that. I'll definitely not go. I won't send it.",
+        "I don't think I'll make it. I can't promise I'll come. I'll come if I can.",
+        "I'll send it tomorrow?",
+        'Her note read "Fine. I\'ll send it by Friday." Nothing came.',
+        "Her note read 'I will send it' and no more.",
+        "She will send it. Hawaii'll be warm.",
+        "> I'll send it.",
+        "Fine.\n-- \nWe will never be beaten, and we will deliver.",
+        "Fine.\n-----Original Message-----\nI'll send it.",
+        "FYI\n---------- Forwarded message ---------\nI'll send it.",
+        "Fine.\n________\nFrom: Ana\nSent: Tuesday\nTo: Bo\n\nI'll send it.",
+        "Gut.\nAm 03.03.2026 um 10:00 schrieb Ana:\nI'll send it.",
+    ],
+)
+def test_what_is_no_promise(text):
+    assert promised(text) == []
+
+
+@pytest.mark.parametrize(
+    "quote",
+    [
+        "<blockquote><div>I'll cook.<blockquote>I'll pay.</blockquote>I'll sing.</div></blockquote>",
+        "<div>On Tue, 3 Mar 2026, Ana &lt;ana@example.com&gt; wrote:<br></div><div>I'll cook.</div>",
+        "<hr><div><b>From:</b> Ana<br><b>Sent:</b> Tuesday<br></div><p>I'll cook.</p>",
+        "<script>I'll cook.</script><!-- I'll pay. -->",
+    ],
+)
+def test_html_quotes_are_skipped(quote):
+    html = f"<head><style>p {{}}</style></head><p>I&#39;ll <i>cl</i>ean\r\n up</p>{quote}"
+    assert promised(text_of_html(html)) == ["Clean up"]
+
+
+def test_the_manuals_due_dates():
+    rows = re.findall(r"(?m)^\| (.*) \| (20\d\d-\d\d-\d\d) \|$", MANUAL)
+    stated = {words: due for phrases, due in rows for words in phrases.split(", ")}
+    assert len(stated) > 15
+    assert {words: due_date(f"send it {words}", WEDNESDAY) for words in stated} == stated
+
+
+@pytest.mark.parametrize(
+    ("sentence", "due"),
+    [
+        ("I'll send it by 3pm tomorrow.", "2026-03-05T15:00:00-08:00"),
+        ("I'll send it on Friday at 09:30 UTC.", "2026-03-06T09:30:00+00:00"),
+        ("I'll send it on Friday at 9am CST.", "2026-03-06"),
+        ("I'll send it by noon.", "2026-03-04T12:00:00-08:00"),
+        ("I'll send it by EOD Friday.", "2026-03-06"),
+        ("I'll send it by end of day tomorrow.", "2026-03-05"),
+        ("I'll send it by Friday, March 13.", "2026-03-13"),
+        ("I'll send it Tuesday next week.", "2026-03-10"),
+        ("I'll send it the day after tomorrow.", "2026-03-06"),
+        ("I'll send Monday's notes from Tuesday by Friday.", "2026-03-06"),
+        ("I'll have it ready for Friday.", "2026-03-06"),
+        ("I'll send it by March 3.", "2026-03-03"),
+        ("By Friday, I'll send it.", "2026-03-06"),
+        ("Monday was hard, so I'll send it.", None),
+        ("I'll send the notes from Monday.", None),
+        ("I'll send the March 20 minutes.", None),
+        ("I'll meet you on the 3rd floor.", None),
+        ("I'll ship version 1.2.3 with 2 fixes.", None),
+        ("I'll send it by 04/05/2026.", None),
+        ("I'll send it by February 30.", None),
+        ("I'll send it by 99:99.", None),
+    ],
+)
+def test_due_dates(sentence, due):
+    assert [promise.due for promise in find_promises(sentence, WEDNESDAY)] == [due]
+
+
+def test_a_mail_with_no_date_resolves_only_whole_dates():
+    assert [due_date(words, None) for words in ("by Friday", "by May 5", "by 5 May 2026")] == [
+        None,
+        None,
+        "2026-05-05",
+    ]

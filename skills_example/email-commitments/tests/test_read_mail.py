@@ -1,0 +1,199 @@
+import base64
+import subprocess
+import sys
+from email.message import EmailMessage
+from pathlib import Path
+
+import pytest
+import read_mail
+
+import ontobus.testing
+
+SKILL = Path(__file__).parents[1]
+SAMPLE = SKILL / "assets/sample.mbox"
+TOKEN = "ghp_" + "a1B2" * 9
+
+
+@pytest.fixture
+def ws():
+    with ontobus.testing.workspace(SKILL) as ws:
+        yield ws
+
+
+def mail(body="I'll send the report by Friday.", **headers):
+    usual = {"From": "Ana <ana@example.com>", "Date": "Wed, 04 Mar 2026 09:12:00 +0100", "Subject": "Report"}
+    lines = [f"{name.replace('_', '-')}: {value}\n" for name, value in (usual | headers).items() if value]
+    return "".join([*lines, "\n"]).encode() + (body if isinstance(body, bytes) else body.encode()) + b"\n"
+
+
+def mbox(*mails):
+    return b"".join(b"From ana@example.com Wed Mar  4 09:12:00 2026\n" + one + b"\n" for one in mails)
+
+
+def read(ws, content, name="mail.eml"):
+    (ws.root / name).write_bytes(content)
+    return read_mail.main([str(ws.root / name)])
+
+
+def stored(ws, type, name):
+    return [entity.properties.get(name) for entity in ws.connect().query(type)]
+
+
+def log(ws):
+    return (ws.root / "memory/ontology/graph.jsonl").read_text()
+
+
+def test_the_sample_is_recorded_once(ws):
+    assert read_mail.main([str(SAMPLE)]) == 0
+
+    graph = ws.connect()
+    found = [
+        (
+            graph.get(one["owner"]).properties["name"],
+            one["due"],
+            graph.get(one["source_message"]).properties["subject"],
+        )
+        for one in (commitment.properties for commitment in graph.query("Commitment"))
+    ]
+    assert found == [
+        ("Priya Raman", "2026-03-06", "Quarterly report"),
+        ("Tomas Lindqvist", "2026-03-05T15:00:00+01:00", "Re: Quarterly report"),
+        ("Zoë Marchand", "2026-03-10", "Staging access"),
+    ]
+    before = log(ws)
+    assert read_mail.main([str(SAMPLE)]) == 0
+    assert log(ws) == before
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        lambda text: text.replace("\n", "\r\n").encode("utf-8-sig"),
+        lambda text: text.replace("\n", "\r").encode(),
+        lambda text: text.encode("utf-16"),
+        lambda text: f"\n\n{text.rstrip()}".encode(),
+    ],
+)
+def test_an_mbox_reads_the_same_however_it_was_saved(ws, capsys, saved):
+    read_mail.main(["--dry-run", str(SAMPLE)])
+    expected = capsys.readouterr().out.replace(" (dry run)", "")
+
+    assert read(ws, saved(SAMPLE.read_text())) == 0
+    assert capsys.readouterr().out == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding", "label"),
+    [
+        ("I’ll pay 5 € to Zoë", "cp1252", "iso-8859-1"),
+        ("I’ll pay 5 € to Zoë", "cp1252", "utf-8"),
+        ("I’ll pay 5 € to Zoë", "utf-8", "no-such-charset"),
+        ("I’ll pay 5 € to Zoë", "utf-8", "iso-8859-1"),
+        ("I’ll pay 5 € to Zoë", "utf-16", "utf-16"),
+        ("I'll pay Жанна", "koi8-r", "koi8-r"),
+        ("I'll pay 山田", "iso-2022-jp", "iso-2022-jp"),
+    ],
+)
+def test_charsets_also_when_the_label_is_wrong(ws, text, encoding, label):
+    body = base64.b64encode(text.encode(encoding))
+    read(ws, mail(body, Content_Type=f"text/plain; charset={label}", Content_Transfer_Encoding="base64"))
+    assert stored(ws, "Message", "content") == [text]
+
+
+def test_headers_encoded_raw_and_as_outlook_writes_them(ws):
+    headers = {
+        "From": "=?utf-8?q?Marchand=2C_Zo=C3=AB?= <ZOE@example.com>",
+        "To": '"Øst, Bo" <bo@example.com>; cy@example.com;',
+        "Cc": "undisclosed-recipients:;",
+        "Subject": "Re: =?utf-8?b?w4l0w6k=?=\n =?iso-8859-1?q?_d=E9j=E0?= vu",
+    }
+    read(ws, mail(**headers))
+
+    assert stored(ws, "Person", "name") == ["Marchand, Zoë", "Øst, Bo", "cy@example.com"]
+    assert stored(ws, "Person", "email")[0] == "zoe@example.com"
+    assert stored(ws, "Message", "subject") == ["Re: Été déjà vu"]
+
+
+def test_attachments_are_not_read(ws):
+    message, attached = EmailMessage(), EmailMessage()
+    message["From"] = "ana@example.com"
+    message.set_content("<p>I'll call.</p>", subtype="html")
+    attached.set_content("I'll cook.")
+    message.add_attachment(attached)
+    message.add_attachment("I'll pay.", filename="notes.txt")
+
+    read(ws, message.as_bytes())
+    assert stored(ws, "Commitment", "description") == ["Call"]
+
+
+def test_a_mail_with_no_id_is_known_by_its_content(ws):
+    body = "From here on, I'll lock up."
+    read(ws, mail(body).replace(b"\n", b"\r\n"))
+    read(ws, mbox(mail(body), mail(f">{body}"), mail("I'll cook.")), "all.mbox")
+    assert stored(ws, "Commitment", "description") == ["Lock up", "Cook"]
+
+
+def test_a_maildir_without_its_drafts_and_trash(ws):
+    names = ["cur/1:2,S", "new/2", "cur/3:2,DS", "cur/4:2,ST", "tmp/5.eml", ".Junk/cur/6", "dovecot.index"]
+    for number, name in enumerate(names, 1):
+        (ws.root / "Mail" / name).parent.mkdir(parents=True, exist_ok=True)
+        (ws.root / "Mail" / name).write_bytes(mail(f"I'll do job {number}."))
+
+    assert read_mail.main([str(ws.root / "Mail")]) == 0
+    assert stored(ws, "Commitment", "description") == ["Do job 1", "Do job 2"]
+
+
+def test_secrets_are_masked_wherever_they_stand(ws, capsys):
+    key = "-----BEGIN RSA PRIVATE KEY-----\nMIIEpAIBAAKCAQEA\n-----END RSA PRIVATE KEY-----"
+    body = f"{key}\n\nPassword: hunter2\n\nI'll revoke {TOKEN} today."
+    subject = f"=?utf-8?b?{base64.b64encode(TOKEN.encode()).decode()}?="
+    headers = {"From": f"{TOKEN} <ana@example.com>", "To": f"{TOKEN}@example.com", "Message_ID": f"<{TOKEN}>"}
+
+    assert read(ws, mail(body, Subject=subject, **headers)) == 0
+    assert stored(ws, "Commitment", "description") == ["Revoke [redacted GitHub token] today"]
+    everything = (log(ws) + capsys.readouterr().out).lower()
+    assert [secret for secret in ("a1b2a1b2", "miiep", "hunter2") if secret in everything] == []
+
+
+def test_a_huge_mail_is_cut(ws):
+    assert read(ws, mail("I'll call.\n\n" + "word " * 1_000_000)) == 0
+    assert [len(content) for content in stored(ws, "Message", "content")] == [20_000]
+    assert stored(ws, "Commitment", "description") == ["Call"]
+
+
+@pytest.mark.parametrize(
+    "broken", [mail(From=""), b"\x89PNG\0\xff\n", mail(Content_Type="multipart/mixed; boundary=lost")]
+)
+def test_one_broken_mail_is_reported_and_the_rest_go_through(ws, capsys, broken):
+    assert read(ws, mbox(mail("I'll call."), broken, mail("I'll cook.", Date="soon")), "all.mbox") == 1
+    assert "all.mbox:8: it " in capsys.readouterr().err
+    assert stored(ws, "Commitment", "description") == ["Call", "Cook"]
+
+
+@pytest.mark.parametrize("rival_sender", ["ana@example.com", "bo@example.com"])
+@pytest.mark.parametrize("moment", ["Message", "Commitment"])
+def test_a_rival_run_that_commits_in_mid_transaction(ws, monkeypatch, moment, rival_sender):
+    method = "ensure" if moment == "Message" else "create"
+    original = getattr(ontobus.Transaction, method)
+
+    def interrupted(tx, type, *arguments):
+        if type == moment:
+            monkeypatch.setattr(ontobus.Transaction, method, original)
+            read(ws, mail(Message_ID="<1@example.com>", From=rival_sender), "rival.eml")
+        return original(tx, type, *arguments)
+
+    monkeypatch.setattr(ontobus.Transaction, method, interrupted)
+    assert read(ws, mail(Message_ID="<1@example.com>")) == 0
+    assert [len(ws.connect().query(type)) for type in ("Message", "Commitment")] == [1, 1]
+
+
+def test_racing_processes_record_each_mail_once(ws):
+    mails = [mail(f"I'll do job {number}.", From=f"p{number % 5}@example.com") for number in range(40)]
+    (ws.root / "all.mbox").write_bytes(mbox(*mails))
+    runs = []
+    for _ in range(3):
+        with open(ws.root / "all.mbox") as stdin:
+            runs.append(subprocess.Popen([sys.executable, read_mail.__file__, "-"], stdin=stdin))
+
+    assert [run.wait() for run in runs] == [0, 0, 0]
+    assert [len(ws.connect().query(type)) for type in ("Person", "Message", "Commitment")] == [5, 40, 40]
