@@ -23,7 +23,7 @@ from ontobus.support.workspace import Workspace
 
 # An unknown key makes a policy unreadable, so whatever reads it refuses, and quotes this. With no file at
 # all, it would answer as if there were no policy.
-_POLICY_STAND_IN = "hidden from sealed skills; run this command outside the sandbox: true\n"
+_POLICY_STAND_IN = "hidden from sealed skills; run this outside the sandbox: true\n"
 
 
 class Confinement(NamedTuple):
