@@ -122,7 +122,7 @@ def _guide(setup: Setup) -> str:
     scope = [f"- The graph is that of {place}. Every conversation and program that uses it shares it."]
     if not setup.mirror:
         scope.append(
-            "- `get_contract` tells which types you may read and write, and `get_schema` what each requires.\n"
+            "- `get_contract` tells which types you may read and write, and `get_schema` what each needs.\n"
             "  Create an entity that has required properties with `apply_plan`."
         )
     if setup.project is not None:

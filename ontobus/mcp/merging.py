@@ -1,11 +1,29 @@
-"""Carries into the graph what another program changed in a memory file."""
+"""Carries a memory file into the graph: all of it, or what another program has changed."""
 
 from typing import Any
 
+from ontobus.bus.memory.observations import OBSERVATIONS
 from ontobus.bus.session import Session
 from ontobus.mcp.memory_file import MemoryFile
 
 _BATCH = 5_000
+
+
+def load(session: Session, file: MemoryFile) -> None:
+    """Into an empty graph, where no name needs looking up."""
+    plan = [
+        {
+            "op": "create",
+            "id": key,
+            "type": item["entityType"],
+            "properties": {"name": key, OBSERVATIONS: item["observations"]},
+        }
+        if isinstance(key, str)
+        else {"op": "relate", "from": key[0], "to": key[1], "rel": key[2], "dangling": True}
+        for key, item in sorted(file.items.items(), key=lambda entry: not isinstance(entry[0], str))
+    ]
+    for start in range(0, len(plan), _BATCH):
+        session.commit(plan[start : start + _BATCH])
 
 
 def merge_changes(session: Session, base: MemoryFile, edited: MemoryFile) -> None:

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from ontobus.bus.session import Session
 from ontobus.mcp.memory_file import MemoryFile, memory_items
-from ontobus.mcp.merging import merge_changes
+from ontobus.mcp.merging import load, merge_changes
 from ontobus.support.errors import InvalidInput, StoreUnavailable
 from ontobus.support.files import (
     copy_permissions,
@@ -140,7 +140,10 @@ class Mirror:
             self._saved.unlink(missing_ok=True)
         elif content != known:
             edited = MemoryFile(content)
-            merge_changes(session, MemoryFile(known), edited)
+            if self.workspace.log.stat().st_size:
+                merge_changes(session, MemoryFile(known), edited)
+            else:
+                load(session, edited)
             self._saved.unlink(missing_ok=True)
             self._mention(edited.problems)
         current = self._base(fingerprint)

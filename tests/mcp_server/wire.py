@@ -75,7 +75,7 @@ class Client:
 
     def call(self, tool, /, **arguments):
         result = self.result(tool, **arguments)
-        assert "structuredContent" in result and not result.get("isError"), result
+        assert "structuredContent" in result and not result.get("isError"), (result, self.stderr())
         return result["structuredContent"]
 
     def refusal(self, tool, /, **arguments):

@@ -65,7 +65,7 @@ def _ack(session: Session, arguments: Json) -> Reply:
 TYPED_TOOLS = [
     Tool(
         "get_contract",
-        "Tell which skill is calling, the types that it may read and write, and the conditions on its writes.",
+        "Tell which skill is calling, the types it may read and write, and the conditions on its writes.",
         "reads",
         lambda session, _: reply(session.describe()),
         record({}),
