@@ -29,7 +29,7 @@ class RightUse(NamedTuple):
 class SkillUse(NamedTuple):
     name: str
     installed: bool
-    has_contract: bool
+    contract: Literal["in force", "unapproved", "broken"] | None
     observed: bool
     sealed: bool
     """By the policy as it is now. `records` and each right's `levels` say how it really ran."""
@@ -78,9 +78,17 @@ def compare(
             if is_asked(right.type) or (right.type == WILDCARD and not _denies(found, type_name))
         ]
         if type_name is None or rights or name in records:
-            marks = (found, found and found.declared, found and found.observed, found and found.seal)
-            skills.append(SkillUse._make([name, *map(bool, marks), rights, dict(records.get(name, {}))]))
+            skills.append(_skill_use(name, found, rights, dict(records.get(name, {}))))
     return Audit(evidence.period, skills, refusals, writes)
+
+
+def _skill_use(name: str, skill: Skill | None, rights: list[RightUse], records: dict[str, int]) -> SkillUse:
+    if skill is None:
+        return SkillUse(name, False, None, False, False, rights, records)
+    use = SkillUse(name, True, None, skill.observed, skill.seal is not None, rights, records)
+    if skill.declared:
+        return use._replace(contract="unapproved" if skill.is_held_back else "in force")
+    return use._replace(contract="broken") if skill.broken else use
 
 
 def _denies(skill: Skill | None, type_name: str | None) -> bool:

@@ -1,5 +1,7 @@
 """Declared against observed use, for a terminal and as JSON."""
 
+import itertools
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from ontobus.audit.evidence import UNATTRIBUTED, Period, Refusal
@@ -39,9 +41,9 @@ def audit_lines(audit: Audit) -> Iterator[str]:
     if quiet:
         sealed = {skill.name for skill in quiet if skill.sealed}
         yield from (f"no rights, and not seen in use: {listed([one.name for one in quiet], sealed)}", "")
-    yield from _section("refusals", [_refusal_row(one) for one in audit.refusals[:_MOST_REFUSALS]])
+    yield from _section("refusals", [_refusal_row(one) for one in _fair_share(audit.refusals)])
     if (rest := len(audit.refusals) - _MOST_REFUSALS) > 0:
-        yield from (f"and {counted(rest, 'earlier kind')} of refusal; use --skill, --type or --json", "")
+        yield from (f"and {counted(rest, 'more kind')} of refusal; use --skill, --type or --json", "")
     for title, level in (("the operator's writes", "operator"), ("unattributed writes", UNATTRIBUTED)):
         rows = [
             (one.type, counted(one.records, "record"), f"last {time_text(one.last)}")
@@ -66,7 +68,9 @@ def totals(audit: Audit) -> list[tuple[int, str]]:
 def skill_marks(skill: SkillUse) -> list[str]:
     marks = {
         "removed": not skill.installed,
-        "no contract": skill.installed and not skill.has_contract,
+        "no contract": skill.installed and skill.contract is None,
+        "broken": skill.contract == "broken",
+        "unapproved": skill.contract == "unapproved",
         "observed": skill.observed,
         "sealed": skill.sealed,
     }
@@ -114,6 +118,13 @@ def _skill_lines(skill: SkillUse) -> Iterator[str]:
     if skill.records:
         yield f"  records written: {records_text(skill)}"
     yield ""
+
+
+def _fair_share(refusals: list[Refusal]) -> list[Refusal]:
+    """Each caller's latest comes before anyone's second, so that one flood can't fill the list."""
+    places: defaultdict[str | None, Iterator[int]] = defaultdict(itertools.count)
+    ranked = sorted(refusals, key=lambda one: next(places[None if one.reason == "identity" else one.skill]))
+    return ranked[:_MOST_REFUSALS]
 
 
 def _refusal_row(refusal: Refusal) -> tuple[str, ...]:

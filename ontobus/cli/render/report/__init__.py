@@ -15,10 +15,12 @@ from ontobus.cli.render import usage
 from ontobus.cli.render.findings import tally
 from ontobus.contracts.contract import WILDCARD
 from ontobus.graph.model import kind_of
+from ontobus.registry.wording import counted
 from ontobus.support.jsontext import Json
 from ontobus.support.version import __version__
 
 _HERE = Path(__file__).parent
+_SCRIPTS = ("pictures.js", "diagram.js", "page.js")
 
 
 def report_html(overview: Overview, title: str, time: str) -> str:
@@ -28,7 +30,7 @@ def report_html(overview: Overview, title: str, time: str) -> str:
     cells: dict[str, dict[str, list[Edge]]] = {}
     for edge in overview.edges:
         cells.setdefault(edge.skill, {}).setdefault(edge.kind, []).append(edge)
-    style, scripts = _asset("report.css"), [_dagre(), _asset("diagram.js") + _asset("page.js")]
+    style, scripts = _asset("report.css"), [_dagre(), "\n".join(map(_asset, _SCRIPTS))]
     environment = Environment(
         loader=FileSystemLoader(_HERE),
         autoescape=True,
@@ -54,6 +56,7 @@ def report_html(overview: Overview, title: str, time: str) -> str:
         when=lambda time: usage.time_text(known)[:16] if (known := utc_time(time)) else "unknown",
         type_label=_type_label,
         edge_text=_edge_text,
+        counted=counted,
         tally=tally,
         usage=usage,
     )
@@ -97,11 +100,11 @@ def _type_label(name: str) -> str:
 
 def _edge_text(edge: Edge) -> str:
     parts = [
-        f"{edge.verb} {use.right}: {usage.STATUS_WORDS[use.status]}"
-        + (f", last {use.last[:10]} ({', '.join(use.levels)})" if use.last else "")
+        ("" if use.right == use.type else f"{use.right}: ")
+        + " · ".join(filter(None, (usage.STATUS_WORDS[use.status], use.last and use.last[:10], *use.levels)))
         for use in edge.uses
     ]
-    return "; ".join(parts) or f'{edge.verb} it through "*": not seen'
+    return "; ".join(parts) or 'allowed through "*", not seen'
 
 
 def _as_text(value: Any) -> Any:

@@ -1,6 +1,7 @@
 // Focus and search. The focus lives in the address, so links, the keyboard and Back all just work.
 
 const MOST_MATCHES = 12;
+const UNKNOWN_MARKS = ["no contract", "broken", "observed"];
 
 const byId = (id) => document.getElementById(id);
 const data = JSON.parse(byId("graph").textContent);
@@ -30,7 +31,7 @@ function showDiagram() {
 function rightsList(heading, edges) {
   const items = edges.map((edge) => {
     const other = nodes.get(focused.sort === "type" ? edge.skill : edge.type);
-    return element("li", { className: edge.state }, linkTo(other), ...badges(other), element("small", {}, edge.text));
+    return element("li", { className: edge.state }, linkTo(other), element("small", {}, edge.text));
   });
   return items.length ? [element("h4", {}, heading), element("ul", {}, ...items)] : [];
 }
@@ -48,18 +49,19 @@ function showDetails() {
   if (!focused) return;
   const isType = focused.sort === "type";
   const own = data.edges.filter((edge) => edge[focused.sort] === focused.id && (isType || edge.state !== "possible"));
-  const unknown = data.nodes.filter((node) => node.marks.includes("no contract") || node.marks.includes("observed"));
+  const unknown = data.nodes.filter((node) => node.marks.some((mark) => UNKNOWN_MARKS.includes(mark)));
   const facts = [
     focused.description,
     focused.path && element("code", {}, focused.path),
     focused.records && `Records written: ${focused.records}`,
-    isType && unknown.length && `Unknown: ${counted(unknown.length, "skill")} observed or with no contract.`,
+    isType && unknown.length && `Unknown: ${counted(unknown.length, "skill")} observed, broken or with no contract.`,
   ];
   own.sort(byConcern);
   byId("focus").textContent = `${shortened(focused.name)} ✕`;
   byId("focus").ariaLabel = `Clear the focus on ${focused.name}`;
   byId("details").replaceChildren(
-    element("h3", {}, focused.name, ...badges(focused)),
+    element("h3", {}, focused.name),
+    element("div", {}, ...badges(focused)),
     ...facts.filter(Boolean).map((fact) => element("p", {}, fact)),
     ...rightsList(isType ? "Readers" : "Reads", own.filter(isRead)),
     ...rightsList(isType ? "Writers" : "Writes", own.filter((edge) => !isRead(edge))),
@@ -91,9 +93,24 @@ function filterTables() {
     section.querySelector(".scroll").hidden = !shown;
     section.querySelector(".empty").hidden = shown > 0;
   }
-  for (const link of document.querySelectorAll(".matrix thead a")) {
-    link.parentNode.classList.toggle("chosen", link.hash === `#${focused?.id}`);
+  const matrix = document.querySelector(".matrix");
+  if (matrix) fitColumns(matrix);
+}
+
+// Empty columns go, and if the rest still don't fit, their headings stand upright.
+function fitColumns(matrix) {
+  const rows = [...matrix.tBodies[0].rows].filter((row) => !row.hidden);
+  const inUse = new Set(rows.flatMap(idsOf));
+  for (const link of matrix.tHead.querySelectorAll("a")) {
+    const heading = link.parentNode;
+    const [id, column] = [link.hash.slice(1), heading.cellIndex];
+    for (const row of [heading.parentNode, ...rows]) {
+      row.cells[column].hidden = !inUse.has(id);
+      row.cells[column].classList.toggle("chosen", id === focused?.id);
+    }
   }
+  matrix.classList.remove("crowded");
+  matrix.classList.toggle("crowded", matrix.offsetWidth > matrix.parentNode.clientWidth + 1);
 }
 
 function showMatches() {
