@@ -1,11 +1,13 @@
 """JSON messages over a local socket, and sessions served through them. The far end is never trusted."""
 
 import json
+import re
 import socket
 import threading
 import time
 from collections.abc import Callable, Collection
 from contextlib import suppress
+from itertools import islice
 from typing import Any, cast
 
 from ontobus.bus.session import Session
@@ -22,6 +24,7 @@ from ontobus.support.jsontext import Json, compact, plain_copy
 
 SESSION_CALLS = frozenset(name for name in vars(Session) if not name.startswith("_")) - {"close"}
 SEALED_MESSAGE_BYTES = 32 * 1024 * 1024
+_SEALED_MESSAGE_VALUES = 2_000_000
 _HEADER = 8
 _CHUNK = 1 << 18
 _ENVELOPE_DEPTH = 4
@@ -51,7 +54,7 @@ class Channel:
         self._buffer = bytearray()
 
     def send(self, message: Json, *, timeout: float | None = None) -> None:
-        body = _encoded(message)
+        body = compact(message).encode()
         if self._far_limit is not None and len(body) > self._far_limit:
             raise InvalidInput(
                 f"the request is over the channel's size limit of {size_in_words(self._far_limit)}",
@@ -77,17 +80,20 @@ class Channel:
                 return None
         body = self._buffer[_HEADER : _HEADER + size]
         del self._buffer[: _HEADER + size]
+        return self._parse(body)
+
+    def close(self) -> None:
+        self._socket.close()
+        self._buffer.clear()
+
+    def _parse(self, body: bytearray) -> Json:
         try:
-            message = json.loads(body)
+            message = json.loads(body.decode())
         except (ValueError, RecursionError):
             message = None
         if not isinstance(message, dict):
             raise ChannelBroken("it sent something other than a JSON object")
         return message
-
-    def close(self) -> None:
-        self._socket.close()
-        self._buffer.clear()
 
     def _read(self, deadline: float | None) -> bool:
         """False if nothing comes in time."""
@@ -112,12 +118,25 @@ class Channel:
         return size
 
 
-def _encoded(message: Json) -> bytes:
-    try:
-        return compact(message).encode()
-    except (TypeError, ValueError, RecursionError):
-        # A local session takes dates and the like, and names what it can't take.
-        return compact(plain_copy(message, "the request", depth=-_ENVELOPE_DEPTH)).encode()
+class SealedChannel(Channel):
+    """Our end of a channel to a sealed skill. Tiny values take 25 times their size once they are parsed."""
+
+    def __init__(self, connection: socket.socket) -> None:
+        super().__init__(connection, limit=SEALED_MESSAGE_BYTES)
+
+    def _parse(self, body: bytearray) -> Json:
+        if _has_too_many_values(body):
+            raise ChannelBroken(f"it sent a message over the limit of {_SEALED_MESSAGE_VALUES:,} values")
+        return super()._parse(body)
+
+
+def _has_too_many_values(body: bytearray) -> bool:
+    """Each value follows a bracket or a comma. The quick count takes in those inside strings too."""
+    if len(body) <= _SEALED_MESSAGE_VALUES or sum(map(body.count, b"[{,")) <= _SEALED_MESSAGE_VALUES:
+        return False
+    # Each match runs up to the next mark that is outside a string, or to the end.
+    pieces = re.finditer(rb'(?s)(?:[^"\[{,]++|"(?:[^"\\]++|\\.?)*+"?)*+.?', body)
+    return next(islice(pieces, _SEALED_MESSAGE_VALUES, None), None) is not None
 
 
 def answer(session: Session, request: Json, allowed: Collection[str] = SESSION_CALLS) -> Json:
@@ -174,7 +193,11 @@ class Remote:
     def _exchange(self, request: Json) -> Json:
         # A far end that has hung up may have said why.
         with suppress(ChannelBroken):
-            self._channel.send(request)
+            try:
+                self._channel.send(request)
+            except (TypeError, ValueError, RecursionError):
+                # A local session takes dates and the like, and names what it can't take.
+                self._channel.send(plain_copy(request, "the request", depth=-_ENVELOPE_DEPTH))
         reply = self._channel.receive()
         assert reply is not None
         return reply

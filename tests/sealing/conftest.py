@@ -12,6 +12,7 @@ import pytest
 from ontobus.bus.sealing.bubblewrap import try_bubblewrap
 from ontobus.support.errors import OntobusError
 from tests.helpers import require
+from tests.stores.fixtures import postgres  # noqa: F401
 
 NOBODY = 65534
 _NEEDED = "ontobus pydantic pydantic_core annotated_types typing_extensions typing_inspection yaml watchdog"

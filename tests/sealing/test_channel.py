@@ -133,6 +133,9 @@ def test_bad_messages_get_nothing_and_the_parent_keeps_serving(crm):
             assert "size limit" in opened(size.to_bytes(8)).receive()["message"]
         assert "size limit" in refusal(skill.search, "x" * 2**25)
 
+        assert "2,000,000 values" in opened(framed(b'{"a":[' + b"[]," * 10**6 + b"0]}")).receive()["message"]
+        assert skill.query("Person", {"name": '",' * 2_100_000}) == []
+
         channel = opened()
 
         def ask(call, *args, **options):

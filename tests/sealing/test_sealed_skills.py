@@ -6,7 +6,7 @@ from pathlib import Path
 
 from tests.helpers import ONTOBUS
 from tests.mcp_server.wire import Client
-from tests.sealing.inside import authors
+from tests.sealing.inside import authors, python
 
 EXAMPLES = Path(__file__).parents[2] / "skills_example"
 
@@ -45,6 +45,19 @@ def test_mcp_serves_inside(crm):
     assert "may not write Note" in client.refusal("create_entities", entities=[note])
     assert client.close() == 0
     assert authors(crm) == {("crm", "sealed")}
+
+
+def test_a_postgresql_store_is_reached_only_through_the_channel(crm, postgres):
+    crm.policy(sealed={"crm": {"network": True}})
+    store = {"ONTOBUS_STORE": postgres.url()}
+    code = f"""
+        assert "ONTOBUS_STORE" not in os.environ
+        assert b"postgresql:" not in open("/proc/1/environ", "rb").read()
+        assert not os.path.exists({str(postgres.socket)!r})
+        ontobus.connect().create("Person", {{"name": "Bo"}})
+        """
+    python(crm, code, env=store)
+    assert [person["properties"] for person in crm.json("list", env=store)] == [{"name": "Bo"}]
 
 
 def handled_by(ws, code, **subscription):

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from typing import Any, cast
 
-from ontobus.bus.channel import SEALED_MESSAGE_BYTES, SESSION_CALLS, Channel, ChannelBroken, answer
+from ontobus.bus.channel import SESSION_CALLS, Channel, ChannelBroken, SealedChannel, answer
 from ontobus.bus.dispatch.deliveries import Failure, Job, Result
 from ontobus.bus.launch import skill_environment
 from ontobus.bus.local import LocalSession
@@ -47,7 +47,7 @@ class WorkerProcess:
         self._session = session
         self._reads = cast(Session, ServedSession(session)) if access.seal else session
         ours, theirs = socket.socketpair()
-        self._channel = Channel(ours, limit=SEALED_MESSAGE_BYTES) if access.seal else Channel(ours)
+        self._channel = SealedChannel(ours) if access.seal else Channel(ours)
         with ExitStack() as cleanup, theirs:
             cleanup.callback(self._channel.close)
             self._process = cleanup.enter_context(_started(session, access, theirs.fileno()))

@@ -6,7 +6,7 @@ import time
 from contextlib import nullcontext, suppress
 from typing import cast
 
-from ontobus.bus.channel import SEALED_MESSAGE_BYTES, Channel, ChannelBroken, answer
+from ontobus.bus.channel import Channel, ChannelBroken, SealedChannel, answer
 from ontobus.bus.sealing.served import CALLS, ServedSession
 from ontobus.bus.session import Session
 from ontobus.support.errors import InvalidInput, OntobusError, StoreUnavailable, error_to_json
@@ -61,7 +61,7 @@ class Server:
                 _part_with(Channel(connection), StoreUnavailable(message, fix="close some, and try again"))
 
     def _serve(self, connection: socket.socket) -> None:
-        channel = Channel(connection, limit=SEALED_MESSAGE_BYTES)
+        channel = SealedChannel(connection)
         try:
             while not self._is_closing:
                 self._answer_next(channel)
