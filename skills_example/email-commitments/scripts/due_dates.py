@@ -29,10 +29,10 @@ def due_date(words: str, sent: datetime | None, *, is_lead: bool = False) -> str
     """An ISO date, or a time with its zone. Words that lead up to a promise count only if they end in one."""
     words = words.rstrip(", ") if is_lead else words
     candidates = [
-        (not _DEADLINE.search(words[: found.start()]), found.start(), rank, found, resolve)
+        (not _DEADLINE.search(_before(found)), found.start(), rank, found, resolve)
         for rank, (pattern, resolve) in enumerate(_FORMS)
         for found in pattern.finditer(words)
-        if not _TOPIC.search(words[: found.start()]) and (not is_lead or found.end() == len(words))
+        if not _TOPIC.search(_before(found)) and (not is_lead or found.end() == len(words))
     ]
     clock = _CLOCK.search(words)
     try:
@@ -41,9 +41,13 @@ def due_date(words: str, sent: datetime | None, *, is_lead: bool = False) -> str
             day = resolve(found, sent.date() if sent else None)
         else:
             day = sent.date() if sent and clock and not is_lead else None
-        return day and _with_time(day, clock, sent)
+        return _with_time(day, clock, sent) if day else None
     except (ValueError, OverflowError):
         return None
+
+
+def _before(found: re.Match[str]) -> str:
+    return found.string[max(0, found.start() - 40) : found.start()]
 
 
 def _with_time(day: date, clock: re.Match[str] | None, sent: datetime | None) -> str:
@@ -80,7 +84,7 @@ def _weekday(found: re.Match[str], today: date) -> date:
     weekday = _DAY_NAMES.index(found["day"][:3].lower())
     if "next" in found[0].lower():
         return today + relativedelta(days=1, weekday=MO) + relativedelta(weekday=weekday)
-    may_be_today = "this" in found[0].lower() or _DEADLINE.search(found.string[: found.start()])
+    may_be_today = "this" in found[0].lower() or _DEADLINE.search(_before(found))
     return today + relativedelta(days=0 if may_be_today else 1, weekday=weekday)
 
 

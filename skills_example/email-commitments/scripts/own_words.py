@@ -61,8 +61,8 @@ def _is_signed(before: list[str], after: list[str]) -> bool:
 def text_of_html(html: str) -> str:
     """Plain text, with quotes marked as plain mail marks them."""
     reader = _Html()
-    reader.feed(html[:_LONGEST_HTML])
-    reader.close()
+    # A last tag flushes the text. `close` would too, but takes quadratic time over tags that never end.
+    reader.feed(html[:_LONGEST_HTML] + "<br>")
     return "\n".join(" ".join(line.split()) for line in "".join(reader.pieces).split("\n"))
 
 

@@ -78,6 +78,11 @@ def test_html_quotes_are_skipped(quote):
     assert promised(text_of_html(html)) == ["Clean up"]
 
 
+@pytest.mark.parametrize("ending", ["", "<a " * 100_000, "<!--" * 100_000], ids=["text", "tag", "comment"])
+def test_html_that_never_ends(ending):
+    assert promised(text_of_html(f"<p>I'll call R&D{ending}")) == ["Call R&D"]
+
+
 def test_the_manuals_due_dates():
     rows = re.findall(r"(?m)^\| (.*) \| (20\d\d-\d\d-\d\d) \|$", MANUAL)
     stated = {words: due for phrases, due in rows for words in phrases.split(", ")}
