@@ -10,7 +10,7 @@ from types import ModuleType
 from ontobus.bus.dispatch.deliveries import Deliveries, Job
 from ontobus.bus.dispatch.handlers import Handlers
 from ontobus.bus.inbox import HOP_LIMIT
-from ontobus.bus.launch import skill_environment
+from ontobus.bus.launch import identity_environment
 from ontobus.bus.local import LocalSession
 from ontobus.registry.access import all_access
 from ontobus.support.errors import ConditionFailed, Conflict, OntobusError
@@ -54,9 +54,8 @@ class _Consumer:
             raise _noted(ConditionFailed(failure.text, rule=HOP_LIMIT), job)
         if not jobs:
             return 0
-        settings = skill_environment(self.session.workspace, self.session.guard.access)
-        ours = {name: value for name, value in settings.items() if name.startswith("ONTOBUS_")}
-        with environment(ours), chdir(self._folder), self._imports.in_force():
+        settings = identity_environment(self.session.workspace, self.session.guard.access)
+        with environment(settings), chdir(self._folder), self._imports.in_force():
             for delivered, job in enumerate(jobs):
                 try:
                     self._deliver(job)
