@@ -52,3 +52,11 @@ def test_mangled_lines_are_skipped_and_the_next_entry_is_whole(story, ws, cli):
     assert cli("audit", "--json") == before
     cli("--as", "email-reader", "list", "--type", "Credential", code=3)
     assert cli("audit", "--json")["refusals"][0]["times"] == 4
+
+
+@pytest.mark.parametrize("line_end", [b"\r\n", b"\r"])
+def test_a_trail_saved_by_an_editor_reads_the_same(story, ws, cli, line_end):
+    before = cli("audit", "--json")
+    file = ws.log.parent / "audit.jsonl"
+    file.write_bytes(b"\xef\xbb\xbf" + file.read_bytes().replace(b"\n", line_end))
+    assert cli("audit", "--json") == before

@@ -41,7 +41,7 @@ class FileTrail:
     def entries(self) -> list[Json]:
         try:
             with open(self._workspace.trail, "rb") as file:
-                return merged(filter(None, map(_entry, file)), by_day=True)
+                return merged(filter(None, map(_entry, file.read().splitlines())), by_day=True)
         except FileNotFoundError:
             return []
 
