@@ -22,19 +22,13 @@ _encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), check_circ
 
 
 def memory_lines(session: Session) -> Iterator[str]:
-    """All that the caller may see, as lines without their ends."""
-    return (line_of(item) for item in memory_items(session).values())
+    """All that the caller may see, as lines without their ends. In ASCII, so any output can carry them."""
+    return (compact(_row(item)) for item in memory_items(session).values())
 
 
 def memory_items(session: Session) -> dict[Key, Json]:
     graph = session.memory_read()
     return {_key(item): item for item in (*graph["entities"], *graph["relations"])}
-
-
-def line_of(item: Json, extras: Json | None = None) -> str:
-    line = _encode({"type": "entity" if "name" in item else "relation", **item, **(extras or {})})
-    # A lone surrogate has no UTF-8 form, and its Python escape is also its JSON one.
-    return line if line.isascii() else line.encode(errors="backslashreplace").decode()
 
 
 class MemoryFile:
@@ -64,7 +58,9 @@ class MemoryFile:
                     self.kept.append(line)
 
     def rewritten(self, items: dict[Key, Json]) -> bytes:
-        lines = [line_of(item, self.extras.get(key)).encode() for key, item in items.items()]
+        rows = (_row(item) | self.extras.get(key, {}) for key, item in items.items())
+        # A lone surrogate has no UTF-8 form, and its Python escape is also its JSON one.
+        lines = [_encode(row).encode(errors="backslashreplace") for row in rows]
         written = set(lines) if self.kept else ()
         return b"\n".join([*lines, *(line for line in self.kept if line not in written), b""])
 
@@ -102,6 +98,10 @@ def _rows(value: Any) -> list[Any]:
     if isinstance(value, dict) and value and value.keys() <= {"entities", "relations"}:
         return [row for part in value.values() for row in (part if isinstance(part, list) else [part])]
     return value if isinstance(value, list) else [value]
+
+
+def _row(item: Json) -> Json:
+    return {"type": "entity" if "name" in item else "relation", **item}
 
 
 def _key(item: Json) -> Key:

@@ -17,7 +17,8 @@ from ontobus.mcp.mirror import Mirror, Warn
 from ontobus.registry.skill import OPERATOR
 from ontobus.support.errors import OntobusError
 
-_SHORTEST_PAUSE = 0.2
+_QUIET_SECONDS = 0.2
+_LONGEST_DELAY_SECONDS = 2.0
 
 
 class Saver:
@@ -37,13 +38,22 @@ class Saver:
         self._save()
 
     def _keep_saving(self) -> None:
-        pause = _SHORTEST_PAUSE
-        while self._wanted.wait() and not self._closed.wait(pause):
-            self._wanted.clear()
+        took = 0.0
+        # Under constant writes, saving takes at most half of one core.
+        while self._wait_for_a_lull(max(_LONGEST_DELAY_SECONDS, took)):
             started = time.monotonic()
             self._save()
-            # Under constant writes, saving takes at most half of one core.
-            pause = max(_SHORTEST_PAUSE, time.monotonic() - started)
+            took = time.monotonic() - started
+
+    def _wait_for_a_lull(self, longest: float) -> bool:
+        """Until writes have come and paused, or gone on for that many seconds. False once closed."""
+        self._wanted.wait()
+        deadline = time.monotonic() + longest
+        while self._wanted.is_set() and time.monotonic() < deadline:
+            self._wanted.clear()
+            if self._closed.wait(_QUIET_SECONDS):
+                return False
+        return True
 
     def _save(self) -> None:
         if not self._mirror.is_behind():

@@ -219,5 +219,7 @@ def test_a_read_only_server_never_writes_the_file(memory, tmp_path):
 def test_exported_lines_are_the_files(memory):
     memory.edit(ADA, BOB, KNOWS)
     memory.write("create_entities", [entity("half \ud83d")])
-    assert list(memory_lines(memory.session)) == memory.saved().decode().splitlines()
+    exported = list(memory_lines(memory.session))
+    assert all(line.isascii() for line in exported)
+    assert list(map(json.loads, exported)) == list(map(json.loads, memory.saved().splitlines()))
     assert entity("half \ud83d") in memory.saved_items()

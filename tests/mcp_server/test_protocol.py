@@ -5,7 +5,9 @@ import json
 import re
 import subprocess
 
-from tests.helpers import ONTOBUS, wait_until
+from ontobus.bus.sealing.bubblewrap import try_bubblewrap
+from ontobus.support.errors import OntobusError
+from tests.helpers import ONTOBUS, require, wait_until
 from tests.mcp_server.wire import GRAPH_URI, HERE, entity, npm_package, relation
 
 HOSTS_ALLOW = r"(?:^|__)(?:read_graph|search_nodes|open_nodes)$"
@@ -70,6 +72,7 @@ def test_a_skill_on_the_wire(ws, start):
     assert re.search(r"notes may not write Person\n.*SKILL.md:\d+.*\n  fix: add Person to writes", refusal)
     assert "offers no tool" in client.refusal("drop_everything")
     assert client.names() == ["half \ufffd"]
+    assert "error" in client.result("search_nodes", query="half \ud83d")
     assert "error" in client.request("resources/read", uri="memory://other")
 
     client.request("resources/subscribe", uri=GRAPH_URI)
@@ -85,6 +88,23 @@ def test_a_skill_on_the_wire(ws, start):
     assert not any(client.receive(call)["isError"] for call in calls)
     assert len(client.receive(last)["structuredContent"]["entities"]) == 32
     assert [message["params"]["uri"] for message in client.notifications] == [GRAPH_URI]
+
+
+def test_a_sealed_skills_server_has_only_its_rights(ws, start):
+    try:
+        try_bubblewrap()
+    except OntobusError as error:
+        require(False, error.message)
+    ws.skill("notes", reads=["Note"], writes=["Note"])
+    ws.skill("nosy", reads=["*"])
+    ws.append({"op": "create", "entity": {"id": "p1", "type": "Person", "properties": {"name": "Ada"}}})
+    sealed = [*ONTOBUS, "run", "--sealed", "notes", "--", *ONTOBUS, "mcp"]
+    client = start("--project", "garden", command=sealed, cwd=ws.root)
+    client.call("create_entities", entities=[entity("n", "Note")])
+    assert client.names() == ["n"]
+    assert "fixed" in client.refusal("read_graph", skill="nosy")
+    assert "may not write ProjectMemory" in client.refusal("project_memory_append", text="hello")
+    assert client.close() == 0
 
 
 def test_eight_servers_on_one_file_lose_nothing(start, tmp_path):

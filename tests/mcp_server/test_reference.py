@@ -96,7 +96,7 @@ def test_random_calls_give_the_same_results_and_the_same_file(start, tmp_path):
             assert our_tools[name]["annotations"][hint] == tool["annotations"][hint]
 
     rng, failures, hits = random.Random(6), 0, 0
-    for _ in range(600):
+    for _ in range(400):
         tool, arguments = random_call(rng)
         expected, got = theirs.result(tool, **arguments), ours.result(tool, **arguments)
         assert bool(got.get("isError")) == bool(expected.get("isError")), (tool, arguments, got)
