@@ -29,6 +29,8 @@ else:
 
 
 _BLANKS = bytes(10 if byte == 10 else 32 for byte in range(256))
+QUIET_SECONDS = 0.05
+_LONGEST_WAIT_FOR_QUIET = 1.0
 
 
 class Stamp(NamedTuple):
@@ -51,7 +53,7 @@ class Stamp(NamedTuple):
 
 
 class LogReplaced(Exception):
-    """Another file took the log's place before a write was known to be in it."""
+    """The log is no longer the one that a write was decided on, and the write is not in it."""
 
 
 def checksum(file: BinaryIO, start: int, end: int, crc: int = 0) -> int:
@@ -60,6 +62,25 @@ def checksum(file: BinaryIO, start: int, end: int, crc: int = 0) -> int:
         crc = zlib.crc32(chunk, crc)
         start += len(chunk)
     return crc
+
+
+def _require_prefix(file: BinaryIO, known: Stamp) -> None:
+    if checksum(file, 0, known.size) != known.crc:
+        raise LogReplaced
+
+
+def _blank(file: BinaryIO, stretches: list[tuple[int, int]]) -> None:
+    # The commit record goes first, so that dying halfway leaves nothing that counts.
+    for start, end in reversed(stretches):
+        file.seek(start)
+        for line in reversed(file.read(end - start).splitlines(keepends=True)):
+            end -= len(line)
+            file.seek(end)
+            file.write(line.translate(_BLANKS))
+    file.flush()
+    # If this sync fails too, the next commit's sync covers the same file.
+    with suppress(OSError):
+        _sync(file.fileno())
 
 
 def as_utf8(file: BinaryIO) -> io.BytesIO | None:
@@ -94,13 +115,27 @@ class LogFile:
         except FileNotFoundError:
             return io.BytesIO()
 
+    def await_quiet(self) -> None:
+        """Git and editors write a log in pieces, and its first half has events without their acks."""
+        deadline = time.monotonic() + _LONGEST_WAIT_FOR_QUIET
+        while time.monotonic() < deadline:
+            before = self.signature()
+            if before and before[3] % 1_000_000_000 and time.time() - before[3] / 1e9 > QUIET_SECONDS:
+                return
+            time.sleep(QUIET_SECONDS)
+            if self.signature() == before:
+                return
+
     def append(self, data: bytes, known: Stamp, *, ends_in_newline: bool) -> Stamp | None:
         """Write once and sync. Gives the new stamp, or None if someone else touched the log meanwhile."""
         current = self.signature()
+        untouched = current == known.signature and (current[1] if current else 0) == known.size
+        if not untouched:
+            with self.open() as file:
+                _require_prefix(file, known)
         if current is None or current[0] != self._inode:
             self._reopen(create=current is None)
         descriptor = self._descriptor
-        untouched = (current[1] if current else 0) == known.size and known.signature in (current, None)
         if not (ends_in_newline and untouched) and self._has_open_line():
             data = b"\n" + data
         written = os.write(descriptor, data)
@@ -120,15 +155,19 @@ class LogFile:
             return Stamp(signature, end, zlib.crc32(data, known.crc))
         return None
 
-    def set_aside(self, stretches: list[tuple[int, int]]) -> None:
+    def set_aside(self, stretches: list[tuple[int, int]], known: Stamp) -> None:
         """Keep a copy in graph.rejected, then blank them. Truncating would race writers that take no lock."""
-        with self.open() as file:
+        with open(self._name, "r+b", buffering=0) as file:
             copies = []
             for start, end in stretches:
                 file.seek(start)
                 copies.append(file.read(end - start))
-        self.keep_rejected(copies)
-        self._blank(stretches)
+            self.keep_rejected(copies)
+            _require_prefix(file, known)
+            # Every record starts alike, so a stub that has grown since was another program's, in mid-write.
+            if stretches[-1][1] == known.size and not copies[-1].endswith(b"\n") and file.read(1):
+                raise LogReplaced
+            _blank(file, stretches)
 
     def keep_rejected(self, lines: Iterable[bytes]) -> None:
         with open(self.rejected, "ab") as rejected:
@@ -162,23 +201,12 @@ class LogFile:
 
     def _take_back(self, start: int, end: int, cause: OSError) -> None:
         try:
-            self._blank([(start, end)])
-        except OSError:
+            with open(self._name, "r+b") as file:
+                if os.fstat(file.fileno()).st_ino != self._inode:
+                    raise LogReplaced
+                _blank(file, [(start, end)])
+        except (OSError, LogReplaced):
             raise StoreUnavailable(
                 f"can't write {self.path}: {cause.strerror}; the write may or may not have been stored",
                 fix="check the disk, then look for the write before repeating it",
             ) from None
-
-    def _blank(self, stretches: list[tuple[int, int]]) -> None:
-        with open(self._name, "r+b") as file:
-            # The commit record goes first, so that dying halfway leaves nothing that counts.
-            for start, end in reversed(stretches):
-                file.seek(start)
-                for line in reversed(file.read(end - start).splitlines(keepends=True)):
-                    end -= len(line)
-                    file.seek(end)
-                    file.write(line.translate(_BLANKS))
-            file.flush()
-            # If this sync fails too, the next commit's sync covers the same file.
-            with suppress(OSError):
-                _sync(file.fileno())

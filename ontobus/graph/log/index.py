@@ -69,6 +69,9 @@ class Index(SqliteFile):
 
     def make_current(self) -> None:
         signature = self._log_file.signature()
+        if signature is None and self.state.size:
+            self._log_file.await_quiet()
+            signature = self._log_file.signature()
         if signature is None:
             # With no log there is nothing to keep, and reading must leave no trace.
             if not (self.is_open() and self.state.size == 0):
@@ -87,15 +90,10 @@ class Index(SqliteFile):
     def catch_up(self) -> None:
         """The caller holds the lock."""
         has_index = self._load_state()
-        with self._log_file.open() as file:
-            now = self._stamp_of(file) if has_index else None
-            if now is None:
-                signature, size = _measure(file)
-                with self.building(private=not size):
-                    self._read_in(file, State(), Stamp(signature, size, checksum(file, 0, size)))
-            elif now != self.state.stamp:
-                with self._transaction():
-                    self._read_in(file, self.state, now)
+        if not (has_index and self._read_on()):
+            if has_index and self.state.size:
+                self._log_file.await_quiet()
+            self._rebuild()
         self.unindexed.clear()
 
     def problems(self) -> list[Problem]:
@@ -122,6 +120,21 @@ class Index(SqliteFile):
         if self._is_locked and stamp.signature:
             with suppress(OSError):
                 self.lock.write_note(stamp.encode())
+
+    def _read_on(self) -> bool:
+        """False if the log has changed in another way than by growing."""
+        with self._log_file.open() as file:
+            now = self._stamp_of(file)
+            if now is not None and now != self.state.stamp:
+                with self._transaction():
+                    self._read_in(file, self.state, now)
+        return now is not None
+
+    def _rebuild(self) -> None:
+        with self._log_file.open() as file:
+            signature, size = _measure(file)
+            with self.building(private=not size):
+                self._read_in(file, State(), Stamp(signature, size, checksum(file, 0, size)))
 
     def _acquire(self, to_write: bool) -> bool:
         if (

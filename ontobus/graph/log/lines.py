@@ -121,6 +121,12 @@ def _salvage(raw: bytes, start: int, line: int) -> Iterator[Piece]:
         yield piece(0, raw, [], None)
         return
     values, fault = _values(raw)
+    if fault is None and len(values) > 1 and raw.startswith(_OURS) and raw.count(b"\n") <= 1:
+        # A line of ours that lost only its newline may be uncommitted, and is then blanked without the rest.
+        stop = _lenient(raw.decode("latin-1"))[1]
+        yield piece(0, raw[:stop], values[:1], None)
+        yield piece(stop, raw[stop:], values[1:], None)
+        return
     if fault is None or raw.count(b"\n") > 1:
         yield piece(0, raw, values, fault)
         return

@@ -30,7 +30,7 @@ class SqliteFile:
         self._log = log
         self._names = [f"{path}{suffix}" for suffix in ("", "-shm", "-wal")]
         self._connection: sqlite3.Connection | None = None
-        self._identity: tuple[int, int] | None = None
+        self._identity: tuple[int, ...] | None = None
 
     @property
     def connection(self) -> sqlite3.Connection:
@@ -157,13 +157,14 @@ class SqliteFile:
         self.close()
         return False
 
-    def _identify(self) -> tuple[int, int] | None:
+    def _identify(self) -> tuple[int, ...] | None:
         try:
             shared = os.stat(self._names[1])
+            ahead = os.stat(self._names[2]).st_ino
             inode = os.stat(self._names[0]).st_ino
         except OSError:
             return None
-        return (inode, shared.st_ino) if shared.st_size >= _SHARED_MEMORY_BYTES else None
+        return (inode, shared.st_ino, ahead) if shared.st_size >= _SHARED_MEMORY_BYTES else None
 
 
 def _connect(path: Path | None, how: str) -> sqlite3.Connection:

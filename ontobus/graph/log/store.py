@@ -6,6 +6,7 @@ import threading
 from collections.abc import Callable
 from contextlib import AbstractContextManager, suppress
 from pathlib import Path
+from weakref import WeakSet
 
 from ontobus.graph.log.dialects import NEWER_FORMAT
 from ontobus.graph.log.file import LogFile, LogReplaced, Stamp
@@ -25,6 +26,18 @@ _TRIES = 4
 _MOST_UNINDEXED_BYTES = 1 << 20
 """Indexing many commits at once is far cheaper than indexing each."""
 
+_indexes: WeakSet[Index] = WeakSet()
+
+
+def _drop_inherited_locks() -> None:
+    """A forked child's copy would keep the lock held after its parent was killed in mid-commit."""
+    for index in _indexes:
+        index.lock.close()
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_drop_inherited_locks)
+
 
 class LogStore(Store):
     """`private` keeps the index to this object, for reading a file that is not ours to litter beside."""
@@ -41,6 +54,7 @@ class LogStore(Store):
         self._last_commit: Stamp | None = None
         self._threads = threading.RLock()
         self._process = os.getpid()
+        _indexes.add(self.index)
 
     def read(self, look: Callable[[StoredView], T]) -> T:
         return self._recovering(self._read, look)
@@ -105,10 +119,10 @@ class LogStore(Store):
             return result
 
     def _catch_up(self) -> Stamp:
-        last = self._last_commit
+        last, signature = self._last_commit, self.log.signature()
         if (
             last
-            and last.signature == self.log.signature()
+            and last.signature == signature
             and last.size - self.index.state.size < _MOST_UNINDEXED_BYTES
             and self.index.is_open()
         ):
@@ -116,7 +130,8 @@ class LogStore(Store):
         self.index.catch_up()
         if self.index.state.is_wide or self.index.state.has_problems:
             self._make_writable()
-        return self.index.state.stamp
+        known = self.index.state.stamp
+        return known if known.signature else known._replace(signature=signature)
 
     def _make_writable(self) -> None:
         if self.index.state.is_wide:
@@ -134,7 +149,7 @@ class LogStore(Store):
                     fix="upgrade ontobus",
                 )
         if debris := [(problem.start, problem.end) for problem in problems if problem.debris]:
-            self.log.set_aside(debris)
+            self.log.set_aside(debris, self.index.state.stamp)
             self.index.catch_up()
 
     def _append(self, records: list[Logged], known: Stamp) -> None:
@@ -164,7 +179,7 @@ class LogStore(Store):
         """The index is derived, so whatever is wrong with it is cured by building it again."""
         with self._threads:
             if self._process != os.getpid():
-                # After a fork, the inherited lock would be shared with the parent instead of excluding it.
+                # After a fork, the index's connection and the log's offset are still the parent's.
                 self._let_go()
                 self._process = os.getpid()
             for tries in range(1, _TRIES + 1):

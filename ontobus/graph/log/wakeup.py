@@ -1,5 +1,6 @@
 """File notifications for the log. They only hurry a reader, who must poll as well."""
 
+import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -27,7 +28,7 @@ class _Waker(FileSystemEventHandler):
 @contextmanager
 def watching(log: Path, wake: Callable[[], None]) -> Iterator[bool]:
     """Yields False where nothing can be watched: the folder is missing, or the inotify limit is reached."""
-    observer = Observer()
+    observer, process = Observer(), os.getpid()
     try:
         # The folder, since git and editors replace the file. Not opens and closes, or readers would wake
         # each other.
@@ -41,6 +42,7 @@ def watching(log: Path, wake: Callable[[], None]) -> Iterator[bool]:
     try:
         yield is_watching
     finally:
-        if is_watching:
+        # A forked child shares the watch with its parent, and must leave it in place.
+        if is_watching and process == os.getpid():
             observer.stop()
             observer.join()
