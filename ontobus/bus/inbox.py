@@ -2,6 +2,7 @@
 
 import heapq
 from collections.abc import Iterable, Iterator
+from itertools import takewhile
 from typing import Any, NamedTuple
 
 from ontobus.bus.visible import ANY_TYPE
@@ -64,7 +65,7 @@ class Inbox:
 
         last = None
         streams = [of(route) for route in (self.routes if routes is None else routes)]
-        for one in streams[0] if len(streams) == 1 else heapq.merge(*streams, key=lambda one: one.change.seq):
+        for one in streams[0] if len(streams) == 1 else _merged(streams, view.head()):
             if one.change.seq != last and one.delivery.state not in ("ack", "dead"):
                 last = one.change.seq
                 if (type_name is None or one.change.is_about(type_name)) and self._may_know(view, one.change):
@@ -128,6 +129,12 @@ class Inbox:
         record = change.record
         ends = [view.last_type(end) for end in (subject_of(record), record.get("to")) if isinstance(end, str)]
         return all(may_read(kind_of(end)) for end in ends if end is not None)
+
+
+def _merged(streams: list[Iterator[Waiting]], head: int) -> Iterator[Waiting]:
+    """Feeds catch up one after another. Past `head`, one may hold an event whose forerunner another lacks."""
+    merged = heapq.merge(*streams, key=lambda one: one.change.seq)
+    return takewhile(lambda one: one.change.seq <= head, merged)
 
 
 def already_acknowledged(skill: str, event_id: str) -> Conflict:

@@ -54,7 +54,7 @@ def retry(store: Store, consumers: list[Access], event_ids: Collection[str], aut
         ]
         for missing in sorted(set(event_ids) - {change.id for _, change in chosen}):
             raise NotFound(f"Dead letter not found: {missing}", fix="`ontobus status` lists them")
-        return _reopened(view, chosen, author)
+        return _reopened(view, chosen, "dead", author)
 
     reopened = store.read(lambda view: decide(view)[1])
     return store.write(decide) if reopened else []
@@ -73,7 +73,7 @@ def replay(store: Store, consumer: Access, since: str, type_name: str | None, *,
             is_wanted = _is_since(change, start) and (type_name is None or change.is_about(type_name))
             if is_wanted and (route := inbox.route_of(view, change)) and inbox.event(view, change, route):
                 chosen.append((inbox.skill, change))
-        return _reopened(view, chosen, Author(None, "operator"))
+        return _reopened(view, chosen, "ack", Author(None, "operator"))
 
     reopened = store.read(lambda view: decide(view)[1])
     return store.write(decide) if reopened and not dry_run else reopened
@@ -89,9 +89,11 @@ def _in_state(view: StoredView, inbox: Inbox, state: str) -> Iterator[tuple[Chan
 
 
 def _reopened(
-    view: StoredView, chosen: list[tuple[str, Change]], author: Author
+    view: StoredView, chosen: list[tuple[str, Change]], state: str, author: Author
 ) -> tuple[list[Logged], list[Json]]:
-    changes = [{"op": "reopen", "consumer": skill, "event": change.id} for skill, change in chosen]
+    changes = [
+        {"op": "reopen", "consumer": skill, "event": change.id, "undoes": state} for skill, change in chosen
+    ]
     summaries = [{"skill": skill, **_summary(view, change)} for skill, change in chosen]
     return transaction(changes, author, now()) if changes else [], summaries
 

@@ -1,10 +1,12 @@
 """Acknowledge events without writing anything. To write as well, use `plan --ack`."""
 
 from argparse import ArgumentParser, Namespace
+from contextlib import suppress
 
+from ontobus.bus.session import Session
 from ontobus.cli import caller, options
 from ontobus.cli.output import print_json, say
-from ontobus.support.errors import InvalidInput
+from ontobus.support.errors import Conflict, InvalidInput
 
 _AT_ONCE = 5000
 
@@ -20,13 +22,23 @@ def run(args: Namespace) -> None:
     if bool(args.events) == args.all or (args.type and not args.all):
         raise InvalidInput("ack takes either events, or --all with perhaps a --type")
     with caller.session(args) as session:
-        done = session.commit([], args.events)["acknowledged"] if args.events else []
-        while args.all:
-            events = [event["id"] for event in session.inbox(args.type, _AT_ONCE)["events"]]
-            done += session.commit([], events)["acknowledged"] if events else []
-            if len(events) < _AT_ONCE:
-                break
+        done = _acknowledge_all(session, args.type) if args.all else _acknowledge(session, args.events)
     if args.json:
         print_json({"acknowledged": done})
     else:
         say(f"Acknowledged {len(done)} event{'s' * (len(done) != 1)}.")
+
+
+def _acknowledge(session: Session, events: list[str]) -> list[str]:
+    return list(session.commit([], events)["acknowledged"]) if events else []
+
+
+def _acknowledge_all(session: Session, type_name: str | None) -> list[str]:
+    done: list[str] = []
+    while True:
+        events = [event["id"] for event in session.inbox(type_name, _AT_ONCE)["events"]]
+        # A conflict means that someone else has taken some of them, so the next look finds fewer.
+        with suppress(Conflict):
+            done += _acknowledge(session, events)
+            if len(events) < _AT_ONCE:
+                return done

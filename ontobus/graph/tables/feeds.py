@@ -114,10 +114,8 @@ def _take_in(database: Database, feed: Feed, feed_id: int, page: list[Row], *, h
     revised = [change for change, _ in changes if has_older and change.event in ("updated", "deleted")]
     entities = {change.entity_key for change in wanted + revised}
     born, hidden = {}, {}
-    for entity, seq, doc in rows_among(
-        database, "SELECT id, seq, doc FROM entities WHERE id IN (*)", entities
-    ):
-        born[entity] = seq
+    for entity, seq, kind, doc in rows_among(database, _ENTITIES, entities):
+        born[entity, kind] = seq
         hidden[entity] = int(bool(feed.where.tests) and not feed.where.matches(load(doc)["properties"]))
     database.run_many(
         "DELETE FROM pending WHERE feed = ? AND entity = ?",
@@ -132,11 +130,12 @@ def _take_in(database: Database, feed: Feed, feed_id: int, page: list[Row], *, h
     for change in wanted:
         if change.event == "deleted":
             added.append((feed_id, change.seq, None, 0))
-        elif change.entity_key in born and born[change.entity_key] <= change.seq:
+        elif born.get((change.entity_key, change.kind), change.seq + 1) <= change.seq:
             added.append((feed_id, change.seq, change.entity_key, hidden[change.entity_key]))
     database.run_many("INSERT INTO pending VALUES (?, ?, ?, ?)", added)
 
 
+_ENTITIES = "SELECT id, seq, kind, doc FROM entities WHERE id IN (*)"
 _FEED = "SELECT id, mark FROM feeds WHERE name = ?"
 _REVISE = "UPDATE pending SET hidden = ? WHERE feed = ? AND entity = ? AND hidden = ?"
 _SINCE = f"""SELECT {CHANGE_COLUMNS}, d.state FROM records r

@@ -74,6 +74,7 @@ class _Batch:
         self._relations: dict[Row, tuple[int, str] | None] = dict(self._relations_before)
         self._deliveries: dict[tuple[str, str], Row] = {}
         self._reopened: set[Row] = set()
+        self._has_retyped = False
 
     def apply(self) -> None:
         rows = []
@@ -135,6 +136,7 @@ class _Batch:
             kind = key(kind_of(entity["type"]))
             self._entities[subject] = _Stored(stored.seq if stored else self._seq, kind, entity)
             if stored is None or stored.kind != kind:
+                self._has_retyped |= stored is not None
                 return "created", None
         elif stored is None:
             return None, None
@@ -159,6 +161,13 @@ class _Batch:
 
     def _deliver(self, record: Json) -> None:
         delivery = key(record["consumer"]), key(record["event"])
+        # A merge can put another branch's failures after an acknowledgement. Only a replay undoes that.
+        if record["op"] in ("fail", "dead") or record.get("undoes") == "dead":
+            earlier = self._deliveries.get(delivery) or next(
+                iter(self._database.rows(_STATE, delivery)), None
+            )
+            if earlier and earlier[2] == "ack":
+                return
         due, error = _key_if_text(record.get("due")), _key_if_text(record.get("error"))
         self._deliveries[delivery] = (
             *delivery,
@@ -230,7 +239,9 @@ class _Batch:
 
     def _write_deliveries(self) -> None:
         self._database.run_many(_WRITE_DELIVERY, list(self._deliveries.values()))
-        # A reopened event lies behind the feeds' marks, so they start again.
+        if self._has_retyped:
+            self._reopened.update(self._database.rows("SELECT skill FROM feeds"))
+        # A reopened event lies behind the feeds' marks, as do those of an entity that has changed its type.
         for skill in self._reopened:
             self._database.run(
                 "DELETE FROM pending WHERE feed IN (SELECT id FROM feeds WHERE skill = ?)", skill
@@ -238,6 +249,7 @@ class _Batch:
             self._database.run("UPDATE feeds SET mark = 0 WHERE skill = ?", skill)
 
 
+_STATE = "SELECT skill, event, state FROM deliveries WHERE skill = ? AND event = ?"
 _IDS = "SELECT id FROM records WHERE id IN (*)"
 _REPEATS = "SELECT count(*) FROM records WHERE id > ? AND id < ?"
 _RELATION = "SELECT seq, doc FROM relations WHERE source = ? AND rel = ? AND target = ?"
