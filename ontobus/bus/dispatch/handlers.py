@@ -3,6 +3,7 @@
 import importlib.util
 import inspect
 import os
+import selectors
 import subprocess
 import sys
 import threading
@@ -63,10 +64,9 @@ class Handlers:
         environment = {**(self._environment or os.environ), "ONTOBUS_EVENT": event["id"]}
         pipe = subprocess.PIPE
         with subprocess.Popen(command, cwd=self._folder, env=environment, stdin=pipe, stdout=pipe) as program:
-            assert program.stdout is not None
             # From a thread, since a program may print before it reads, or never read at all.
             threading.Thread(target=_feed, args=(program.stdin, event), daemon=True).start()
-            printed = program.stdout.read(limits.PLAN_BYTES + 1)
+            printed = _output(program)
             if len(printed) > limits.PLAN_BYTES:
                 program.kill()
                 raise InvalidInput(
@@ -82,6 +82,23 @@ class Handlers:
 def _feed(stdin: IO[bytes], event: Json) -> None:
     with suppress(OSError), stdin:
         stdin.write(compact(event).encode() + b"\n")
+
+
+def _output(program: "subprocess.Popen[bytes]") -> bytes:
+    """What it has printed when it ends. A child that it leaves running may hold the pipe open for ever."""
+    assert program.stdout is not None
+    printed = bytearray()
+    with selectors.DefaultSelector() as selector:
+        selector.register(program.stdout, selectors.EVENT_READ)
+        while len(printed) <= limits.PLAN_BYTES:
+            has_ended = program.poll() is not None
+            if selector.select(0 if has_ended else 0.05):
+                if not (chunk := os.read(program.stdout.fileno(), 1 << 16)):
+                    break
+                printed += chunk
+            elif has_ended:
+                break
+    return bytes(printed)
 
 
 def _load(file: Path) -> ModuleType:

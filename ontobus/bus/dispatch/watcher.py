@@ -15,6 +15,8 @@ from ontobus.support.errors import OntobusError
 from ontobus.support.jsontext import Json
 from ontobus.support.workspace import Workspace
 
+_WHY_NOT = "`ontobus check` lists broken and unapproved contracts"
+
 
 class Watcher:
     """Serves the skills in `only`, or all. `report` and `notify` are called from one thread at a time."""
@@ -75,7 +77,7 @@ class Watcher:
                 is_notified = self._notifications and cleanup.enter_context(store.on_change(self._wake_all))
                 self._staff(store)
                 how = "" if is_notified else f", polling every {self._poll:g} s"
-                served = ", ".join(self._dispatchers) or "no handlers yet"
+                served = ", ".join(self._dispatchers) or f"no handlers yet ({_WHY_NOT})"
                 self._say(f"watching {self._workspace.root} for {served}{how}")
                 self._supervise(store, url)
 
@@ -89,8 +91,11 @@ class Watcher:
         head, trouble = None, None
         while not self._attention.wait(self._poll):
             try:
+                served = set(self._dispatchers)
                 if any(access.store != url for access in self._staff(store)[:1]):
                     return
+                for name in sorted(self._dispatchers.keys() - served):
+                    self._say(f"{name}: now served")
                 if head != (head := store.read(lambda view: view.head())):
                     self._wake_all()
                 trouble = None
@@ -105,7 +110,7 @@ class Watcher:
             if name not in wanted or wanted[name].path != dispatcher.access.path:
                 dispatcher.stop()
                 self._leaving.append(self._dispatchers.pop(name))
-                self._say(f"{name}: no longer served; it has no usable handler")
+                self._say(f"{name}: no longer served; it has no usable handler ({_WHY_NOT})")
             elif (
                 wanted[name].contract != dispatcher.access.contract
                 or wanted[name].denied != dispatcher.access.denied

@@ -12,7 +12,7 @@ from pathlib import Path
 from ontobus.bus.channel import Channel, ChannelBroken, remote_session
 from ontobus.bus.dispatch.handlers import HandlerExited, Handlers
 from ontobus.graph.secrets import redact
-from ontobus.support.errors import Conflict, OntobusError
+from ontobus.support.errors import Conflict, InvalidInput, OntobusError
 from ontobus.support.jsontext import Json
 
 _BATCH_SECONDS = 0.05
@@ -24,6 +24,8 @@ def main() -> None:
     _die_with_the_watcher(descriptor)
     os.set_inheritable(descriptor, False)
     channel = Channel(socket.socket(fileno=descriptor), limit=None)
+    # In a handler's forked child, it could answer for the next event, or hide the worker's death.
+    os.register_at_fork(after_in_child=channel.close)
     handlers = Handlers(Path.cwd(), remote_session(channel))
     with suppress(ChannelBroken):
         while True:
@@ -31,26 +33,44 @@ def main() -> None:
             batch = (channel.receive() or {})["deliver"]
             deadline = time.monotonic() + _BATCH_SECONDS
             for command, event in batch:
-                channel.send(_handle(handlers, command, event))
+                _send(channel, _handle(handlers, command, event))
                 if time.monotonic() > deadline:
                     break
 
 
 def _handle(handlers: Handlers, command: str | list[str], event: Json) -> Json:
     os.environ["ONTOBUS_EVENT"] = event["id"]
+    worker = os.getpid()
     try:
         return {"staged": handlers.call(command, event)}
     except BaseException as error:
+        if os.getpid() != worker:
+            raise
         if not isinstance(error, OntobusError | HandlerExited):
-            print(redact(traceback.format_exc()), end="", file=sys.stderr)
-        return {
-            "failed": type(error).__name__,
-            "text": str(error)[:2000],
-            "conflict": isinstance(error, Conflict),
-        }
+            with suppress(OSError, ValueError):
+                print(redact(traceback.format_exc()), end="", file=sys.stderr)
+        return _failure(error)
     finally:
         with suppress(OSError, ValueError):
             sys.stdout.flush()
+
+
+def _failure(error: BaseException) -> Json:
+    return {
+        "failed": type(error).__name__,
+        "text": str(error)[:2000],
+        "conflict": isinstance(error, Conflict),
+    }
+
+
+def _send(channel: Channel, result: Json) -> None:
+    try:
+        channel.send(result)
+    except TypeError:
+        misuse = InvalidInput(
+            "the handler gave an object where an id or a name belongs", fix="pass entity.id"
+        )
+        channel.send(_failure(misuse))
 
 
 def _die_with_the_watcher(channel_descriptor: int) -> None:

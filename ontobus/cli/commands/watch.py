@@ -7,6 +7,7 @@ SIGTERM or Ctrl-C finishes the deliveries in hand; a second one stops at once.
 import signal
 import sys
 from argparse import ArgumentParser, Namespace
+from contextlib import suppress
 from threading import Thread
 
 from ontobus.bus.dispatch.watcher import Watcher
@@ -41,24 +42,36 @@ def run(args: Namespace) -> None:
             sys.stdout.flush()
         except BrokenPipeError:
             watcher.stop()
+        except OSError:
+            # The disk that holds our output is full. The log has the delivery all the same.
+            pass
+
+    def wind_down() -> None:
+        watcher.stop()
+        _notify("stopping after the deliveries in hand; signal again to stop at once")
 
     def stop(number: int, frame: object) -> None:
         for each in _STOP_SIGNALS:
             signal.signal(each, signal.SIG_DFL)
         # From another thread, since this one may have been interrupted while holding a lock that stop takes.
-        Thread(target=watcher.stop).start()
+        Thread(target=wind_down).start()
 
     watcher = Watcher(
         workspace,
         [access.skill for access in consumers or () if access.skill],
         report=report,
-        notify=lambda remark: tell("watch", remark),
+        notify=_notify,
         poll=args.poll or POLL_SECONDS,
         notifications=args.poll is None,
     )
     for number in _STOP_SIGNALS:
         signal.signal(number, stop)
     watcher.run_once() if args.once else watcher.run()
+
+
+def _notify(remark: str) -> None:
+    with suppress(OSError):
+        tell("watch", remark)
 
 
 def _line(delivery: Json) -> str:
