@@ -1,0 +1,3 @@
+from tests.running import watch
+
+__all__ = ["watch"]

@@ -1,0 +1,142 @@
+"""The cached feeds always give what a plain pass over the log gives."""
+
+import random
+from contextlib import ExitStack, contextmanager
+
+import pytest
+
+from ontobus.graph.log.index import Index
+from tests.running import foreign_create, records_of
+
+EVERY_EVENT = ["created", "updated", "deleted", "related", "unrelated"]
+READS = ["A", "B"]
+SUBSCRIPTIONS = {
+    "plain": [{"type": "A", "events": ["created"]}],
+    "all": [{"type": "A", "events": EVERY_EVENT}, {"type": "B", "events": EVERY_EVENT}],
+    "filtered": [{"type": "A", "events": EVERY_EVENT, "where": {"state": 1}}],
+    "overlapping": [
+        {"type": "A", "events": ["created", "updated"], "where": {"state": 0}},
+        {"type": "A", "events": ["updated", "deleted"], "where": {"size": 1}, "own": True},
+    ],
+}
+IDS = ["e1", "e2", "e3", "e4"]
+
+
+class Recomputed:
+    """The rules of an inbox, applied to the whole log with no cache. Each record has an id of its own."""
+
+    def __init__(self, records):
+        self.entities, self.types, self.links, self.states, self.events = {}, {}, set(), {}, []
+        for record in records:
+            if "consumer" in record:
+                self.states[record["consumer"], record["event"]] = record["op"]
+            elif event := self._apply(record):
+                self.events.append(
+                    event | {"id": record["ontobus"]["id"], "by": record["ontobus"].get("skill")}
+                )
+
+    def inbox(self, skill):
+        return [
+            (event["id"], event["event"], event["entity"]["properties"])
+            for event in self.events
+            if self.states.get((skill, event["id"])) not in ("ack", "dead")
+            and any(self._matches(event, skill, subscription) for subscription in SUBSCRIPTIONS[skill])
+        ]
+
+    def _apply(self, record):
+        op = record["op"]
+        name = record["entity"]["id"] if op == "create" else record.get("id") or record.get("from")
+        entity = self.entities.get(name)
+        if op in ("relate", "unrelate"):
+            link = name, record["to"]
+            is_news = (link in self.links) == (op == "unrelate")
+            (self.links.add if op == "relate" else self.links.discard)(link)
+            return is_news and entity and self._event(f"{op}d", entity, to=record["to"])
+        if op == "create" and (entity is None or entity["type"] != record["entity"]["type"]):
+            entity = self.entities.setdefault(name, {})
+            entity.update(record["entity"])
+            self.types[name] = entity["type"]
+            return self._event("created", entity)
+        if entity is None:
+            return None
+        if op == "delete":
+            return self._event("deleted", self.entities.pop(name))
+        before = entity["properties"]
+        after = record["entity"]["properties"] if op == "create" else before | record["properties"]
+        entity["properties"] = after
+        changed = {name for name in before | after if before.get(name) != after.get(name)}
+        return changed and self._event("updated", entity, changed=changed)
+
+    def _event(self, kind, entity, **details):
+        return {"event": kind, "entity": entity, "type": entity["type"], **details}
+
+    def _matches(self, event, skill, subscription):
+        entity, where = event["entity"], subscription.get("where", {})
+        return (
+            event["event"] in subscription["events"]
+            and event["type"] == entity["type"] == subscription["type"]
+            and (event["event"] == "deleted" or self.entities.get(entity["id"]) is entity)
+            and (event["by"] != skill or subscription.get("own"))
+            and (event["event"] != "updated" or not where or where.keys() & event["changed"])
+            and where.items() <= entity["properties"].items()
+            and self.types.get(event.get("to"), "A") in READS
+        )
+
+
+def random_record(rng, known):
+    name, other = rng.choices(IDS, k=2)
+    properties = {key: rng.randrange(2) for key in rng.sample(["state", "size"], rng.randint(1, 2))}
+    choices = [
+        foreign_create(name, rng.choice("AAAAABC"), **properties),
+        *[{"op": "update", "id": name, "properties": properties}] * 2,
+        {"op": rng.choice(["delete", "update"]), "id": name, "properties": properties},
+        {"op": rng.choice(["relate", "unrelate"]), "from": name, "rel": "r", "to": other, "properties": {}},
+    ]
+    skill = rng.choice(list(SUBSCRIPTIONS))
+    if known.events:
+        event = rng.choice(known.events[-15:])["id"]
+        ops = ["reopen"] if known.states.get((skill, event)) == "ack" else ["ack", "ack", "fail", "dead"]
+        choices.append({"op": rng.choice(ops), "consumer": skill, "event": event})
+    ours = {"v": 1, "id": f"{rng.getrandbits(64):x}", "skill": rng.choice([None, skill])}
+    return {"ontobus": ours, **rng.choice(choices)}
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_cached_feeds_equal_a_recomputation_from_the_log(ws, seed):
+    rng = random.Random(seed)
+    for name, subscribes in SUBSCRIPTIONS.items():
+        ws.skill(name, reads=READS, subscribes=subscribes)
+    known, compared = Recomputed([]), 0
+    with ExitStack() as stack:
+        skills = {name: stack.enter_context(ws.connect(name)) for name in SUBSCRIPTIONS}
+        for _ in range(150):
+            for _ in range(rng.choice([1, 1, 2, 6])):
+                ws.append(random_record(rng, known))
+                known = Recomputed(records_of(ws.log))
+            # Each feed falls behind by its own amount.
+            for name in rng.sample(list(skills), 2):
+                page = skills[name]._session.inbox(limit=0, count=True)
+                found = [(event.id, event.event, event.entity.properties) for event in skills[name].inbox()]
+                assert found == known.inbox(name)
+                assert page["more"] == len(found)
+                compared += len(found)
+    assert compared > 300
+
+
+def test_a_commit_between_two_feeds_does_not_put_an_update_before_its_creation(ws, monkeypatch):
+    ws.skill("reader", reads=["A"], subscribes=[{"type": "A", "events": [kind]} for kind in EVERY_EVENT[:2]])
+    ws.append(foreign_create("other", "B"))
+    upkeep = Index.upkeep
+
+    @contextmanager
+    def overtaken(index):
+        monkeypatch.undo()
+        with upkeep(index):
+            yield
+        with ws.connect() as operator:
+            operator.update(operator.create("A", {}).id, {"state": 1})
+
+    with ws.connect("reader") as reader:
+        monkeypatch.setattr(Index, "upkeep", overtaken)
+        assert [event.event for event in reader.inbox()] in ([], ["created", "updated"])
+        assert [event.event for event in reader.inbox()] == ["created", "updated"]

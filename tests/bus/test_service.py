@@ -1,0 +1,163 @@
+"""`watch` as a service: reloading, stopping, standing by and polling."""
+
+import signal
+import subprocess
+import threading
+
+import pytest
+
+from ontobus.graph.log.wakeup import watching
+from tests.helpers import ONTOBUS, wait_until
+from tests.running import (
+    MAKE_TASK,
+    commitments,
+    foreign_create,
+    handler_skill,
+    in_own_namespace,
+    is_running,
+    task_titles,
+    whole_lines,
+)
+
+HELD_UP = f"""
+note("pids", os.getpid())
+note("pids", subprocess.Popen(["sleep", "600"]).pid)
+await_file("go")
+{MAKE_TASK}
+"""
+
+
+def handler_pids(ws):
+    wait_until(lambda: len(whole_lines(ws.root / "pids")) >= 2)
+    return whole_lines(ws.root / "pids")
+
+
+def save_by_rename(file, old, new):
+    draft = file.with_name("draft~")
+    draft.write_text(file.read_text().replace(old, new))
+    draft.replace(file)
+
+
+def test_a_hung_handler_delays_no_other_skill_and_dies_with_the_watcher(ws, watch):
+    handler_skill(ws, HELD_UP, name="hung", timeout=600)
+    handler_skill(ws)
+    watcher = watch()
+    commitments(ws, "c1")
+    pids = handler_pids(ws)
+    ws.append(foreign_create("c2"))
+    watcher.await_report("c2")
+    assert all(map(is_running, pids))
+    watcher.kill()
+    wait_until(lambda: not any(map(is_running, pids)))
+
+
+def test_sigterm_finishes_the_delivery_in_hand(ws, watch):
+    handler_skill(ws, HELD_UP)
+    commitments(ws, "c1")
+    watcher = watch()
+    pids = handler_pids(ws)
+    watcher.process.terminate()
+    watcher.await_remark("stopping")
+    ws.write("go", "")
+    assert watcher.process.wait(60) == 0
+    assert task_titles(ws) == ["c1"]
+    wait_until(lambda: not any(map(is_running, pids)))
+
+
+def test_a_second_signal_stops_at_once_and_a_standby_takes_over(ws, watch):
+    handler_skill(ws, HELD_UP)
+    commitments(ws, "c1")
+    first = watch()
+    pids = handler_pids(ws)
+    second = watch().await_remark("standing by")
+    first.process.terminate()
+    first.await_remark("stopping").process.terminate()
+    assert first.process.wait(60) == -signal.SIGTERM
+    wait_until(lambda: not any(map(is_running, pids)))
+    ws.write("go", "")
+    assert second.await_report("c1")["attempt"] == 1
+    assert task_titles(ws) == ["c1"]
+
+
+def test_a_new_skill_a_contract_and_a_handler_are_picked_up_when_saved_by_rename(ws, watch):
+    watcher = watch("--poll", "0.05")
+    commitments(ws, "c1", status="pending")
+    commitments(ws, "c2", status="tracked")
+    skill_file = handler_skill(ws, where={"status": "pending"})
+    watcher.await_report("c1")
+    save_by_rename(skill_file.with_name("handler.py"), '"title": event.entity.id', '"title": "anew"')
+    save_by_rename(skill_file, "pending", "tracked")
+    watcher.await_report("c2")
+    assert task_titles(ws) == ["anew", "c1"]
+
+
+def test_a_broken_schema_policy_or_contract_pauses_deliveries_and_costs_no_attempt(ws, watch):
+    skill_file = handler_skill(ws, attempts=1)
+    schema = ws.schema("types: [unclosed")
+    watcher = watch("--poll", "0.05")
+    ws.append(foreign_create("c1"))
+    watcher.await_remark("schema.yaml")
+    policy = ws.write("ontobus.yaml", "deny: [unclosed")
+    schema.unlink()
+    watcher.await_remark("until ontobus.yaml can be read")
+    save_by_rename(skill_file, "reads:", "reads: [")
+    policy.unlink()
+    watcher.await_remark("tasks: no longer served")
+    assert watcher.reports() == []
+    save_by_rename(skill_file, "reads: [", "reads:")
+    watcher.await_report("c1")
+    ws.schema("types: {Task: {required: [due]}}")
+    ws.append(foreign_create("c2"))
+    assert watcher.await_report("c2", "dead")["error"] == "SchemaViolation"
+
+
+@pytest.mark.parametrize("by", ["contract", "policy"])
+def test_a_right_taken_away_is_gone_even_for_the_delivery_in_hand(ws, watch, by):
+    skill_file = handler_skill(ws, HELD_UP, attempts=1)
+    commitments(ws, "c1")
+    watcher = watch()
+    handler_pids(ws)
+    save_by_rename(skill_file, "- Task", "- Note") if by == "contract" else ws.policy(deny={"*": ["Task"]})
+    ws.write("go", "")
+    assert "tasks may not write Task" in watcher.await_report("c1", "dead")["message"]
+    assert task_titles(ws) == []
+
+
+def test_it_polls_when_the_inotify_limit_is_hit(ws, watch):
+    handler_skill(ws)
+    limited = in_own_namespace("echo 0 > /proc/sys/user/max_inotify_watches")
+    watcher = watch(command=[*limited, *ONTOBUS]).await_remark("polling every 1 s")
+    ws.append(foreign_create("c1"))
+    watcher.await_report("c1")
+    watcher.stop()
+
+
+def test_a_write_or_a_replacement_wakes_a_reader_and_a_read_does_not(ws):
+    ws.skill("brief", reads=["Commitment"])
+    commitments(ws, "c1")
+    wakings = threading.Semaphore(0)
+    with watching(ws.log, wakings.release) as is_watching:
+        assert is_watching
+        with ws.connect("brief") as brief:
+            assert len(brief.inbox()) == len(brief.query("Commitment")) == 1
+        assert not wakings.acquire(timeout=0.1)
+        save_by_rename(ws.log, "c1", "c2")
+        assert wakings.acquire(timeout=60)
+    with watching(ws.log, wakings.release):
+        ws.append(foreign_create("c3"))
+        assert wakings.acquire(timeout=60)
+
+
+def test_deliveries_go_on_when_its_own_output_cannot_be_written(ws):
+    handler_skill(ws)
+    commitments(ws, "c1")
+    with open("/dev/full", "w") as full:
+        watcher = subprocess.Popen([*ONTOBUS, "watch"], cwd=ws.root, stdout=full, stderr=full)
+    try:
+        wait_until(lambda: watcher.poll() is not None or task_titles(ws))
+        commitments(ws, "c2")
+        wait_until(lambda: watcher.poll() is not None or len(task_titles(ws)) == 2)
+        assert task_titles(ws) == ["c1", "c2"]
+    finally:
+        watcher.kill()
+        watcher.wait()
