@@ -1,19 +1,32 @@
 PYTHON ?= python3
 BIN := .venv/bin
+NODE_PEERS := tests/mcp_server/node_modules/.installed
 
-.PHONY: demo test lint
+.PHONY: demo test lint wheel-check soak bench
 
 demo: .venv/.has-core
 	$(BIN)/ontobus demo
 
-test: .venv/.has-test
-	$(BIN)/pytest -q -n auto
+test: .venv/.has-test $(NODE_PEERS)
+	$(BIN)/pytest -q -n auto --dist worksteal
 
 lint: .venv/.has-test .venv/.has-lint
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	for script in skills_example/*/scripts/*.py; do $(BIN)/mypy "$$script" || exit 1; done
 	$(BIN)/lint-imports
+
+# The demo, from a wheel installed far from this checkout.
+wheel-check: .venv/.has-lint
+	set -e; away=$$(mktemp -d); trap 'rm -rf "$$away"' EXIT; \
+	$(BIN)/python -m build --outdir "$$away/dist" . >/dev/null; \
+	$(PYTHON) -m venv "$$away/venv"; \
+	"$$away/venv/bin/pip" install -q --disable-pip-version-check "$$away"/dist/*.whl; \
+	cd "$$away"; venv/bin/ontobus demo; venv/bin/ontobus init --skill; venv/bin/ontobus report --out report.html
+
+bench: .venv/.has-bench $(NODE_PEERS)
+	$(BIN)/python -m benchmarks $(if $(ONTOLOGY_PY),--ontology-py "$(ONTOLOGY_PY)") $(if $(ONLY),--only $(ONLY))
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
@@ -25,3 +38,9 @@ $(BIN)/python:
 .venv/.has-%: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install -q --disable-pip-version-check -e ".[$*]"
 	touch $@
+
+# Without Node, the tests that need these are skipped.
+$(NODE_PEERS): tests/mcp_server/package.json
+	@if command -v npm >/dev/null; then \
+		npm install --prefix tests/mcp_server --no-package-lock --ignore-scripts --no-audit --no-fund && touch $@; \
+	fi

@@ -1,0 +1,1 @@
+"""ontobus and its peers, measured in turn in one run: `make bench`."""

@@ -1,0 +1,28 @@
+import argparse
+import os
+import tempfile
+from pathlib import Path
+
+from benchmarks import command_line, commits, delivery, memory_server, scanning
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(prog="python -m benchmarks", description="Prints a Markdown table.")
+    parser.add_argument("--ontology-py", type=lambda path: Path(path).resolve(), help="the old script's path")
+    parser.add_argument("--dir", help="where to work; it must be on a real disk, or a sync costs nothing")
+    parts = {
+        "cli": lambda scratch: command_line.against_the_script(scratch, args.ontology_py),
+        "commits": commits.commits,
+        "draining": delivery.draining,
+        "latency": delivery.latency,
+        "mcp": memory_server.memory_server,
+        "skills": scanning.many_skills,
+        "million": command_line.at_a_million,
+    }
+    parser.add_argument("--only", nargs="+", choices=parts, default=list(parts))
+    args = parser.parse_args()
+    for name in [name for name in os.environ if name.startswith("ONTOBUS_")]:
+        del os.environ[name]
+    print("| Work | ontobus | Against | Ratio | Target |\n|---|---|---|---|---|")
+    for name in args.only:
+        with tempfile.TemporaryDirectory(prefix="ontobus-bench-", dir=args.dir) as scratch:
+            parts[name](Path(scratch).resolve())

@@ -1,0 +1,101 @@
+"""MCP calls over stdio, against the npm memory server on a copy of the same file."""
+
+import json
+import os
+import shutil
+import subprocess
+from collections.abc import Callable
+from contextlib import ExitStack
+from functools import partial
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+from benchmarks import data
+from benchmarks.harness import ONTOBUS, in_turn, seconds, show, skipped
+
+_REFERENCE = (
+    Path(__file__).parents[1]
+    / "tests/mcp_server/node_modules/@modelcontextprotocol/server-memory/dist/index.js"
+)
+
+
+def _entity(number: int) -> dict[str, Any]:
+    properties = data.task_properties(number)
+    return {
+        "name": data.task_id(number),
+        "entityType": "chore",
+        "observations": [properties["title"], properties["description"]],
+    }
+
+
+_CALLS: dict[str, Callable[[int, int], dict[str, Any]]] = {
+    "create_entities": lambda size, turn: {"entities": [_entity(size + turn)]},
+    "open_nodes": lambda size, turn: {"names": [data.task_id(size // 2 + turn)]},
+    "search_nodes": lambda size, turn: {"query": f"row {size // 2 + turn}"},
+}
+
+
+class _Client:
+    def __init__(self, stack: ExitStack, command: list[str], file: Path, size: int) -> None:
+        file.parent.mkdir()
+        with open(file, "w") as lines:
+            for number in range(size):
+                link = {
+                    "from": data.task_id(number),
+                    "to": data.task_id(number // 2),
+                    "relationType": "follows",
+                }
+                print(
+                    json.dumps({"type": "entity", **_entity(number)}),
+                    json.dumps({"type": "relation", **link}),
+                    sep="\n",
+                    file=lines,
+                )
+        pipe, environment = subprocess.PIPE, os.environ | {"MEMORY_FILE_PATH": str(file)}
+        self._server = stack.enter_context(
+            subprocess.Popen(
+                command, cwd=file.parent, env=environment, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL
+            )
+        )
+        self._size = size
+        self._turns = count()
+        hello = {
+            "protocolVersion": "2025-06-18",
+            "capabilities": {},
+            "clientInfo": {"name": "bench", "version": "1"},
+        }
+        self._request("initialize", hello)
+        self._send({"method": "notifications/initialized"})
+
+    def call_ms(self, tool: str) -> float:
+        arguments = _CALLS[tool](self._size, next(self._turns))
+        return 1000 * seconds(lambda: self._request("tools/call", {"name": tool, "arguments": arguments}))
+
+    def _request(self, method: str, parameters: dict[str, Any]) -> None:
+        self._send({"id": 1, "method": method, "params": parameters})
+        result = json.loads(self._server.stdout.readline())["result"]
+        assert method == "initialize" or result["structuredContent"]["entities"], result
+
+    def _send(self, message: dict[str, Any]) -> None:
+        self._server.stdin.write(json.dumps({"jsonrpc": "2.0", **message}).encode() + b"\n")
+        self._server.stdin.flush()
+
+
+def memory_server(scratch: Path) -> None:
+    if not (shutil.which("node") and _REFERENCE.exists()):
+        skipped("MCP", "Node or the npm memory server is not installed")
+        return
+    for size, rounds, target in ((1_000, 101, 1), (100_000, 21, 0.02)):
+        with ExitStack() as stack:
+            ours = _Client(stack, [ONTOBUS, "mcp"], scratch / f"ours-{size}/memory.jsonl", size)
+            peer = _Client(stack, ["node", str(_REFERENCE)], scratch / f"peer-{size}/memory.jsonl", size)
+            for tool in _CALLS:
+                medians = in_turn(rounds, ours=partial(ours.call_ms, tool), peer=partial(peer.call_ms, tool))
+                show(
+                    f"MCP `{tool}`, {size:,}",
+                    medians["ours"],
+                    "ms",
+                    ("npm server", medians["peer"]),
+                    at_most=target,
+                )

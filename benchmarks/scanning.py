@@ -1,0 +1,47 @@
+"""The registry's commands over 2,500 skills, against a bare pass of python-frontmatter."""
+
+import shutil
+import sys
+from functools import partial
+from pathlib import Path
+
+from benchmarks import data
+from benchmarks.command_line import ours
+from benchmarks.harness import ONTOBUS, command_ms, in_turn, show
+
+_PEER = "import frontmatter, glob\nfor path in glob.glob('skills/*/SKILL.md'): frontmatter.load(path)"
+_COMMANDS = {
+    "scan": (["scan"], 1.5, 0.5),
+    "check": (["check"], 2, 2),
+    "map": (["map"], 2, 2),
+    "flow": (["flow", "--from", "Message", "--to", "skill-5"], 2, 2),
+}
+
+
+def many_skills(scratch: Path) -> None:
+    root, lone = (data.workspace(scratch / name, 1000) for name in ("many", "lone"))
+    data.add_skills(root)
+
+    def cold(command: list[str]) -> float:
+        shutil.rmtree(root / "memory/ontology/.ontobus", ignore_errors=True)
+        return command_ms(command, root)
+
+    for name, (words, cold_target, warm_target) in _COMMANDS.items():
+        medians = in_turn(
+            7,
+            peer=partial(command_ms, [sys.executable, "-c", _PEER], root),
+            cold=partial(cold, [ONTOBUS, *words]),
+            unchanged=partial(command_ms, [ONTOBUS, *words], root),
+        )
+        for state, target in (("cold", cold_target), ("unchanged", warm_target)):
+            show(
+                f"`{name}`, 2,500 skills, {state}",
+                medians[state],
+                "ms",
+                ("frontmatter", medians["peer"]),
+                at_most=target,
+            )
+    medians = in_turn(
+        21, many=partial(command_ms, ours("get"), root), lone=partial(command_ms, ours("get"), lone)
+    )
+    show("CLI `get --as`, 2,500 skills", medians["many"], "ms", ("one skill:", medians["lone"]))
