@@ -79,7 +79,7 @@ class Store(ABC):
         """Erase an entity's values from every record and copy. Returns how many records held any."""
 
     def host_findings(self, workspace: Workspace) -> list[Finding]:
-        """Where other hosts that use this store have another schema or other approved contracts."""
+        """Where this host is out of step with a shared store, or with the other hosts that use it."""
         return []
 
     @abstractmethod

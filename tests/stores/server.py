@@ -70,9 +70,16 @@ class Server:
 
         settings = ["listen_addresses=", "port=5432", f"fsync={'on' if self._durable else 'off'}"]
         command = [self._programs / "postgres", "-D", self.data, "-k", self.folder]
+        if shutil.which("setpriv"):
+            # A test run that is killed must not leave its server behind.
+            command = ["setpriv", "--pdeathsig=QUIT", *command]
         with open(self.folder / "log", "ab") as log:
             self._process = subprocess.Popen(
-                command + [f"--{setting}" for setting in settings], cwd=self.folder, stderr=log, **self._user
+                command + [f"--{setting}" for setting in settings],
+                cwd=self.folder,
+                stdout=log,
+                stderr=log,
+                **self._user,
             )
         deadline = time.monotonic() + 60
         while True:

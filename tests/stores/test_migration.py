@@ -1,7 +1,7 @@
 """To PostgreSQL and back."""
 
 import json
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 
 import pytest
 
@@ -10,11 +10,7 @@ from ontobus.graph import migration
 from ontobus.graph.migration import migrate
 from tests.helpers import SAMPLES, Folder
 from tests.stores.server import PASSWORD
-from tests.stores.writing import commit, creation, ids
-
-
-def quietly(title, total):
-    return nullcontext(lambda done: None)
+from tests.stores.writing import commit, creation, ids, quietly
 
 
 def while_copying(action):

@@ -12,6 +12,7 @@ from contextlib import contextmanager, suppress
 import pytest
 
 import ontobus
+from ontobus.graph.migration import migrate
 from ontobus.graph.store import Use
 from ontobus.graph.tables.feeds import Feed
 from ontobus.graph.tables.projection import project
@@ -19,7 +20,7 @@ from ontobus.graph.where import Where, parse_where
 from ontobus.support.workspace import Workspace
 from tests.helpers import Folder, wait_until
 from tests.stores.server import PASSWORD
-from tests.stores.writing import commit, creation, ids, logged
+from tests.stores.writing import commit, creation, ids, logged, quietly
 
 pytestmark = pytest.mark.usefixtures("postgres")
 
@@ -231,6 +232,16 @@ def test_hosts_that_disagree_are_named_until_they_agree(ws, tmp_path, postgres, 
     assert [finding.path for finding in disagreements()] == ["ontobus.lock"]
     postgres.sql(f"UPDATE ontobus_{url.rpartition('=')[2]}.hosts SET seen = seen - interval '8 days'")
     assert here.host_findings(Workspace(ws.root)) == []
+
+
+def test_doctor_tells_of_writes_to_the_file_that_was_left(ws, postgres, opened):
+    url = postgres.url()
+    ws.append(creation("before", content="x"))
+    migrate(opened("file"), opened(url), quietly)
+    assert opened(url).host_findings(Workspace(ws.root)) == []
+    ws.policy(store=url)
+    ws.append(creation("after", content="x"))
+    assert "log-left-behind" in [one["rule"] for one in ws.json("doctor", "--json", code=1)["findings"]]
 
 
 def test_the_trail_is_bounded_and_a_flood_pushes_out_nobody_else(postgres, opened, monkeypatch):

@@ -1,5 +1,7 @@
 """Writing to a Store directly, below the guard."""
 
+from contextlib import nullcontext
+
 from ontobus.graph.model import now
 from ontobus.graph.records import Author, transaction
 
@@ -18,3 +20,8 @@ def commit(store, *changes):
 
 def ids(store):
     return store.read(lambda view: [entity["id"] for entity in view.entities()])
+
+
+def quietly(title, total):
+    """Progress that shows nothing."""
+    return nullcontext(lambda done: None)

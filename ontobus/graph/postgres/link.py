@@ -44,6 +44,7 @@ class Link:
         self._cursor: psycopg.Cursor[Row] | None = None
         self._prepare = prepare
         self._has_connected = False
+        self._lost_at: float | None = None
         self._is_in_use = False
         _LINKS.add(self)
 
@@ -62,36 +63,38 @@ class Link:
         self.cursor.execute(script, prepare=False)
 
     def using(self, work: Callable[[], T], *, wait: float | None = None) -> T:
-        """Call `work` while connected, and again if the connection is lost, for up to `wait` seconds."""
+        """Call `work` while connected, and again if the connection is lost.
+
+        `wait` counts from the start of an outage, so that threads do not each sit it out in turn.
+        """
         with self.turn:
             if self._is_in_use:
                 return work()
-            deadline = None
             while True:
                 was_connected = self.connection is not None
                 try:
                     return self._attempt(work)
                 except _Lost as lost:
-                    if deadline is None:
-                        patience = min(_RESTART_SECONDS, lock_patience()) if wait is None else wait
-                        deadline = time.monotonic() + patience
-                        # A connection that died while idle says nothing about the server as it is now.
-                        if was_connected:
-                            continue
-                    # A server that never answered is more likely a wrong address than a restart.
-                    may_return = self._has_connected or "the database system is" in str(lost)
-                    if not may_return or time.monotonic() >= deadline:
-                        raise StoreUnavailable(
-                            f"can't reach {self.address}: {lost}",
-                            fix="check the URL, and that the server is running",
-                        ) from None
-                time.sleep(0.05)
+                    # A connection that died while idle says nothing about the server as it is now.
+                    if not was_connected:
+                        self._wait_for_server(str(lost), wait)
 
     def close(self) -> None:
         with self.turn:
             if self.connection is not None:
                 self.connection.close()
             self.connection = self._cursor = None
+
+    def _wait_for_server(self, reason: str, wait: float | None) -> None:
+        self._lost_at = self._lost_at or time.monotonic()
+        patience = min(_RESTART_SECONDS, lock_patience()) if wait is None else wait
+        # A server that never answered is more likely a wrong address than a restart.
+        may_return = self._has_connected or "the database system is" in reason
+        if not may_return or time.monotonic() - self._lost_at >= patience:
+            raise StoreUnavailable(
+                f"can't reach {self.address}: {reason}", fix="check the URL, and that the server is running"
+            ) from None
+        time.sleep(0.05)
 
     def _attempt(self, work: Callable[[], T]) -> T:
         self._is_in_use = True
@@ -107,7 +110,9 @@ class Link:
             raise self._refusal(error) from None
         finally:
             self._is_in_use = False
-            if self._status() != TransactionStatus.IDLE:
+            if self._status() == TransactionStatus.IDLE:
+                self._lost_at = None
+            else:
                 self.close()
 
     def _connect(self) -> None:

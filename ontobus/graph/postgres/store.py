@@ -1,8 +1,9 @@
 """The log and its derived tables in one schema, changed together in one transaction."""
 
 from collections.abc import Callable
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, closing
 
+from ontobus.graph.log.store import LogStore
 from ontobus.graph.postgres.address import Address
 from ontobus.graph.postgres.database import PostgresDatabase
 from ontobus.graph.postgres.hosts import Host
@@ -17,6 +18,7 @@ from ontobus.graph.tables.projection import project
 from ontobus.graph.tables.view import StoredView
 from ontobus.support.errors import StoreUnavailable
 from ontobus.support.findings import Finding
+from ontobus.support.jsontext import Json
 from ontobus.support.locks import lock_patience
 from ontobus.support.workspace import Workspace
 
@@ -41,7 +43,7 @@ class PostgresStore(Store):
         return self._using(lambda: self.database.in_snapshot(lambda: look(self._view)))
 
     def write(self, decide: Callable[[StoredView], tuple[list[Logged], T]]) -> T:
-        in_doubt: tuple[Logged, T] | None = None
+        in_doubt: tuple[Json, T] | None = None
 
         def attempt() -> T:
             nonlocal in_doubt
@@ -54,7 +56,7 @@ class PostgresStore(Store):
                 if records:
                     project(self.database, records)
                     self.database.announce()
-                    in_doubt = records[-1], result
+                    in_doubt = records[-1].record, result
             return result
 
         # An outcome is worth a longer wait than a write that has not begun.
@@ -66,7 +68,7 @@ class PostgresStore(Store):
                     raise
                 problem = error.message
         assert in_doubt is not None
-        ours = provenance(in_doubt[0].record)
+        ours = provenance(in_doubt[0])
         raise StoreUnavailable(
             f"{problem}; the transaction {ours.get('txn', ours['id'])} may or may not have been stored",
             fix="when the server is back, look for the write before repeating it",
@@ -82,7 +84,17 @@ class PostgresStore(Store):
         return self._locks.is_held(skill, self._link)
 
     def host_findings(self, workspace: Workspace) -> list[Finding]:
-        return self._using(lambda: Host(workspace).disagreements(self.database))
+        findings = self._using(lambda: Host(workspace).disagreements(self.database))
+        # Programs that know only the file go on appending to it, and nothing else would tell.
+        with closing(LogStore(workspace)) as file:
+            last = file.read(lambda view: next(view.records(view.head() - 1), None))
+        if last and not self._using(lambda: self._holds(last)):
+            message = (
+                f"it ends with a record that is not in {self.location}, the store in use; stop what still "
+                "writes to it, and bring its content over with `ontobus migrate` or `ontobus import`"
+            )
+            findings.append(Finding("log-left-behind", "warning", file.location, 1, message))
+        return findings
 
     def purge(self, entity_id: str) -> int:
         def erase() -> int:
@@ -111,8 +123,8 @@ class PostgresStore(Store):
                 f"a row in {self.location} holds what ontobus never wrote", fix="restore it from a backup"
             ) from None
 
-    def _holds(self, logged: Logged) -> bool:
-        record_id = key(provenance(logged.record)["id"])
+    def _holds(self, record: Json) -> bool:
+        record_id = key(provenance(record)["id"])
         return bool(self.database.rows("SELECT 1 FROM records WHERE id = ?", [record_id]))
 
     def _rebuild_without(self, entity_id: str) -> None:
