@@ -139,7 +139,8 @@ def _as_declared(skill: Skill, kind: str) -> str:
 
 
 def _is_within(seal: Seal, other: Seal) -> bool:
-    return {*seal.write} <= {*other.write} and {*seal.env} <= {*other.env} and seal.network <= other.network
+    lists = ((seal.read, other.read), (seal.write, other.write), (seal.env, other.env))
+    return seal.network <= other.network and all({*ours} <= {*theirs} for ours, theirs in lists)
 
 
 def _policy_changes(before: Policy, after: Policy) -> Iterator[Finding]:

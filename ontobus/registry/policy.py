@@ -11,11 +11,12 @@ DEFAULT_FOLDERS = ("skills", ".agents/skills", ".claude/skills")
 
 
 class Seal(NamedTuple):
-    """What a sealed skill keeps: folders to write in, the network, and environment variables."""
+    """What a sealed skill keeps: folders to write in, the network, environment variables, paths to read."""
 
     write: tuple[str, ...] = ()
     network: bool = False
     env: tuple[str, ...] = ()
+    read: tuple[str, ...] = ()
 
 
 class ForbiddenFlow(NamedTuple):
@@ -57,8 +58,8 @@ def load_policy(workspace: Workspace) -> Policy:
 
 
 def seal_from_cache(stored: Any) -> Seal:
-    write, network, env = stored
-    return Seal(tuple(write), network, tuple(env))
+    write, network, env, read = stored
+    return Seal(tuple(write), network, tuple(env), tuple(read))
 
 
 def _from_cache(stored: Any) -> Policy:

@@ -56,6 +56,7 @@ _Paths = Annotated[Texts, AfterValidator(lambda paths: list(map(_path, paths)))]
 
 
 class _SealModel(Model):
+    read: _Paths = Field(default_factory=list)
     write: _Paths = Field(default_factory=list)
     network: bool = False
     env: Names = Field(default_factory=list)
@@ -123,7 +124,7 @@ def parse_policy(text: str, path: str) -> Policy:
             for index, flow in enumerate(model.forbid_flows)
         ),
         sealed={
-            name: Seal(tuple(seal.write), seal.network, tuple(seal.env))
+            name: Seal(tuple(seal.write), seal.network, tuple(seal.env), tuple(seal.read))
             for name, seal in model.sealed.items()
         },
         ignore={rule: tuple(names) for rule, names in model.ignore.items()},
