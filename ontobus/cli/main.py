@@ -1,6 +1,7 @@
 """Parses the command line, runs one command, and turns errors into messages and exit codes."""
 
 import argparse
+import gc
 import io
 import os
 import sys
@@ -76,6 +77,9 @@ _BROKEN_PIPE = 141
 def main(argv: list[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
+    if argv is None:
+        # The process is ours. Commands make few cycles, and looking for them costs a tenth of their time.
+        gc.set_threshold(100_000)
     try:
         args = parse(sys.argv[1:] if argv is None else argv)
         code: int = args.run(args) or 0

@@ -60,9 +60,7 @@ def pieces(
 
 
 def _whole_value(raw: bytes) -> tuple[Any, str] | None:
-    if raw[0] != 123 or (
-        len(raw) > 2 * _RECORD_NESTING and raw.count(b"{") + raw.count(b"[") > _RECORD_NESTING
-    ):
+    if raw[0] != 123 or raw.count(b"{") + (raw.count(b"[") if b"[" in raw else 0) > _RECORD_NESTING:
         return None
     try:
         text = raw.decode("ascii").rstrip()

@@ -18,6 +18,9 @@ _OWN_TABLES = [
 _SHARED_MEMORY_BYTES = 32768
 _TRIGRAM_TABLE = "CREATE VIRTUAL TABLE texts USING fts5(text,tokenize='trigram case_sensitive 1',detail=none)"
 _TRIGRAMS_A_WORD = 12
+_ROWS_AN_INSERT = 50
+_NULL = float("nan")
+"""SQLite stores NaN as NULL, and Python binds a float several times faster than None."""
 
 
 class SqliteFile:
@@ -80,12 +83,17 @@ class SqliteFile:
         self._connection = _connect(None if self._is_private else draft, "mode=rw")
         try:
             self._connection.executescript(
-                "PRAGMA journal_mode = MEMORY; PRAGMA synchronous = OFF; PRAGMA cache_size = -98304; BEGIN"
+                "PRAGMA journal_mode = MEMORY; PRAGMA synchronous = OFF; PRAGMA cache_size = -81920; BEGIN"
             )
             names = {"integer": "INTEGER", "text": "TEXT", "bytes": "BLOB", "clustered": "WITHOUT ROWID"}
-            for statement in table_statements(**names) + _OWN_TABLES:
+            statements = table_statements(**names) + _OWN_TABLES
+            # Sorting once is faster than inserting at random, for the indexes that filling does not use.
+            later = [one for one in statements if "CREATE INDEX" in one and "records_by_id" not in one]
+            for statement in (one for one in statements if one not in later):
                 self._connection.execute(statement)
             yield
+            for statement in later:
+                self._connection.execute(statement)
             self._connection.execute("COMMIT")
             if not self._is_private:
                 self._put_in_place(draft)
@@ -115,9 +123,16 @@ class SqliteFile:
     def run(self, sql: str, parameters: Sequence[Any] = ()) -> None:
         self.connection.execute(sql, parameters)
 
-    def run_many(self, sql: str, rows: Sequence[Row]) -> None:
-        if rows:
-            self.connection.executemany(sql, rows)
+    def run_many(self, sql: str, rows: Sequence[Sequence[Any]]) -> None:
+        together = len(rows) - len(rows) % _ROWS_AN_INSERT if sql.startswith("INSERT") else 0
+        if together:
+            batches = (rows[start : start + _ROWS_AN_INSERT] for start in range(0, together, _ROWS_AN_INSERT))
+            values = (
+                [_NULL if value is None else value for row in some for value in row] for some in batches
+            )
+            self.connection.executemany(_for_many_rows(sql), values)
+        if len(rows) > together:
+            self.connection.executemany(sql, rows[together:])
 
     def create_texts(self) -> None:
         try:
@@ -165,6 +180,13 @@ class SqliteFile:
         except OSError:
             return None
         return (inode, shared.st_ino, ahead) if shared.st_size >= _SHARED_MEMORY_BYTES else None
+
+
+def _for_many_rows(insert: str) -> str:
+    """OR FAIL spares SQLite a journal for undoing the statement: any error undoes the transaction."""
+    start, _, values = insert.replace("INSERT", "INSERT OR FAIL", 1).partition(" VALUES ")
+    places, bracket, rest = values.partition(")")
+    return f"{start} VALUES {', '.join([places + bracket] * _ROWS_AN_INSERT)}{rest}"
 
 
 def _connect(path: Path | None, how: str) -> sqlite3.Connection:

@@ -86,7 +86,7 @@ class PostgresDatabase:
     def run(self, sql: str, parameters: Sequence[Any] = ()) -> None:
         self._link.cursor.execute(_numbered(sql), parameters)
 
-    def run_many(self, sql: str, rows: Sequence[Row]) -> None:
+    def run_many(self, sql: str, rows: Sequence[Sequence[Any]]) -> None:
         if len(rows) == 1:
             self.run(sql, rows[0])
         elif len(rows) >= _WORTH_COPYING and (insert := _PLAIN_INSERT.fullmatch(sql)):

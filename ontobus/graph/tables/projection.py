@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from contextlib import AbstractContextManager
-from itertools import islice
+from itertools import chain, islice
 from typing import Any
 
 from ontobus.graph.model import EntityData, changed_names, kind_of
@@ -15,8 +15,10 @@ Done = Callable[[int], None]
 Progress = Callable[[str, int], AbstractContextManager[Done]]
 """Given a title and a total, yields a function to call with how much is done."""
 
+_LINKS = ("relate", "unrelate")
 _BATCH_RECORDS = 2000
 _BATCH_BYTES = 8 << 20
+_TRIPLES_A_QUERY = 100
 
 
 def project(database: Database, records: Iterable[Logged], done: Done | None = None) -> None:
@@ -65,6 +67,10 @@ class _Batch:
         self._subjects = [
             None if (subject := subject_of(one.record)) is None else key(subject) for one in batch
         ]
+        self._triples = [
+            (subject, key(one.record["rel"]), key(one.record["to"])) if one.record["op"] in _LINKS else None
+            for one, subject in zip(batch, self._subjects, strict=True)
+        ]
         found = rows_among(
             database, "SELECT id, seq, kind, doc FROM entities WHERE id IN (*)", set(self._subjects) - {None}
         )
@@ -78,53 +84,39 @@ class _Batch:
 
     def apply(self) -> None:
         rows = []
-        for logged, subject in zip(self._batch, self._subjects, strict=True):
+        for logged, subject, triple in zip(self._batch, self._subjects, self._triples, strict=True):
             self._seq += 1
-            rows.append(self._row(logged, subject))
+            rows.append(self._row(logged, subject, triple))
         self._settle_ids(rows)
-        self._database.run_many(
-            "INSERT INTO records VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", [*map(tuple, rows)]
-        )
+        self._database.run_many("INSERT INTO records VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
         self._write_entities()
         self._write_relations()
         self._write_deliveries()
 
-    def _row(self, logged: Logged, subject: str | None) -> list[object]:
+    def _row(self, logged: Logged, subject: str | None, triple: Row | None) -> list[object]:
         record, text, source, position = logged
         event = other = detail = kind = None
         if subject is not None:
             stored = self._entities.get(subject)
             if record["op"] == "upsert":
                 record, text = _resolve_upsert(record, exists=stored is not None), None
-            if record["op"] in ("relate", "unrelate"):
-                other = key(record["to"])
-                event = self._link(record, (subject, key(record["rel"]), other))
+            if triple:
+                event, other = self._link(record, triple), triple[2]
             else:
                 event, detail = self._change(record, subject, stored)
             stored = self._entities.get(subject) or stored
             kind, event = (stored.kind, event) if stored else (None, None)
         elif record["op"] in DELIVERY_OPS:
             self._deliver(record)
-        ours = provenance(record)
-        if ours:
-            record_id = key(ours["id"])
+        skill = None
+        if KEY in record and (ours := provenance(record)):
+            record_id, skill = key(ours["id"]), _key_if_text(ours.get("skill"))
         else:
             # Keyed by the entity's id, a typo can be fixed without the entity being announced again.
             record_id = digest(f"created {subject}" if event == "created" else key_sorted(source))
-        skill, time = _key_if_text(ours.get("skill")), _key_if_text(record.get("timestamp"))
-        return [
-            self._seq,
-            record_id,
-            event,
-            kind,
-            subject,
-            other,
-            skill,
-            time,
-            position,
-            text or compact(record),
-            detail,
-        ]
+        time = _key_if_text(record.get("timestamp"))
+        body = text or compact(record)
+        return [self._seq, record_id, event, kind, subject, other, skill, time, position, body, detail]
 
     def _change(self, record: Json, subject: str, stored: _Stored | None) -> tuple[str | None, str | None]:
         """The event that a create, update or delete amounts to, and its detail."""
@@ -155,7 +147,14 @@ class _Batch:
         if record["op"] == "unrelate":
             self._relations[triple] = None
             return "unrelated" if stored else None
-        doc = compact({name: record[name] for name in ("from", "rel", "to", "properties")})
+        doc = compact(
+            {
+                "from": record["from"],
+                "rel": record["rel"],
+                "to": record["to"],
+                "properties": record["properties"],
+            }
+        )
         self._relations[triple] = (stored[0] if stored else self._seq, doc)
         return None if stored else "related"
 
@@ -199,11 +198,12 @@ class _Batch:
                 taken.add(row[1])
 
     def _stored_relations(self) -> dict[Row, tuple[int, str]]:
-        links = [one.record for one in self._batch if one.record["op"] in ("relate", "unrelate")]
-        found = {}
-        for triple in {(key(link["from"]), key(link["rel"]), key(link["to"])) for link in links}:
-            if rows := self._database.rows(_RELATION, triple):
-                found[triple] = rows[0]
+        triples = list(set(filter(None, self._triples)))
+        found: dict[Row, Any] = {}
+        for start in range(0, len(triples), _TRIPLES_A_QUERY):
+            some = triples[start : start + _TRIPLES_A_QUERY]
+            sql = _RELATIONS.format(", ".join(["(?, ?, ?)"] * len(some)))
+            found |= {row[:3]: row[3:] for row in self._database.rows(sql, [*chain(*some)])}
         return found
 
     def _write_entities(self) -> None:
@@ -252,7 +252,8 @@ class _Batch:
 _STATE = "SELECT skill, event, state FROM deliveries WHERE skill = ? AND event = ?"
 _IDS = "SELECT id FROM records WHERE id IN (*)"
 _REPEATS = "SELECT count(*) FROM records WHERE id > ? AND id < ?"
-_RELATION = "SELECT seq, doc FROM relations WHERE source = ? AND rel = ? AND target = ?"
+_RELATIONS = """SELECT source, rel, target, seq, doc FROM (VALUES {}) AS wanted CROSS JOIN relations
+    WHERE source = wanted.column1 AND rel = wanted.column2 AND target = wanted.column3"""
 _WRITE_ENTITY = """INSERT INTO entities VALUES (?, ?, ?, ?)
     ON CONFLICT (seq) DO UPDATE SET kind = excluded.kind, doc = excluded.doc"""
 _WRITE_DELIVERY = """INSERT INTO deliveries VALUES (?, ?, ?, ?, ?, ?, ?)
