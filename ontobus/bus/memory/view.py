@@ -11,7 +11,6 @@ from ontobus.bus.visible import VisibleGraph
 from ontobus.graph.model import EntityData, RelationData, kind_of
 from ontobus.graph.operations import text_of
 from ontobus.graph.records import subject_of
-from ontobus.graph.tables.among import in_order_of_creation, relations_touching
 from ontobus.graph.tables.view import StoredView
 from ontobus.graph.text import fold, words_of
 from ontobus.graph.where import Where
@@ -87,7 +86,7 @@ class MemoryView:
         return ([entity["id"]] if entity else []) + ([] if self.get(name) else [name])
 
     def relations(self, ends: Iterable[str]) -> list[RelationData]:
-        return list(filter(self.graph.shows, relations_touching(self._stored, ends)))
+        return list(filter(self.graph.shows, self._stored.relations_touching(ends)))
 
     def has_relation(self, source: str, rel: str, target: str) -> bool:
         relation = self._stored.relation((source, rel, target))
@@ -143,7 +142,7 @@ class MemoryView:
 
     def _in_order(self, entities: Iterable[EntityData]) -> list[EntityData]:
         by_id = {entity["id"]: entity for entity in entities}
-        return [by_id[entity_id] for entity_id in in_order_of_creation(self._stored, list(by_id))]
+        return [by_id[entity_id] for entity_id in self._stored.in_order_of_creation(list(by_id))]
 
     def _matching(self, words: list[str]) -> Iterator[EntityData]:
         # The index holds a label and an id, but not the brackets that join them into a name.

@@ -61,6 +61,24 @@ class StoredView:
             rows = self._rows(f"{sql} AND rel = ?", key(entity_id), key(rel), about=entity_id)
         return [load(doc) for _, doc in sorted(rows)]
 
+    def relations_touching(self, entity_ids: Iterable[str]) -> list[RelationData]:
+        """Those with either end among the ids: each once, in order of creation, dangling ones too."""
+        self._database.settle(None)
+        keys = set(map(key, entity_ids))
+        found: dict[int, str] = {}
+        for end in ("source", "target"):
+            sql = f"SELECT seq, doc FROM relations WHERE {end} IN (*)"
+            found.update(rows_among(self._database, sql, keys))
+        return [load(found[seq]) for seq in sorted(found)]
+
+    def in_order_of_creation(self, entity_ids: list[str]) -> list[str]:
+        if len(entity_ids) < 2:
+            return entity_ids
+        self._database.settle(None)
+        sql = "SELECT id, seq FROM entities WHERE id IN (*)"
+        seqs: dict[str, int] = dict(rows_among(self._database, sql, map(key, entity_ids)))
+        return sorted(entity_ids, key=lambda entity_id: seqs.get(key(entity_id), 0))
+
     def all_relations(self) -> Iterator[RelationData]:
         return self._docs("SELECT seq, doc FROM relations WHERE seq > ? ORDER BY seq LIMIT ?")
 
