@@ -52,6 +52,8 @@ class Deliveries:
         self._session = session
         self._conflicts: dict[str, tuple[int, float]] = {}
         """For an event, how many conflicts in a row it has met, and when to try it again."""
+        self.held_back = 0
+        """How many entities the last look passed over because they wait for a retry."""
 
     def has_conflicts(self) -> bool:
         return bool(self._conflicts)
@@ -133,7 +135,7 @@ class Deliveries:
                         refused.append((job, Failure(HOP_LIMIT_ERROR, error.message)))
             if taken and (looked_at >= _BATCH or size > _BATCH_BYTES):
                 break
-        self._conflicts = conflicts
+        self._conflicts, self.held_back = conflicts, len(held)
         return Due(jobs, refused, min(held.values(), default=None))
 
     def _failure(self, event_id: str, error: OntobusError) -> Failure:

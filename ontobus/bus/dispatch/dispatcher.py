@@ -18,6 +18,8 @@ _STANDBY_SECONDS = 0.25
 _TROUBLE_SECONDS = 1.0
 _IDLE_SECONDS = 10.0
 """The watcher wakes a dispatcher when something changes. This is for whatever it can't notice."""
+_MANY_HELD_BACK = 200
+_SECONDS_PER_HELD_BACK = 0.00005
 
 
 class Dispatcher(threading.Thread):
@@ -42,7 +44,7 @@ class Dispatcher(threading.Thread):
         self._notify = notify
         self._on_rest = on_rest
         self._woken = threading.Event()
-        self._is_stopping = False
+        self._stopping = threading.Event()
         self._wakings = 1
         self._rested_after = 0
         self._remark: str | None = None
@@ -59,13 +61,13 @@ class Dispatcher(threading.Thread):
 
     def stop(self) -> None:
         """The delivery in hand is finished first."""
-        self._is_stopping = True
+        self._stopping.set()
         self._woken.set()
 
     def run(self) -> None:
         with closing(self._store.dispatcher_lock(self.name)) as lock:
             try:
-                while not self._is_stopping:
+                while not self._stopping.is_set():
                     try:
                         self._lead(lock) if self._take(lock) else self._stand_by()
                     except Exception as error:
@@ -94,7 +96,7 @@ class Dispatcher(threading.Thread):
             LocalSession(self._workspace, str(self.access.path), sealed=sealed, store=self._store)
         ) as session:
             deliveries = Deliveries(session)
-            while not self._is_stopping and lock.is_intact():
+            while not self._stopping.is_set() and lock.is_intact():
                 wakings = self._wakings
                 self._woken.clear()
                 jobs, refused, wait = deliveries.due()
@@ -112,12 +114,18 @@ class Dispatcher(threading.Thread):
                 if self._remark:
                     self.trouble = None
                     self._remark_once(None)
-                if not jobs and not refused:
-                    if not deliveries.has_conflicts() or (wait or 0) > 0.5:
-                        self._rest(wakings)
-                    if not self._is_stopping:
-                        self._woken.wait(min(wait or _IDLE_SECONDS, _IDLE_SECONDS))
+                is_idle = not jobs and not refused
+                if is_idle and (not deliveries.has_conflicts() or (wait or 0) > 0.5):
+                    self._rest(wakings)
+                self._give_way(deliveries.held_back)
+                if is_idle and not self._stopping.is_set():
+                    self._woken.wait(min(wait or _IDLE_SECONDS, _IDLE_SECONDS))
             self._retire_worker()
+
+    def _give_way(self, held_back: int) -> None:
+        """Each look passes over every retrying event, and the other skills need the store meanwhile."""
+        if held_back > _MANY_HELD_BACK:
+            self._stopping.wait(held_back * _SECONDS_PER_HELD_BACK)
 
     def _current_worker(self, session: LocalSession) -> WorkerProcess:
         worker = self._worker
@@ -139,7 +147,7 @@ class Dispatcher(threading.Thread):
     def _pause(self, seconds: float) -> None:
         """Deaf to commits, which can't help a dispatcher that is standing by or in trouble."""
         deadline = time.monotonic() + seconds
-        while not self._is_stopping and (left := deadline - time.monotonic()) > 0:
+        while not self._stopping.is_set() and (left := deadline - time.monotonic()) > 0:
             self._woken.clear()
             self._rest(self._wakings)
             self._woken.wait(left)
