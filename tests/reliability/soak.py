@@ -35,6 +35,7 @@ WRITERS, WATCHERS = 8, 2
 BURST = 50
 """Commitments handed out at once. The kills follow within milliseconds, so that they find work in hand."""
 LONGEST_GAP = 0.015
+LONGEST_TAKEOVER = 0.6
 FOREIGN_SHARE = 0.1
 # No filter and no look-up: only the acknowledgement stands between an event and a second Task.
 HANDLER = f"""
@@ -54,6 +55,7 @@ class Soak:
         ws.schema("extends: builtin\n")
         ws.skill("mail", writes=["Person", "Note", "Commitment"])
         handler_skill(ws, HANDLER, writes=["Task", "Commitment.status"], attempts=1000, backoff=0)
+        self.calls = ws.write("../calls", "")
         self.journal_path = ws.write("../journal", "")
         self.journal = cleanup.enter_context(self.journal_path.open())
         self.tasks = cleanup.enter_context(ws.connect("tasks"))
@@ -71,9 +73,13 @@ class Soak:
         wait_until(self.is_at_rest, 300)
         for name in names:
             self.hand_out(name, "foreign" if name.startswith("f") else "writer")
-        for _ in range(kills):
+        victims = self.random.choices(["writer", "watcher", "worker"], [6, 3, 1], k=kills)
+        for _ in range(victims.count("writer")):
             time.sleep(self.random.uniform(0, LONGEST_GAP))
-            self.random.choices([self.kill_writer, self.kill_watcher, self.kill_worker], [6, 3, 1])[0]()
+            self.kill_writer()
+        for victim in victims:
+            if victim != "writer":
+                self.kill_in_delivery(victim)
         # Not before the kills are over, or starting up would take the processors from the victims.
         self.writers += [self.start("writer") for _ in range(WRITERS - len(self.writers))]
         self.watchers += [Watch(self.ws) for _ in range(WATCHERS - len(self.watchers))]
@@ -126,24 +132,31 @@ class Soak:
             self.figures["kills of writers with a write in hand"] += 1
             self.hand_out(name, "writer")
 
-    def kill_watcher(self):
-        if not self.watchers:
-            return self.kill_writer()
+    def kill_in_delivery(self, victim):
+        self.watchers = self.watchers or [Watch(self.ws)]
+        is_busy = self.await_handler_call()
         # The one that has a worker is the one that delivers.
-        watcher = max(self.watchers, key=lambda watcher: len(children_of(watcher.process.pid)))
-        self.figures["kills of watchers"] += 1
-        self.figures["kills of watchers that were delivering"] += bool(children_of(watcher.process.pid))
-        self.watchers.remove(watcher)
-        return watcher.kill()
+        workers, watcher = max(
+            ((children_of(watcher.process.pid), watcher) for watcher in self.watchers), key=lambda one: one[0]
+        )
+        if victim == "worker" and workers and is_running(workers[-1]):
+            with suppress(ProcessLookupError):
+                os.kill(workers[-1], signal.SIGKILL)
+        else:
+            victim = "watcher"
+            self.watchers.remove(watcher)
+            watcher.kill()
+        self.figures[f"kills of {victim}s"] += 1
+        self.figures[f"kills of {victim}s just after a handler call"] += is_busy
 
-    def kill_worker(self):
-        workers = [pid for watcher in self.watchers for pid in children_of(watcher.process.pid)]
-        if not any(map(is_running, workers)):
-            return self.kill_writer()
-        with suppress(ProcessLookupError):
-            os.kill(workers[-1], signal.SIGKILL)
-        self.figures["kills of workers"] += 1
-        return None
+    def await_handler_call(self):
+        """False if none comes, as when the burst is already delivered."""
+        size, deadline = self.calls.stat().st_size, time.monotonic() + LONGEST_TAKEOVER
+        while self.calls.stat().st_size == size:
+            if time.monotonic() > deadline:
+                return False
+            time.sleep(0.0002)
+        return True
 
     def kill_all(self):
         for process in [*self.writers, self.foreign, *(watcher.process for watcher in self.watchers)]:

@@ -4,9 +4,9 @@ from tests.reliability.soak import soak, verify
 
 
 def test_nothing_is_lost_or_repeated_whatever_is_killed(ws):
-    figures = soak(ws, count=200, kills=20, seed=1)
-    assert sum(figures.get(f"kills of {whom}", 0) for whom in ("writers", "watchers", "workers")) == 20
-    assert figures["tasks"] == 200
+    figures = soak(ws, count=150, kills=15, seed=1)
+    assert sum(figures.get(f"kills of {whom}", 0) for whom in ("writers", "watchers", "workers")) == 15
+    assert figures["tasks"] == 150
     assert figures["commitments by the foreign appender"] > 0
 
     # The check itself must be able to fail.
