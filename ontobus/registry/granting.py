@@ -11,7 +11,7 @@ from ontobus.support.errors import InvalidInput
 from ontobus.support.files import read_text, replace_file
 from ontobus.support.locks import FileLock
 from ontobus.support.workspace import POLICY_NAME
-from ontobus.support.yamledit import edited_yaml
+from ontobus.support.yamledit import edited_yaml, encoded_like
 from ontobus.support.yamltext import parse_yaml
 
 
@@ -34,5 +34,4 @@ def grant_in_policy(registry: Registry, skill: Skill, contract: Contract) -> Non
         edited = edited_yaml(text, {**policy, "contracts": contracts}, path=POLICY_NAME)
         parse_policy(edited, POLICY_NAME)  # A policy that can't be read would refuse everything.
         if edited != text:
-            uses_crlf = exists and b"\r\n" in file.read_bytes().replace(b"\0", b"")
-            replace_file(file, edited.replace("\n", "\r\n" if uses_crlf else "\n").encode())
+            replace_file(file, encoded_like(file, edited))

@@ -4,6 +4,7 @@ import copy
 import io
 import re
 import warnings
+from pathlib import Path
 from typing import Any
 
 import yaml
@@ -34,6 +35,12 @@ def edited_yaml(text: str, wanted: Json, *, path: str) -> str:
             "can't make this change and keep the rest as it is", path=path, fix="edit it by hand"
         )
     return result
+
+
+def encoded_like(file: Path, text: str) -> bytes:
+    """The text as UTF-8, with the line ends that the file has, if it exists."""
+    uses_crlf = file.exists() and b"\r\n" in file.read_bytes().replace(b"\0", b"")
+    return (text.replace("\n", "\r\n") if uses_crlf else text).encode()
 
 
 def _read(text: str, path: str) -> Any:

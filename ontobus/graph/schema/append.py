@@ -13,7 +13,7 @@ from ontobus.support.files import read_text, replace_file, size_in_words
 from ontobus.support.jsontext import Json, key_sorted
 from ontobus.support.locks import FileLock
 from ontobus.support.workspace import Workspace
-from ontobus.support.yamledit import edited_yaml
+from ontobus.support.yamledit import edited_yaml, encoded_like
 from ontobus.support.yamltext import parse_yaml
 
 # Borne in a file that is already there, but not worth adding to one.
@@ -41,8 +41,7 @@ def append_schema(workspace: Workspace, fragment: Any) -> Merged:
         text = read_text(workspace.schema, limit=limits.SETTINGS_BYTES, shown=path) if exists else ""
         merged = merge_fragment(text, fragment, path)
         if merged.text != text or not exists:
-            uses_crlf = exists and b"\r\n" in workspace.schema.read_bytes().replace(b"\0", b"")
-            content = merged.text.replace("\n", "\r\n" if uses_crlf else "\n").encode()
+            content = encoded_like(workspace.schema, merged.text)
             if len(content) > limits.SETTINGS_BYTES:
                 raise _refusal(f"it would be over the size limit of {size_in_words(limits.SETTINGS_BYTES)}")
             workspace.schema.parent.mkdir(parents=True, exist_ok=True)
