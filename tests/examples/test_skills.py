@@ -24,11 +24,12 @@ def test_a_skill_is_valid_and_names_no_other(skill):
     assert [other.name for other in SKILLS if other.name in text] == [skill.name]
 
 
-def test_check_finds_nothing(ws):
+def test_check_finds_no_fault(ws):
     require(shutil.which("node"), "needs Node.js")
     shutil.copytree(EXAMPLES, ws.root / "skills")
     assert len(ws.json("scan", "--json")["skills"]) == 4
-    assert ws.json("check", "--json")["findings"] == []
+    findings = ws.json("check", "--json", "--fail-on", "warning")["findings"]
+    assert [(each["rule"], each["severity"]) for each in findings] == [("delivery-cycle", "info")]
 
 
 def test_the_real_watcher_takes_mail_through_every_skill():

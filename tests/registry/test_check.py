@@ -214,3 +214,20 @@ def test_every_rule_is_catalogued_and_documented():
     )
     assert of_check == set(RULES)
     assert of_check | of_diff == reported
+
+
+@pytest.mark.parametrize(("updates", "cycles"), [("Task.title", 0), ("Task.status", 1), ("Task", 1)])
+def test_an_update_wakes_a_filtered_subscription_only_by_a_watched_property(ws, cli, updates, cycles):
+    when_done = {"type": "Task", "events": ["updated"], "where": {"status": "done"}}
+    ws.skill("a", reads=["Task"], writes=["Note"], subscribes=[when_done])
+    ws.skill("b", reads=["Note"], writes=[updates])
+    assert len(messages(cli, "delivery-cycle")) == cycles
+
+
+@pytest.mark.parametrize(
+    ("subscription", "severity"),
+    [({"type": "Note", "where": {"title": "x"}}, "info"), ({"type": "*"}, "warning")],
+)
+def test_a_skill_that_wakes_itself_is_only_noted_if_it_filters(ws, cli, subscription, severity):
+    ws.skill("a", reads=["*"], writes=["Note"], subscribes=[{**subscription, "own": True}])
+    assert ("delivery-cycle", severity) in found(cli)

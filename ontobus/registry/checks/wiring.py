@@ -1,14 +1,15 @@
 """Checks of how skills feed each other."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from ontobus.contracts.contract import WILDCARD, Contract, Subscription
 from ontobus.contracts.rights import Rights
-from ontobus.registry.dependencies import Node, dependency_map, skills_among
+from ontobus.registry.dependencies import dependency_map
 from ontobus.registry.digraph import strong_components
 from ontobus.registry.skill import Skill
 from ontobus.registry.wording import some
-from ontobus.support.findings import Finding
+from ontobus.support.findings import Finding, Severity
 
 
 def check_loose_ends(skills: list[Skill]) -> Iterator[tuple[Skill, Finding]]:
@@ -22,7 +23,7 @@ def check_loose_ends(skills: list[Skill]) -> Iterator[tuple[Skill, Finding]]:
             continue
         rights = skill.rights()
         rights.drop_wildcard()
-        for kind in sorted({*rights.reads, *rights.writes, *rights.updates}):
+        for kind in sorted(_kinds(rights)):
             name, users = types[kind]
             if not users.writers:
                 key, verb = ("reads", "reads") if kind in rights.reads else ("writes", "updates")
@@ -33,51 +34,84 @@ def check_loose_ends(skills: list[Skill]) -> Iterator[tuple[Skill, Finding]]:
                 yield skill, Finding("no-reader", "info", contract.path, contract.line_of("writes"), message)
 
 
+class _Trigger(NamedTuple):
+    """What wakes a subscription. An update must change one of `watched`, if there are any."""
+
+    event: str
+    kind: str
+    watched: tuple[str, ...]
+
+
 def check_delivery_cycles(skills: list[Skill]) -> Iterator[tuple[Skill, Finding]]:
-    consumers = {skill.name: (skill, skill.contract) for skill in skills if skill.contract}
-    edges: dict[Node, list[Node]] = {}
-    subscribed: set[str] = set()
-    loops_alone = set()
-    for name, (skill, contract) in consumers.items():
-        rights = skill.rights()
-        for subscription in _subscriptions(contract):
-            kind = subscription.type.casefold()
-            if rights.may_read(kind):
-                subscribed.add(kind)
-                for event in subscription.events:
-                    edges.setdefault((event, kind), []).append(("skill", name))
-                    if subscription.own and event in _events_caused(rights, kind):
-                        loops_alone.add(name)
-    for name, (skill, _) in consumers.items():
-        edges["skill", name] = list(_events_sent(skill.rights(), subscribed))
-    for names in sorted(map(skills_among, strong_components(edges))):
-        if len(names) > 1 or loops_alone.intersection(names):
-            skill, contract = consumers[names[0]]
-            message = (
-                f"{some(names)} can deliver events to {'each other' if names[1:] else 'itself'} for ever"
+    consumers = {skill.name: (skill, skill.contract, skill.rights()) for skill in skills if skill.contract}
+    woken: dict[_Trigger, list[str | _Trigger]] = {}
+    for name, (_, contract, rights) in consumers.items():
+        for subscription in _subscriptions(contract, rights):
+            for trigger in _triggers(subscription):
+                woken.setdefault(trigger, []).append(name)
+    by_kind: dict[str, list[_Trigger]] = {}
+    for trigger in woken:
+        by_kind.setdefault(trigger.kind, []).append(trigger)
+    edges: dict[str | _Trigger, list[str | _Trigger]] = {**woken}
+    for name, (_, _, rights) in consumers.items():
+        named = _kinds(rights)
+        kinds = by_kind if WILDCARD in named else {*named, WILDCARD}
+        edges[name] = [one for kind in kinds for one in by_kind.get(kind, ()) if _can_cause(rights, one)]
+    for group in strong_components(edges):
+        names = sorted(node for node in group if isinstance(node, str))
+        if names:
+            skill, contract, rights = consumers[names[0]]
+            if cycle := _cycle(names, contract, rights):
+                yield (
+                    skill,
+                    Finding(
+                        "delivery-cycle", cycle[0], contract.path, contract.line_of("subscribes"), cycle[1]
+                    ),
+                )
+
+
+def _cycle(names: list[str], contract: Contract, rights: Rights) -> tuple[Severity, str] | None:
+    """For a group of skills that wake each other. `contract` and `rights` are those of the first."""
+    if len(names) > 1:
+        return "warning", f"{some(names)} can deliver events to each other for ever"
+    loops = [
+        subscription
+        for subscription in _subscriptions(contract, rights)
+        if subscription.own and any(_can_cause(rights, trigger) for trigger in _triggers(subscription))
+    ]
+    if not loops:
+        return None
+    # One author wrote both the filter and the handler, and a contract doesn't say which values it writes.
+    if all(subscription.where for subscription in loops):
+        return "info", f"{names[0]} is told of its own writes, and loops only if they keep matching its where"
+    return "warning", f"{names[0]} can deliver events to itself for ever"
+
+
+def _subscriptions(contract: Contract, rights: Rights) -> list[Subscription]:
+    if contract.subscribes is None:
+        return [Subscription(type_name, ("created",), {}) for type_name in sorted(rights.reads)]
+    return [one for one in contract.subscribes if one.type == WILDCARD or rights.may_read(one.type)]
+
+
+def _triggers(subscription: Subscription) -> list[_Trigger]:
+    kind, watched = subscription.type.casefold(), tuple(sorted(subscription.where))
+    return [_Trigger(event, kind, watched if event == "updated" else ()) for event in subscription.events]
+
+
+def _kinds(rights: Rights) -> set[str]:
+    return {*rights.reads, *rights.writes, *rights.updates}
+
+
+def _can_cause(rights: Rights, trigger: _Trigger) -> bool:
+    event, subscribed, watched = trigger
+
+    def on(kind: str) -> bool:
+        if event == "updated":
+            return (
+                any(rights.may_update(kind, name) for name in watched) if watched else rights.may_change(kind)
             )
-            yield (
-                skill,
-                Finding("delivery-cycle", "warning", contract.path, contract.line_of("subscribes"), message),
-            )
+        # Writing one end of a relation is enough to link it from a type that is only read.
+        links = event in ("related", "unrelated") and bool(rights.writes) and rights.may_read(kind)
+        return links or rights.may_write(kind)
 
-
-def _subscriptions(contract: Contract) -> tuple[Subscription, ...]:
-    if contract.subscribes is not None:
-        return contract.subscribes
-    return tuple(Subscription(type_name, ("created",), {}) for type_name in contract.reads)
-
-
-def _events_sent(rights: Rights, subscribed: set[str]) -> Iterator[Node]:
-    kinds = {*rights.reads, *rights.writes, *rights.updates}
-    for kind in subscribed if WILDCARD in kinds else kinds:
-        for event in _events_caused(rights, kind):
-            yield from ((event, kind), (event, WILDCARD))
-
-
-def _events_caused(rights: Rights, kind: str) -> tuple[str, ...]:
-    if rights.may_write(kind):
-        return ("created", "updated", "deleted", "related", "unrelated")
-    updates = ("updated",) if rights.may_change(kind) else ()
-    # Writing one end of a relation is enough to link it from a type that is only read.
-    return (*updates, "related", "unrelated") if rights.writes and rights.may_read(kind) else updates
+    return any(map(on, _kinds(rights))) if subscribed == WILDCARD else on(subscribed)

@@ -74,6 +74,14 @@ def test_a_done_task_fulfills_its_commitment_unless_that_was_cancelled(ws, befor
     assert status(ws, commitment) == after
 
 
+def test_a_task_that_the_skill_itself_marks_done_fulfills_its_commitment(ws):
+    commitment, task = tracked(ws)
+    ws.connect("task-manager").update(task.id, {"status": "done"})
+
+    assert (ws.drain(), ws.drain()) == (1, 0)
+    assert status(ws, commitment) == "fulfilled"
+
+
 def test_the_script_lists_and_finishes_tasks(ws, capsys):
     _, later = tracked(ws, description="Paint\x1b[2J it")
     commitment, sooner = tracked(ws, due="2026-03-06")
