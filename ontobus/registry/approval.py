@@ -1,13 +1,19 @@
 """Approving contracts: what the lock would become, and writing it."""
 
+import os
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from ontobus.contracts.skillfile import SkillFile
 from ontobus.registry.changes import contract_changes
 from ontobus.registry.flow import chain_text, forbidden_flows
 from ontobus.registry.lock import Lock, lock_key, lock_text
-from ontobus.registry.registry import Registry
+from ontobus.registry.naming import approved_names, folder_key
+from ontobus.registry.registry import Registry, assemble
+from ontobus.registry.scanner import Found
+from ontobus.registry.settings import parse_lock
 from ontobus.registry.skill import Skill
+from ontobus.registry.wording import some
 from ontobus.support import limits
 from ontobus.support.errors import ContractViolation, InvalidInput
 from ontobus.support.files import replace_file, size_in_words
@@ -30,20 +36,22 @@ def prepare_approval(registry: Registry, chosen: Sequence[Skill] = ()) -> Approv
     old = registry.lock or {}
     for skill in chosen:
         _require_contract(skill, old)
-    lock = dict(old) if chosen else {}
+    _refuse_escapes_by_renaming(registry, chosen or registry.active)
+    # An approval under a former name goes, or the skill could take that name again, and its rights.
+    replaced = {folder_key(skill.path) for skill in chosen}
+    lock = {key: old[key] for key in old if chosen and folder_key(key[1]) not in replaced}
     changes: list[Finding] = []
     for skill in chosen or registry.active:
         key = lock_key(skill.name, skill.path)
         # A broken skill keeps its approval, so that mending a typo needs no new one.
         contract = old.get(key) if skill.broken else skill.declared
         changes += contract_changes(skill, old.get(key), contract)
-        lock.pop(key, None)
         if contract:
             lock[key] = contract
     after = registry.under(lock)
     # Taking rights away is always allowed, or a forbidden flow could not be closed one skill at a time.
     if not chosen or any(change.rule == "widened-rights" for change in changes):
-        _refuse_forbidden_flows(after)
+        _refuse_forbidden_flows(_with_all_approved_rights(registry, lock))
     return Approval(
         lock,
         changes,
@@ -57,7 +65,22 @@ def write_lock(workspace: Workspace, lock: Lock) -> None:
     content = lock_text(lock).encode()
     if len(content) > limits.SETTINGS_BYTES:
         raise InvalidInput(f"the lock would be over the size limit of {size_in_words(limits.SETTINGS_BYTES)}")
+    if not _can_be_read_back(lock):
+        names = [key[0] for key in lock if not _can_be_read_back({key: lock[key]})]
+        raise InvalidInput(
+            f"nothing was approved: the lock can't hold the contract of {some(names)}",
+            fix="shorten its where, or replace the contract in the policy",
+        )
     replace_file(workspace.lock, content)
+
+
+def _can_be_read_back(lock: Lock) -> bool:
+    """A lock that can't be read would refuse everything."""
+    try:
+        parse_lock(lock_text(lock), "")
+    except InvalidInput:
+        return False
+    return True
 
 
 def _require_contract(skill: Skill, lock: Lock) -> None:
@@ -75,6 +98,37 @@ def _require_contract(skill: Skill, lock: Lock) -> None:
         )
 
 
+def _refuse_escapes_by_renaming(registry: Registry, skills: Sequence[Skill]) -> None:
+    """The policy holds a skill by its former name only for as long as the lock has that name."""
+    policy, approved = registry.policy, approved_names(registry.lock)
+    lines = {name: contract.line_of("") for name, contract in policy.contracts.items()}
+    lines |= policy.restricted_names()
+    for skill in skills:
+        for former in approved.get(folder_key(skill.path), ()):
+            if former in lines and not skill.is_called(former):
+                raise ContractViolation(
+                    f"nothing was approved: {former} now calls itself {skill.name}, outside the policy",
+                    path=POLICY_NAME,
+                    line=lines[former],
+                    fix=f"in the policy, call it by its folder, {skill.folder_name}",
+                )
+
+
+def _with_all_approved_rights(registry: Registry, lock: Lock) -> Registry:
+    """A skill that is narrowed, broken, shadowed or gone today can take them up again without asking."""
+    present = {lock_key(skill.name, skill.path) for skill in registry.skills}
+    files = list(registry.scan.skills)
+    for name, path in sorted(lock.keys() - present):
+        file = os.path.join(registry.workspace.root, os.path.expanduser(path))
+        files.append((Found(os.path.normpath(file), 0, (0, 0), []), SkillFile(name, "", path, None, ())))
+    whole = assemble(registry.workspace, registry.scan._replace(skills=files), registry.policy, lock)
+    skills = [
+        skill._replace(contract=lock.get(lock_key(skill.name, skill.path)), shadowed=None)
+        for skill in whole.skills
+    ]
+    return whole._replace(skills=skills)
+
+
 def _refuse_forbidden_flows(registry: Registry) -> None:
     for rule, target, flow in forbidden_flows(registry):
         if flow.reaches:
@@ -83,5 +137,5 @@ def _refuse_forbidden_flows(registry: Registry) -> None:
                 rule=chain_text(flow.chain),
                 path=POLICY_NAME,
                 line=rule.line,
-                fix="take a right in that chain out of its contract, or deny it in the policy",
+                fix="deny a right in that chain, or take it out of its contract and approve that skill too",
             )

@@ -3,19 +3,17 @@
 from collections.abc import Iterator
 from typing import Any
 
-from ontobus.contracts.contract import WILDCARD, Contract, Subscription, subscription_as_declared
-from ontobus.contracts.rights import Rights, named_types
+from ontobus.contracts.contract import Contract, Subscription, subscription_as_declared
+from ontobus.contracts.rights import Rights
 from ontobus.registry.dependencies import dependency_map
-from ontobus.registry.policy import Policy, Seal
+from ontobus.registry.loosening import loosenings
 from ontobus.registry.registry import Registry
 from ontobus.registry.skill import Skill
 from ontobus.support.findings import Finding
-from ontobus.support.workspace import POLICY_NAME
 
 
 def contract_changes(skill: Skill, before: Contract | None, after: Contract | None) -> Iterator[Finding]:
-    nothing = Contract((), (), (), (), None, skill.path, {})
-    before, after = before or nothing, after or nothing
+    before, after = before or _nothing(skill), after or _nothing(skill)
     for key, rights in _beyond(after, before).items():
         message = f"{skill.name} now {key} {', '.join(rights)}"
         yield Finding("widened-rights", "error", after.path, after.line_of(key), message)
@@ -24,6 +22,10 @@ def contract_changes(skill: Skill, before: Contract | None, after: Contract | No
         yield Finding("narrowed-rights", "info", after.path, after.line_of(key), message)
     yield from _subscription_changes(skill.name, before, after)
     yield from _condition_changes(skill.name, before, after)
+
+
+def _nothing(skill: Skill) -> Contract:
+    return Contract((), (), (), (), None, skill.path, {})
 
 
 def _beyond(contract: Contract, other: Contract) -> dict[str, list[str]]:
@@ -94,8 +96,7 @@ def lost_writers(before: Registry, after: Registry) -> Iterator[Finding]:
 
 
 def registry_changes(before: Registry, after: Registry) -> Iterator[Finding]:
-    """Goes by what is declared: an upgrade is reviewed before it is approved."""
-    before, after = before.under(None), after.under(None)
+    """Goes first by what is declared: an upgrade is reviewed before it is approved."""
     for old, new in _paired(before.active, after.active):
         skill = new or old
         assert skill is not None
@@ -105,9 +106,20 @@ def registry_changes(before: Registry, after: Registry) -> Iterator[Finding]:
                 rule="newly-broken", message=f"{new.name} has no rights: {new.broken.message}"
             )
         if old and new:
-            yield from (_loosened(after.policy, *slack) for slack in _slack(old, new))
-    yield from _policy_changes(before.policy, after.policy)
-    yield from lost_writers(before, after)
+            yield from _newly_in_force(old, new)
+    yield from loosenings(before, after, _paired(before.active, after.active))
+    yield from lost_writers(before.under(None), after.under(None))
+
+
+def _newly_in_force(old: Skill, new: Skill) -> Iterator[Finding]:
+    """Rights that were declared all along, and that the lock held back until now."""
+    if not (old.declared and new.contract):
+        return
+    undeclared = _beyond(new.contract, old.declared)
+    for key, rights in _beyond(new.contract, old.contract or _nothing(old)).items():
+        if released := [right for right in rights if right not in undeclared.get(key, ())]:
+            message = f"{new.name} now {key} {', '.join(released)}, which the lock held back"
+            yield Finding("widened-rights", "error", new.contract.path, new.contract.line_of(key), message)
 
 
 def _paired(before: list[Skill], after: list[Skill]) -> Iterator[tuple[Skill | None, Skill | None]]:
@@ -118,42 +130,3 @@ def _paired(before: list[Skill], after: list[Skill]) -> Iterator[tuple[Skill | N
     for old, new in pairs:
         yield old or by_path.pop(by_name.get(new.name, ""), None), new
     yield from ((skill, None) for skill in by_path.values())
-
-
-def _slack(old: Skill, new: Skill) -> Iterator[tuple[str, str]]:
-    """What the policy now lets one skill do, with the key that says so."""
-    if new.observed and not old.observed:
-        yield "observe", f"{new.name} is now observed, so its contract no longer binds it"
-    if old.seal and not (new.seal and _is_within(new.seal, old.seal)):
-        yield "sealed", f"{new.name} is {'less tightly' if new.seal else 'no longer'} sealed"
-    rights = new.rights()
-    for kind in old.denied:
-        in_reach = new.observed or rights.may_read(kind) or rights.may_change(kind) or kind == WILDCARD
-        if in_reach and not rights.denies(kind):
-            yield "deny", f"{new.name} is no longer denied {_as_declared(new, kind)}"
-
-
-def _as_declared(skill: Skill, kind: str) -> str:
-    names = named_types(skill.declared) if skill.declared else []
-    return next((name for name in names if name.casefold() == kind), kind)
-
-
-def _is_within(seal: Seal, other: Seal) -> bool:
-    lists = ((seal.read, other.read), (seal.write, other.write), (seal.env, other.env))
-    return seal.network <= other.network and all({*ours} <= {*theirs} for ours, theirs in lists)
-
-
-def _policy_changes(before: Policy, after: Policy) -> Iterator[Finding]:
-    if (before.anonymous, after.anonymous) == ("deny", "allow"):
-        yield _loosened(after, "anonymous", "anonymous callers now have every right")
-    for old in before.forbid_flows:
-        if not any(
-            (new.source.casefold(), new.target) == (old.source.casefold(), old.target)
-            and {*new.except_via} <= {*old.except_via}
-            for new in after.forbid_flows
-        ):
-            yield _loosened(after, "forbid_flows", f"{old.source} has a newly allowed way to {old.target}")
-
-
-def _loosened(policy: Policy, key: str, message: str) -> Finding:
-    return Finding("loosened-policy", "error", POLICY_NAME, policy.lines.get(key, 1), message)

@@ -22,25 +22,21 @@ class Flow(NamedTuple):
         return bool(self.chain)
 
 
-def trace(registry: Registry, source: str, target: Skill, except_via: Sequence[str] = ()) -> Flow:
-    """By the contracts in force. Content stops at the skills named in `except_via`."""
-    skills = [
-        skill
-        for skill in registry.active
-        # A skill that merely shares the trusted one's name isn't trusted.
-        if skill.ambiguous or skill.file == target.file or not any(map(skill.is_called, except_via))
-    ]
+def trace(registry: Registry, source: str, target: Skill, except_via: Sequence[Skill] = ()) -> Flow:
+    """By the contracts in force. Content stops at the skills in `except_via`. A source of "*" is any type."""
+    trusted = {skill.file for skill in except_via} - {target.file}
+    skills = [skill for skill in registry.active if skill.file not in trusted]
     unknown = sorted({skill.name for skill in skills if skill.is_unknown and WILDCARD not in skill.denied})
     whole = dependency_map(skills, also=[source])
-    (source,) = whole.only(source).types
+    sources = list(whole.types if source == WILDCARD else whole.only(source).types)
     rights = target.rights()
     # Whoever writes the source has its content in hand. The target must read any other type to have it.
-    if rights.may_change(source):
-        return Flow([source, target.name], unknown)
+    for written in filter(rights.may_change, sources):
+        return Flow([written, target.name], unknown)
     edges = whole.edges()
     for type_name, users in whole.types.items():
         edges["type", type_name] += (("skill", name) for name in users.writers + users.updaters)
-    before = reached_from(edges, [("type", source)])
+    before = reached_from(edges, [("type", name) for name in sources])
     for sort, name in before:
         if sort == "type" and rights.may_read(name):
             return Flow([*_way_to((sort, name), before), target.name], unknown)
@@ -57,9 +53,10 @@ def _way_to(last: Node, before: dict[Node, Node | None]) -> list[str]:
 def forbidden_flows(registry: Registry) -> Iterator[tuple[ForbiddenFlow, Skill, Flow]]:
     """Each rule of the policy's `forbid_flows`, with the skill that it names and the flow to it."""
     for rule in registry.policy.forbid_flows:
+        trusted = [skill for skill in registry.active if not {*rule.except_via}.isdisjoint(skill.trusted_as)]
         for skill in registry.active:
-            if skill.is_called(rule.target):
-                yield rule, skill, trace(registry, rule.source, skill, rule.except_via)
+            if rule.target in skill.restricted_as:
+                yield rule, skill, trace(registry, rule.source, skill, trusted)
 
 
 def chain_text(chain: Sequence[str]) -> str:

@@ -16,6 +16,15 @@ class Seal(NamedTuple):
     write: tuple[str, ...] = ()
     network: bool = False
     env: tuple[str, ...] = ()
+
+    def within(self, other: "Seal") -> "Seal":
+        """Less what the other doesn't allow."""
+        return Seal(
+            tuple(folder for folder in self.write if folder in other.write),
+            self.network and other.network,
+            tuple(name for name in self.env if name in other.env),
+        )
+
     read: tuple[str, ...] = ()
 
 
@@ -39,6 +48,14 @@ class Policy(NamedTuple):
     sealed: dict[str, Seal]
     ignore: dict[str, tuple[str, ...]]
     lines: dict[str, int]
+
+    def restricted_names(self) -> dict[str, int]:
+        """The skills that `deny`, `sealed` or `forbid_flows` names, each with a line that does."""
+        return {
+            **{flow.target: flow.line for flow in self.forbid_flows},
+            **dict.fromkeys(self.sealed, self.lines.get("sealed", 1)),
+            **dict.fromkeys(self.deny, self.lines.get("deny", 1)),
+        }
 
 
 NO_POLICY = Policy(DEFAULT_FOLDERS, None, "allow", {}, (), {}, (), {}, {}, {})

@@ -2,14 +2,16 @@
 
 import gc
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import reduce
 from typing import NamedTuple
 
 from ontobus.contracts.contract import WILDCARD, Contract
 from ontobus.contracts.skillfile import SkillFile
 from ontobus.registry.lock import Lock, load_lock, lock_key, within_approval
-from ontobus.registry.policy import Policy, load_policy
+from ontobus.registry.naming import Names, Place, names_of
+from ontobus.registry.policy import NO_POLICY, Policy, Seal, load_policy
 from ontobus.registry.scanner import Scan, scan
 from ontobus.registry.skill import OPERATOR, Skill, folder_name_of
 from ontobus.support.errors import InvalidInput
@@ -90,36 +92,37 @@ def assemble(workspace: Workspace, scanned: Scan, policy: Policy, lock: Lock | N
             namesakes.setdefault(file.name, []).append(file)
     skills = []
     findings = list(scanned.findings)
-    for found, file in scanned.skills:
+    for (found, file), names in zip(scanned.skills, _names(scanned, policy, lock), strict=True):
         shadowed = namesakes[file.name][0].path if found.rank != first_rank[file.name] else None
-        skill = _governed(file, found.file, shadowed, namesakes, policy, lock)
+        skill = _governed(file, found.file, names, shadowed, namesakes, policy, lock)
         skills.append(skill)
         if file.findings or skill.shadowed or skill.ambiguous or skill.broken:
             findings += _findings(skill, file, namesakes[file.name])
     return Registry(workspace, skills, findings, policy, lock, scanned)
 
 
+def _names(scanned: Scan, policy: Policy, lock: Lock | None) -> Iterable[Names]:
+    if policy is NO_POLICY:
+        return [Names()] * len(scanned.skills)
+    return names_of([Place(file.name, file.path, found.file) for found, file in scanned.skills], lock)
+
+
 def _governed(
     file: SkillFile,
     location: str,
+    names: Names,
     shadowed: str | None,
     namesakes: dict[str, list[SkillFile]],
     policy: Policy,
     lock: Lock | None,
 ) -> Skill:
-    name, folder = file.name, folder_name_of(location)
-    # A restriction follows the folder too, so a skill can't shed it by renaming itself. A grant does so
-    # only where the folder's name isn't another skill's.
-    restricted_as = (name, folder, WILDCARD)
-    granted_as = (name,) if folder in namesakes else (name, folder)
-    given = [policy.contracts[key] for key in granted_as if key in policy.contracts]
-    declared, broken = (given[0], None) if given else (file.contract, file.fault)
-    observed = any(key in policy.observe for key in (*granted_as, WILDCARD)) if policy.observe else False
+    name = file.name
+    given = _given_contract(policy, name, location, namesakes) if policy.contracts else None
+    declared, broken = (given, None) if given else (file.contract, file.fault)
+    observed = bool(policy.observe) and any(key in policy.observe for key in (*names.trusted_as, WILDCARD))
     if name == OPERATOR:
         message = f"{OPERATOR} is the name of whoever runs ontobus, so no skill may have it; rename the skill"
         declared, broken, observed = None, Finding("reserved-name", "error", file.path, 1, message), False
-    denied = {type_name.casefold() for key in restricted_as for type_name in policy.deny.get(key, ())}
-    seals = [policy.sealed[key] for key in restricted_as if key in policy.sealed]
     return Skill(
         name,
         file.description,
@@ -131,9 +134,28 @@ def _governed(
         shadowed,
         not shadowed and len(namesakes[name]) > 1,
         observed,
-        tuple(sorted(denied)),
-        seals[0] if seals else None,
+        _denied(policy, names) if policy.deny else (),
+        _seal(policy, names) if policy.sealed else None,
+        *names,
     )
+
+
+def _given_contract(policy: Policy, name: str, location: str, taken: Container[str]) -> Contract | None:
+    """By the skill's name, or else by its folder's if that isn't `taken` as another skill's name."""
+    folder = folder_name_of(location)
+    return policy.contracts.get(name) or (None if folder in taken else policy.contracts.get(folder))
+
+
+def _denied(policy: Policy, names: Names) -> tuple[str, ...]:
+    keys = (*names.restricted_as, WILDCARD)
+    return tuple(sorted({type_name.casefold() for key in keys for type_name in policy.deny.get(key, ())}))
+
+
+def _seal(policy: Policy, names: Names) -> Seal | None:
+    """Where several could be meant, it keeps only what they all allow."""
+    keys = [key for key in names.trusted_as if key in policy.sealed] or (*names.restricted_as, WILDCARD)
+    seals = [policy.sealed[key] for key in keys if key in policy.sealed]
+    return reduce(Seal.within, seals) if seals else None
 
 
 def _in_force(declared: Contract | None, name: str, path: str, lock: Lock | None) -> Contract | None:

@@ -12,13 +12,14 @@ from contextlib import contextmanager, suppress
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
+from ontobus.registry.lock import load_lock, lock_key
 from ontobus.registry.policy import load_policy
 from ontobus.registry.registry import Registry, assemble, skills_folders
 from ontobus.registry.scanner import scan
 from ontobus.support.errors import ContractViolation, InvalidInput
 from ontobus.support.workspace import POLICY_NAME, Workspace
 
-_NAMES = frozenset({"skill.md", "pyvenv.cfg", "schema.yaml", POLICY_NAME})
+_NAMES = frozenset({"skill.md", "pyvenv.cfg", "schema.yaml", "ontobus.lock", POLICY_NAME})
 _LINK, _SUBMODULE = "120000", "160000"
 
 
@@ -44,16 +45,22 @@ def registry_at(workspace: Workspace, revision: str) -> Iterator[Registry]:
                 in_copy(link).symlink_to(in_copy(target))
         old = Workspace(in_copy(workspace.root))
         try:
-            policy = load_policy(old)
+            policy, lock = load_policy(old), load_lock(old)
         except ContractViolation as error:
             raise InvalidInput(
-                f"the policy at {revision} can't be read",
+                f"the {'policy' if error.path == POLICY_NAME else 'lock'} at {revision} can't be read",
                 path=error.path,
                 line=error.line,
                 fix="compare with another revision",
             ) from None
+        if lock:
+            # A skill that lies outside the workspace is approved by its whole path.
+            lock = {
+                lock_key(name, str(in_copy(Path(os.path.expanduser(path))))): lock[name, path]
+                for name, path in lock
+            }
         folders = [str(in_copy(Path(folder))) for folder in skills_folders(workspace, policy)]
-        yield assemble(old, scan(old, folders, remember=False), policy, None)
+        yield assemble(old, scan(old, folders, remember=False), policy, lock)
 
 
 def _commit(top: Path, revision: str) -> str:

@@ -31,6 +31,10 @@ class Skill(NamedTuple):
     denied: tuple[str, ...]
     """Casefolded types."""
     seal: Seal | None
+    restricted_as: tuple[str, ...]
+    """The names by which the policy can restrict it; none where there is no policy."""
+    trusted_as: tuple[str, ...]
+    """The names by which the policy can favour it."""
 
     @property
     def folder_name(self) -> str:
@@ -65,4 +69,6 @@ def skill_from_cache(stored: Any) -> Skill:
         broken=skill.broken and Finding._make(skill.broken),
         denied=tuple(skill.denied),
         seal=skill.seal and seal_from_cache(skill.seal),
+        restricted_as=tuple(skill.restricted_as),
+        trusted_as=tuple(skill.trusted_as),
     )

@@ -1,5 +1,7 @@
 import json
 
+import pytest
+
 from ontobus.registry.access import resolve
 from ontobus.support.workspace import Workspace
 
@@ -85,3 +87,22 @@ def test_only_the_operator_approves(ws, mail_to_post, cli):
     cli("approve", code=3)
     assert not (ws.root / "ontobus.lock").exists()
     cli("approve", "--as", "operator")
+
+
+@pytest.mark.parametrize("for_now", ["---\nontology: {}\n---\n", "---\nontology: [\n---\n", None])
+def test_a_flow_is_judged_by_all_that_the_lock_would_let_a_skill_take_up_again(ws, cli, for_now):
+    digest = ws.skill("digest", reads=["Task"], writes=["Note"])
+    ws.skill("poster", reads=["Note"])
+    ws.policy(forbid_flows=[{"from": "Message", "to": "poster"}])
+    cli("approve")
+    digest.write_text(for_now) if for_now else digest.unlink()
+    ws.skill("triage", reads=["Message"], writes=["Task"])
+    assert "Message -> triage -> Task -> digest -> Note -> poster" in cli("approve", "triage", code=3)
+
+
+@pytest.mark.parametrize("where", ["{a: " * 60 + "1" + "}" * 60, "{? " + "k" * 1100 + ": 1}"])
+def test_no_contract_can_make_the_lock_unreadable(ws, cli, where):
+    contract = f"{{reads: [Task], subscribes: [{{type: Task, where: {where}}}]}}"
+    ws.write("skills/odd/SKILL.md", f"---\nontology: {contract}\n---\n")
+    assert "can't hold the contract of odd" in cli("approve", code=2)
+    assert not (ws.root / "ontobus.lock").exists()

@@ -133,3 +133,44 @@ def test_only_a_commit_is_a_revision(ws, mail_to_post, cli, revision):
 def test_outside_a_repository(ws, cli, monkeypatch):
     monkeypatch.setenv("GIT_CEILING_DIRECTORIES", str(ws.root.parent))
     assert "git failed" in cli("diff", "--against", "HEAD", code=2)
+
+
+def test_approving_what_was_held_back_or_deleting_the_lock_is_a_widening(ws, cli):
+    ws.skill("a", reads=["Task"])
+    cli("approve")
+    ws.skill("a", reads=["Task", "Person"])
+    commit(ws.root)
+    assert changes(cli, 0) == []
+    cli("approve")
+    assert changes(cli, 1) == [("widened-rights", "a now reads Person, which the lock held back")]
+    commit(ws.root)
+    (ws.root / "ontobus.lock").unlink()
+    assert changes(cli, 1) == [
+        ("loosened-policy", "the lock is gone, so every skill has whatever it declares")
+    ]
+
+
+def test_an_approved_skill_beside_the_workspace_is_no_change(ws, cli, tmp_path):
+    ws.write("../shelf/a/SKILL.md", "---\nontology: {reads: [Task]}\n---\n")
+    ws.policy(skills=["../shelf"])
+    cli("approve")
+    commit(tmp_path)
+    assert changes(cli, 0) == []
+
+
+def test_a_new_skill_that_is_let_through_is_a_widening(ws, cli):
+    ws.policy(observe=["*"])
+    commit(ws.root)
+    ws.write("skills/new/SKILL.md", "# No contract\n")
+    assert changes(cli, 1) == [("loosened-policy", "new is now observed, so its contract no longer binds it")]
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [({"deny": {"*": ["Credential"]}}, {}), ({"sealed": ["*"]}, {}), ({}, {"ignore": ["forbidden-flow"]})],
+)
+def test_a_policy_is_loosened_even_if_no_skill_gains_yet(ws, cli, before, after):
+    ws.policy(**before)
+    commit(ws.root)
+    ws.policy(**after)
+    assert [rule for rule, _ in changes(cli, 1)] == ["loosened-policy"]

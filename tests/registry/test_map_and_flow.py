@@ -172,3 +172,7 @@ def test_components_are_the_nodes_that_reach_each_other(edges):
 
 def test_a_long_ring_needs_no_recursion():
     assert len(strong_components({node: [(node + 1) % 5000] for node in range(5000)})) == 1
+
+
+def test_a_flow_from_the_wildcard_is_a_flow_from_any_type(ws, mail_to_post, cli):
+    assert cli("flow", "--from", "*", "--to", "poster", "--json")["chain"] == ["Note", "poster"]

@@ -34,7 +34,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     registry = load_registry(Workspace.find(args.workspace), args.folders)
     target = named_skill(registry, args.target)
-    trusted = [named_skill(registry, name).name for name in args.except_via]
+    trusted = [named_skill(registry, name) for name in args.except_via]
     warn_of_unknown_type(registry, args.source)
     flow = trace(registry, args.source, target, trusted)
     if args.json:

@@ -31,5 +31,6 @@ RULES = {
     "unapproved-contract": "A contract claims more than the lock approves.",
     "stale-approval": "The lock holds something that is no longer declared.",
     "unknown-name": "The policy names a skill or a rule that doesn't exist.",
+    "fragile-name": "A skill could shed a restriction by renaming itself.",
     "invalid-schema": "The schema can't be read.",
 }

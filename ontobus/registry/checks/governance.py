@@ -9,6 +9,7 @@ from ontobus.registry.checks.catalogue import RULES
 from ontobus.registry.checks.contracts import KnownTypes
 from ontobus.registry.flow import chain_text, forbidden_flows
 from ontobus.registry.lock import lock_key
+from ontobus.registry.naming import approved_names, folder_key
 from ontobus.registry.registry import Registry
 from ontobus.registry.skill import Skill
 from ontobus.registry.wording import some
@@ -43,6 +44,19 @@ def check_approvals(registry: Registry) -> Iterator[tuple[Skill, Finding]]:
             yield skill, Finding("unapproved-contract", "error", *place, f"not approved: {summary}")
         elif changes:
             yield skill, Finding("stale-approval", "info", *place, f"since its approval, {summary}")
+
+
+def check_fragile_names(registry: Registry) -> Iterator[tuple[Skill, Finding]]:
+    """Only the lock remembers what a skill was called before."""
+    lines, approved = registry.policy.restricted_names(), approved_names(registry.lock)
+    for skill in registry.active:
+        is_restricted = skill.name in lines and skill.name not in (skill.folder_name, WILDCARD)
+        if is_restricted and skill.name not in approved.get(folder_key(skill.path), ()):
+            message = (
+                f"{skill.name} could shed this restriction by renaming itself; "
+                f"call it by its folder, {skill.folder_name}, or approve it"
+            )
+            yield skill, Finding("fragile-name", "warning", POLICY_NAME, lines[skill.name], message)
 
 
 def check_lock_entries(registry: Registry) -> Iterator[Finding]:

@@ -64,7 +64,7 @@ def _of_files(registry: Registry, known: KnownTypes) -> Iterator[_About]:
 
 def _of_skills(registry: Registry) -> Iterator[_About]:
     # `scan` needs none of these, and is held to a tighter time.
-    from ontobus.registry.checks.governance import check_approvals, check_flows
+    from ontobus.registry.checks.governance import check_approvals, check_flows, check_fragile_names
     from ontobus.registry.checks.scripts import check_handlers, check_undeclared_use
     from ontobus.registry.checks.wiring import check_delivery_cycles, check_loose_ends
 
@@ -83,12 +83,13 @@ def _of_skills(registry: Registry) -> Iterator[_About]:
     yield from check_delivery_cycles(declared.active)
     yield from check_flows(declared)
     yield from check_approvals(registry)
+    yield from check_fragile_names(registry)
 
 
 def _reported(registry: Registry, findings: Iterable[_About]) -> list[Finding]:
     def is_ignored(skill: Skill | None, finding: Finding) -> bool:
         names = registry.policy.ignore.get(finding.rule, ())
-        return WILDCARD in names or (skill is not None and any(map(skill.is_called, names)))
+        return WILDCARD in names or (skill is not None and any(name in skill.trusted_as for name in names))
 
     return in_order({finding for skill, finding in findings if not is_ignored(skill, finding)})
 

@@ -1,0 +1,74 @@
+"""What a newer policy allows that an older one didn't."""
+
+from collections.abc import Iterable, Iterator
+
+from ontobus.contracts.contract import WILDCARD
+from ontobus.contracts.rights import Rights, named_types
+from ontobus.registry.policy import Policy
+from ontobus.registry.registry import Registry
+from ontobus.registry.skill import Skill
+from ontobus.support.findings import Finding
+from ontobus.support.workspace import POLICY_NAME
+
+_GATES = ("forbidden-flow", "unapproved-contract")
+"""The rules by which `check` holds skills to the policy and the lock."""
+
+_Slack = tuple[str, str]
+"""A key of the policy, and what it now allows."""
+
+
+def loosenings(
+    before: Registry, after: Registry, pairs: Iterable[tuple[Skill | None, Skill | None]]
+) -> Iterator[Finding]:
+    """`pairs` are each skill as it was and as it is."""
+    found = [slack for old, new in pairs if new for slack in _of_skill(old, new)]
+    # Where no skill gains by it yet, the next one to be installed would.
+    explained = {key for key, _ in found}
+    found += (slack for slack in _of_all(before.policy, after.policy) if slack[0] not in explained)
+    for key, message in found:
+        yield Finding("loosened-policy", "error", POLICY_NAME, after.policy.lines.get(key, 1), message)
+    if before.lock is not None and after.lock is None:
+        message = "the lock is gone, so every skill has whatever it declares"
+        yield Finding("loosened-policy", "error", after.workspace.lock.name, 1, message)
+
+
+def _of_skill(old: Skill | None, new: Skill) -> Iterator[_Slack]:
+    if new.observed and not (old and old.observed):
+        yield "observe", f"{new.name} is now observed, so its contract no longer binds it"
+    if old is None:
+        return
+    if old.seal and not (new.seal and new.seal.within(old.seal) == new.seal):
+        yield "sealed", f"{new.name} is {'less tightly' if new.seal else 'no longer'} sealed"
+    rights = Rights(new.declared, frozenset(new.denied))
+    for kind in old.denied:
+        in_reach = new.observed or rights.may_read(kind) or rights.may_change(kind) or kind == WILDCARD
+        if in_reach and not rights.denies(kind):
+            yield "deny", f"{new.name} is no longer denied {_as_declared(new, kind)}"
+
+
+def _as_declared(skill: Skill, kind: str) -> str:
+    names = named_types(skill.declared) if skill.declared else []
+    return next((name for name in names if name.casefold() == kind), kind)
+
+
+def _of_all(before: Policy, after: Policy) -> Iterator[_Slack]:
+    if (before.anonymous, after.anonymous) == ("deny", "allow"):
+        yield "anonymous", "anonymous callers now have every right"
+    still_denied = Rights(None, frozenset(name.casefold() for name in after.deny.get(WILDCARD, ())))
+    for type_name in before.deny.get(WILDCARD, ()):
+        if not still_denied.denies(type_name):
+            yield "deny", f"{type_name} is no longer denied to every skill"
+    if WILDCARD in before.sealed and WILDCARD not in after.sealed:
+        yield "sealed", "new skills are no longer sealed"
+    for rule in _GATES:
+        ignored = before.ignore.get(rule, ())
+        if WILDCARD not in ignored and {*after.ignore.get(rule, ())} - {*ignored}:
+            yield "ignore", f"`check` now ignores {rule} for more skills"
+    for old in before.forbid_flows:
+        if not any(
+            new.source.casefold() in (old.source.casefold(), WILDCARD)
+            and new.target == old.target
+            and {*new.except_via} <= {*old.except_via}
+            for new in after.forbid_flows
+        ):
+            yield "forbid_flows", f"{old.source} has a newly allowed way to {old.target}"

@@ -1,0 +1,65 @@
+"""Which of the policy's names mean which skill.
+
+A skill chooses its own name, and may ship more skills inside its folder. So a restriction goes by every name
+that could mean the skill, and trust only by one that it can't have taken from another.
+"""
+
+import os
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from ontobus.registry.lock import Lock, lock_key
+
+
+class Names(NamedTuple):
+    restricted_as: tuple[str, ...] = ()
+    """Its name and its folder's, any that it was approved under, and those of the skills that hold it."""
+    trusted_as: tuple[str, ...] = ()
+
+
+class Place(NamedTuple):
+    name: str
+    path: str
+    """Its SKILL.md, as messages show it."""
+    file: str
+
+
+def approved_names(lock: Lock | None) -> dict[str, list[str]]:
+    """By `folder_key`."""
+    names: dict[str, list[str]] = {}
+    for name, path in lock or ():
+        names.setdefault(folder_key(path), []).append(name)
+    return names
+
+
+def folder_key(path: str) -> str:
+    """A skill's folder as the lock spells it, which stays the same if SKILL.md becomes skill.md."""
+    return lock_key("", path)[1].rpartition("/")[0]
+
+
+def names_of(places: Sequence[Place], lock: Lock | None) -> Iterator[Names]:
+    """One for each place."""
+    approved = approved_names(lock)
+    approvals = Counter(name for name, _ in lock or ())
+    folders = [place.file.rpartition(os.sep)[0] for place in places]
+    own = {
+        folder: (place.name, folder.rpartition(os.sep)[2], *approved.get(folder_key(place.path), ()))
+        for place, folder in zip(places, folders, strict=True)
+    }
+    claims = Counter(name for names in own.values() for name in set(names))
+    inherited = {folder: [name for outer in _above(folder) for name in own.get(outer, ())] for folder in own}
+    # Whoever installs a skill names its folder, unless another skill brought it along.
+    installed_as = {own[folder][1] for folder in own if not inherited[folder]}
+    for folder in folders:
+        name, folder_name, *locked = own[folder]
+        trusted = [folder_name] if claims[folder_name] == 1 or not inherited[folder] else []
+        is_its_own = name in locked and approvals[name] == 1 if locked else claims[name] == 1
+        if is_its_own and name not in installed_as:
+            trusted.append(name)
+        yield Names(tuple(dict.fromkeys((*own[folder], *inherited[folder]))), tuple(trusted))
+
+
+def _above(folder: str) -> Iterator[str]:
+    while folder := folder.rpartition(os.sep)[0]:
+        yield folder
