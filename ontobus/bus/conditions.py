@@ -12,8 +12,6 @@ from ontobus.registry.access import Access
 from ontobus.rules import Rule, parse
 from ontobus.support.errors import ConditionFailed
 
-_compiled = lru_cache(maxsize=1024)(parse)
-
 
 class _Repaired(EntitySubject):
     """Prior values, with what the transaction supplies as present: no precondition blocks its own repair."""
@@ -40,10 +38,7 @@ def check_preconditions(access: Access, schema: Schema, steps: Steps) -> None:
     for condition, rule in _enforced(access.contract.preconditions if access.contract else ()):
         refs = schema.refs(rule.type)
         for entity_id, entity in _subjects(rule, steps, after=False):
-            if entity_id in steps.born:
-                before = EntitySubject(draft, entity, refs)
-            else:
-                before = EntitySubject(draft.before, entity, refs)
+            before = EntitySubject(draft if entity_id in steps.born else draft.before, entity, refs)
             if not rule.holds(before):
                 after = EntitySubject(draft, _survivor(draft, entity_id) or entity, refs)
                 if not rule.holds(_Repaired(before, after)):
@@ -57,13 +52,16 @@ def check_postconditions(access: Access, schema: Schema, steps: Steps) -> None:
                 raise _failure("postcondition", access, condition, rule, steps, entity_id)
 
 
-def _enforced(conditions: tuple[Condition, ...]) -> Iterator[tuple[Condition, Rule]]:
+@lru_cache(maxsize=1024)
+def _enforced(conditions: tuple[Condition, ...]) -> list[tuple[Condition, Rule]]:
+    rules = []
     for condition in conditions:
-        if condition.enforced and (rule := _compiled(condition.text)):
+        if condition.enforced and (rule := parse(condition.text)):
             # An existence test binds even a transaction that has no subject of its type.
             parts = rule.demands() if rule.needs_subject else ()
-            yield from ((condition, part) for part in parts if not part.needs_subject)
-            yield condition, rule
+            rules += [(condition, part) for part in parts if not part.needs_subject]
+            rules.append((condition, rule))
+    return rules
 
 
 def _subjects(rule: Rule, steps: Steps, *, after: bool) -> Iterator[tuple[str | None, EntityData]]:

@@ -1,8 +1,8 @@
 """Holds one caller to its rights, and tells the audit trail what it used and what it was refused."""
 
+import time
 from typing import Literal
 
-from ontobus.graph.model import now
 from ontobus.graph.store import Trail, Use
 from ontobus.registry.access import Access
 from ontobus.support.errors import ConditionFailed, ContractViolation, OntobusError, SchemaViolation
@@ -11,6 +11,7 @@ Action = Literal["read", "write", "update"]
 _Fact = tuple[str, str, str | None, str | None]
 """An outcome, an action, a type, and a property or the type at a link's other end."""
 
+_A_DAY = 86_400
 _REASONS = {ContractViolation: "contract", ConditionFailed: "condition", SchemaViolation: "schema"}
 LONGEST_NAME = 80
 
@@ -24,7 +25,7 @@ class Guard:
         self._sealed = sealed
         self._facts: set[_Fact] = set()
         self._reported: set[_Fact] = set()
-        self._day = ""
+        self._day = 0.0
         self._refused: dict[OntobusError, _Fact] = {}
 
     @property
@@ -58,7 +59,7 @@ class Guard:
         self._refused.clear()
         if self.access.skill is None:
             return
-        if (today := now()[:10]) != self._day:
+        if (today := time.time() // _A_DAY) != self._day:
             self._day, self._reported = today, set()
         for fact in sorted(facts - self._reported, key=str):
             self._reported.add(fact)

@@ -22,7 +22,7 @@ class Use(NamedTuple):
     outcome: str
     """used; observed, which would have been refused; or refused."""
     action: str
-    """read, write, update, link or connect."""
+    """read, write, update, connect, refer (a ref names the type), or link (`property` is the far type)."""
     type: str | None = None
     property: str | None = None
     reason: str | None = None
