@@ -7,6 +7,7 @@ import os
 import sys
 from importlib import import_module
 
+from ontobus.bus.sealing import refuse_inside
 from ontobus.cli.output import tell
 from ontobus.support.errors import InvalidInput, OntobusError
 from ontobus.support.version import __version__
@@ -70,6 +71,8 @@ _GROUPS = {
     },
 }
 COMMANDS = {name: summary for group in _GROUPS.values() for name, summary in group.items()}
+_FOR_SEALED_SKILLS = {*_GROUPS["graph"], "schema", "ontology", "inbox", "ack", "run", "mcp"}
+"""The others need the store, the policy or the registry themselves."""
 _INTERRUPTED = 130
 _BROKEN_PIPE = 141
 
@@ -108,6 +111,8 @@ def parse(argv: list[str]) -> argparse.Namespace:
     if name not in COMMANDS:
         _explain(argv[:position], name)
     assert name is not None
+    if name not in _FOR_SEALED_SKILLS:
+        refuse_inside(name)
     command = import_module(f"ontobus.cli.commands.{name.replace('-', '_').replace('import', 'import_')}")
     parser = _parser(f"ontobus {name}", command.__doc__ or COMMANDS[name])
     command.add_arguments(parser)

@@ -10,7 +10,10 @@ from typing import NamedTuple
 import pytest
 
 from ontobus.bus.sealing.bubblewrap import try_bubblewrap
+from ontobus.graph.schema import load_schema
+from ontobus.registry.access import resolve
 from ontobus.support.errors import OntobusError
+from ontobus.support.workspace import Workspace
 from tests.helpers import require
 from tests.stores.fixtures import postgres  # noqa: F401
 
@@ -73,4 +76,7 @@ def crm(ws, bubblewrap):
         {"op": "create", "entity": {"id": "p1", "type": "Person", "properties": {"name": "Ada"}}},
         {"op": "create", "entity": {"id": "n1", "type": "Note", "properties": {"content": "classified"}}},
     )
+    # With the caches warm, a command that the test starts needs neither YAML nor pydantic.
+    load_schema(Workspace(ws.root))
+    resolve(Workspace(ws.root), "crm")
     return ws

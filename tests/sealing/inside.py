@@ -1,12 +1,16 @@
-"""Running test code inside a sandbox."""
+"""Running test code inside a sandbox. The test's own process is its parent, which saves starting one."""
 
 import json
 import subprocess
 import sys
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stderr, redirect_stdout
+from io import StringIO
 from textwrap import dedent
 
-from tests.helpers import ONTOBUS
+from ontobus.bus.sealing.sandbox import sealed
+from ontobus.cli.main import main
+from ontobus.registry.access import resolve
+from ontobus.support.workspace import Workspace
 
 _PREAMBLE = """
 import json, os, subprocess, sys, ontobus
@@ -20,25 +24,40 @@ def refusal(action, *args, **options):
 """
 
 
-def script(ws, code, skill="crm"):
-    return [sys.executable, str(ws.write(f"skills/{skill}/script.py", _PREAMBLE + dedent(code)))]
-
-
-def python(ws, code, **options):
-    """What the code prints when `crm` runs it. A failed assertion in it fails the test."""
-    return ws.run("run", "crm", "--", *script(ws, code), **options).stdout
+def script(ws, code):
+    return [sys.executable, str(ws.write("skills/crm/script.py", _PREAMBLE + dedent(code)))]
 
 
 @contextmanager
-def started(ws, *command):
-    """A sealed command that has printed `ready`."""
-    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
-    with subprocess.Popen([*ONTOBUS, "run", "crm", "--", *command], cwd=ws.root, **pipes) as process:
-        try:
-            assert process.stdout.readline() == "ready\n"
-            yield process
-        finally:
-            process.kill()
+def started(ws, *command, skill="crm"):
+    """A sealed command, with pipes for its input and output. It must end well."""
+    workspace = Workspace(ws.root)
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with sealed(workspace, resolve(workspace, skill), command, folder=ws.root, **pipes) as running:
+        yield running.process
+        assert running.process.wait(120) == 0
+
+
+def output(ws, *command, skill="crm"):
+    with started(ws, *command, skill=skill) as process:
+        return process.communicate(timeout=120)[0].decode()
+
+
+def python(ws, code):
+    """What the code prints when `crm` runs it. A failed assertion in it fails the test."""
+    return output(ws, *script(ws, code))
+
+
+def cli(ws, *args, code=0):
+    """All that a command says outside the sandbox."""
+    with redirect_stdout(said := StringIO()), redirect_stderr(said):
+        assert main(["--workspace", str(ws.root), *args]) == code, said.getvalue()
+    return said.getvalue()
+
+
+def stored(ws, type_name):
+    with ws.connect() as operator:
+        return [entity.properties for entity in operator.query(type_name)]
 
 
 def authors(ws):

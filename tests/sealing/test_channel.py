@@ -1,6 +1,6 @@
 import json
 
-from tests.sealing.inside import authors, python, script, started
+from tests.sealing.inside import authors, cli, python, script, started, stored
 
 
 def test_the_channel_is_the_identity(crm):
@@ -29,30 +29,91 @@ def test_the_channel_is_the_identity(crm):
     assert {entry.get("reason") for entry in trail} == {None, "identity", "contract"}
 
 
-def test_commands_work_inside_or_refuse_clearly(crm):
-    python(
+def test_commands_work_inside_or_refuse_plainly(crm):
+    crm.schema("types:\n  Invoice: {required: [number], validate: whatever seems right}\n")
+    schemas = ("schema", "schema --json", "schema -t invoice --json-schema")
+    printed = python(
         crm,
-        """
+        f"""
         from contextlib import redirect_stderr, redirect_stdout
         from io import StringIO
-        from ontobus.cli.main import main
+        from ontobus.cli.main import COMMANDS, main
 
         def cli(line):
             with redirect_stdout(said := StringIO()), redirect_stderr(said):
                 return main(line.split()), said.getvalue()
 
-        for line in ("get --id p1", "--as crm list", "search Ada", "export", "inbox", "history --id p1"):
+        for line in ("get --id p1", "--as crm list", "search Ada", "export", "inbox", "ontology get --id p1"):
             code, said = cli(line)
             assert code == 0 and "Ada" in said and "classified" not in said, (line, said)
         for line in (
-            "--as other list", "--as operator list", "list --graph x.jsonl", "run other -- true", "validate",
-            "approve", "purge --id p1", "doctor", "audit", "status", "watch --once", "scan", "map", "check",
+            "--as other list", "--as operator list", "list --graph x.jsonl", "run other -- true",
+            "--as other schema", "schema --schema x.yaml", "ontology validate",
         ):
             code, said = cli(line)
-            assert code in ((1, 3) if line == "check" else (3,)) and "sealed" in said, (line, said)
-        code, said = cli("schema")
-        assert (code, "Person" in said) == (0, True) or (code, "sealed" in said) == (3, True), said
-        assert subprocess.run([sys.executable, "-m", "ontobus", "run", "crm", "--", "false"]).returncode == 1
+            assert code == 3 and "sealed" in said and "ontobus.yaml" not in said, (line, said)
+        for name in "scan map flow check diff suggest approve purge doctor audit status watch demo".split():
+            code, said = cli(name)
+            assert code == 3 and said.startswith(f"error: a sealed skill may not use {{name}}"), said
+        print(json.dumps([cli(line)[1] for line in {schemas}]), flush=True)
+        main(["run", "crm", "--", "true"])
+        sys.exit("run did not become the command")
+        """,
+    )
+    assert json.loads(printed) == [cli(crm, *line.split()) for line in schemas]
+
+
+def test_a_cause_counts_only_if_the_skill_subscribes_to_it(crm):
+    with crm.connect() as operator:
+        operator.create("Note", {"content": "hidden"})
+        operator.create("Person", {"name": "Bo"})
+    hidden, own = (json.loads(line)["ontobus"]["id"] for line in crm.log.read_text().splitlines()[-2:])
+    python(
+        crm,
+        f"""
+        from ontobus.bus.session import open_session
+
+        session = open_session(None, None)
+        for cause in {hidden, own}:
+            session.commit([dict(op="create", type="Person", properties=dict(name="Cy"))], cause=cause)
+            person = {{"name": cause, "entityType": "Person", "observations": []}}
+            session.memory_write("create_entities", [person], cause)
+        """,
+    )
+    causes = [json.loads(line)["ontobus"].get("cause") for line in crm.log.read_text().splitlines()[-4:]]
+    assert causes == [None, None, own, own]
+
+
+def test_no_argument_of_a_call_tells_of_an_unreadable_entity(crm):
+    with crm.connect() as operator:
+        version = operator.get("n1").version
+    python(
+        crm,
+        f"""
+        from ontobus.bus.session import open_session
+
+        session = open_session(None, None)
+        right, wrong = (refusal(session.commit, [], expect={{"n1": guess}}) for guess in ({version!r}, "0"))
+        assert right == wrong
+        assert refusal(session.commit, [], claims=["n1"]) == refusal(session.commit, [], claims=["absent"])
+        assert "may not write Note" in refusal(session.lookup, "Note", {{"content": "classified"}})
+        assert session.memory_read(names=["n1"])["entities"] == []
+        assert session.memory_read(query="classified")["entities"] == []
+        assert "may not read ProjectMemory" in refusal(session.project_memory_read, "apollo")
+        """,
+    )
+
+
+def test_each_connection_hears_of_a_change(crm):
+    python(
+        crm,
+        """
+        from ontobus.bus.session import open_session
+
+        sessions = [open_session(None, None) for _ in range(2)]
+        assert [session.memory_changed() for session in sessions] == [False, False]
+        ontobus.connect().create("Person", {"name": "Bo"})
+        assert [session.memory_changed() for session in sessions * 2] == [True, True, False, False]
         """,
     )
 
@@ -85,7 +146,7 @@ def test_children_forks_and_threads_write_at_once(crm):
         assert skill.query("Person", {"name": datetime.date(2026, 1, 1)}) == []
         """,
     )
-    assert len(crm.json("list", "-t", "Person")) == 1 + 3 + 30 + 30
+    assert len(stored(crm, "Person")) == 1 + 3 + 30 + 30
 
 
 def test_a_listener_holds_up_no_other_thread(crm):
@@ -102,8 +163,9 @@ def test_a_listener_holds_up_no_other_thread(crm):
         listener.join()
         """
     with started(crm, *script(crm, code)) as process:
-        crm.run("create", "-t", "Person", "--id", "p2", "-p", {"name": "Bo"})
-        assert process.communicate(timeout=60)[0] == "p2\n"
+        assert process.stdout.readline() == b"ready\n"
+        cli(crm, "create", "-t", "Person", "--id", "p2", "-p", '{"name": "Bo"}')
+        assert process.communicate(timeout=60)[0] == b"p2\n"
 
 
 def test_bad_messages_get_nothing_and_the_parent_keeps_serving(crm):
@@ -184,13 +246,15 @@ def test_rights_change_while_it_runs_and_errors_keep_the_policy_private(crm):
             print(json.dumps(refusal(skill.get, "p1")), flush=True)
         """
     with started(crm, *script(crm, code)) as process:
+        assert process.stdout.readline() == b"ready\n"
         for policy, expected in (
             ("deny: {crm: [Person]}", "may not read Person"),
             ("classified: 1", "until ontobus.yaml can be read"),
             ("store: postgresql://classified@127.0.0.1/x", "the store is unavailable"),
         ):
             crm.write("ontobus.yaml", policy)
-            print("again", file=process.stdin, flush=True)
-            said = process.stdout.readline()
+            process.stdin.write(b"again\n")
+            process.stdin.flush()
+            said = process.stdout.readline().decode()
             assert expected in said and "classified" not in said
-        process.communicate("\n", timeout=60)
+        process.communicate(b"\n", timeout=60)

@@ -10,6 +10,7 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from tests.helpers import Folder
+from tests.sealing.inside import stored
 
 SECRET = "classified"
 SECRET_FILES = (
@@ -125,6 +126,5 @@ def test_commands_and_handlers_work_without_privileges(user):
         create = ["run", "crm", "--", *ontobus, "create", "-t", "Person", "-p", '{"name": "Ada"}']
         for args in (create, ["watch", "--once"]):
             subprocess.run([*ontobus, *args], cwd=ws.root, check=True, timeout=120, **user.switch)
-        (note,) = ws.json("list", "-t", "Note")
         uid = user.switch.get("user", os.getuid())
-        assert note["properties"] == {"content": "0" * 16, "uid": uid, "proc_is_read_only": True}
+        assert stored(ws, "Note") == [{"content": "0" * 16, "uid": uid, "proc_is_read_only": True}]

@@ -1,17 +1,29 @@
 import shutil
 import signal
-import socket
 import subprocess
 import sys
+from contextlib import contextmanager
 
 import pytest
 
 from ontobus.bus.sealing import findings
 from ontobus.support.workspace import Workspace
 from tests.helpers import ONTOBUS, require
-from tests.sealing.inside import authors, python, script, started
+from tests.sealing.inside import authors, cli, output, script
 
 CREATE = [*ONTOBUS, "create", "-t", "Person", "-p", '{"name": "Bo"}']
+
+
+@contextmanager
+def running(ws, *args):
+    """An ontobus command, once what it started has printed `ready`."""
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
+    with subprocess.Popen([*ONTOBUS, *args], cwd=ws.root, **pipes) as process:
+        try:
+            assert "ready\n" in iter(process.stdout.readline, "")
+            yield process
+        finally:
+            process.kill()
 
 
 def test_unsealed_it_only_sets_the_identity(ws):
@@ -52,42 +64,34 @@ def test_streams_and_exit_statuses_are_the_commands(crm):
     assert "sees only" in crm.run("run", "crm", "--", "absent", code=127).stderr
 
 
-def test_a_signal_reaches_the_command_which_can_still_write(crm):
-    code = """
+@pytest.mark.parametrize("start", ["pass", "os.setsid()"], ids=["plain", "in a group of its own"])
+def test_a_signal_reaches_the_command_which_can_still_write(crm, start):
+    code = f"""
         import signal
+        {start}
         signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGTERM])
         print("ready", flush=True)
         signal.sigwait([signal.SIGTERM])
-        ontobus.connect().create("Person", {"name": "Bo"})
+        ontobus.connect().create("Person", dict(name="Bo"))
         sys.exit(9)
         """
-    with started(crm, *script(crm, code)) as process:
+    with running(crm, "run", "crm", "--", *script(crm, code)) as process:
         process.send_signal(signal.SIGTERM)
         assert process.wait(60) == 9
 
 
-@pytest.mark.parametrize("ending", ["exit", "kill"])
+@pytest.mark.parametrize("ending", ["exit", "kill", "kill watch"])
 def test_nothing_outlives_it(crm, ending):
-    with started(crm, "sh", "-c", "setsid sleep 600 & echo ready; read line") as process:
-        process.kill() if ending == "kill" else process.stdin.close()
+    command = ["sh", "-c", "setsid sleep 600 & echo ready >&2; read line"]
+    args = ["run", "crm", "--", *command]
+    if ending == "kill watch":
+        crm.skill("crm", reads=["Person"], subscribes=[{"type": "Person", "run": command}])
+        args = ["watch"]
+    with running(crm, *args) as process:
+        process.stdin.close() if ending == "exit" else process.kill()
         process.stdin = None
         # The output ends only when every process that holds it has.
         assert process.communicate(timeout=60)[0] == ""
-
-
-def test_the_policy_grants_folders_variables_and_the_network(crm):
-    crm.policy(sealed={"crm": {"write": ["out/new"], "network": True, "env": ["CRM_URL", "UNSET"]}})
-    crm.write("input.txt", "given")
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        code = f"""
-            import socket
-            socket.create_connection({listener.getsockname()}).close()
-            assert "OTHER" not in os.environ
-            open("/tmp/scratch", "w").close()
-            open("out/new/result", "w").write(open("input.txt").read() + os.environ["CRM_URL"])
-            """
-        python(crm, code, env={"CRM_URL": " away", "OTHER": "1"})
-    assert (crm.root / "out/new/result").read_text() == "given away"
 
 
 def test_skills_behind_links_and_dot_folders_run(ws, bubblewrap):
@@ -99,7 +103,7 @@ def test_skills_behind_links_and_dot_folders_run(ws, bubblewrap):
     (ws.root / ".claude/skills").mkdir()
     (ws.root / ".claude/skills/crm").symlink_to("../../../shelf/crm")
     line = f"{sys.executable} .claude/skills/crm/go.py && test ! -e .claude/settings.json"
-    ws.run("run", "--sealed", "crm", "--", "sh", "-c", line)
+    output(ws, "sh", "-c", line)
     assert authors(ws) == {("crm", "sealed")}
 
 
@@ -114,54 +118,7 @@ def test_other_work_trees_of_the_repository_are_hidden(crm):
     ):
         subprocess.run([*git, *line.split()], cwd=crm.root, check=True)
     assert (crm.root / "trees/b/memory/ontology/graph.jsonl").exists()
-    crm.run("run", "crm", "--", "sh", "-c", "test -d trees -a ! -e trees/b -a ! -e history -a ! -e .git")
-
-
-def errors_of(ws):
-    return [found for found in findings(Workspace(ws.root)) if found.severity == "error"]
-
-
-@pytest.mark.parametrize(
-    ("folder", "reason"),
-    [
-        *((name, "overlaps") for name in (".", "..", "/", "~", sys.prefix)),
-        *((name, "the store") for name in ("memory", "memory/ontology/new", "out/../memory", "to-data")),
-        *((name, "skills are") for name in ("skills", "skills/crm/out", ".agents", "awaited", "hop")),
-        (".git/hooks", "history"),
-        ("ontobus.lock", "the lock"),
-        ("schemas", "the schema"),
-        ("projects", "project memory"),
-        ("/etc/ontobus-test", "the system's"),
-        ("theirs/inner", "another writable folder"),
-        ("theirs/link", "another writable folder"),
-        ("file", "not a folder"),
-    ],
-)
-def test_an_unsafe_writable_folder_is_a_finding(crm, folder, reason):
-    crm.write("file", "")
-    crm.write("schemas/main.yaml", "types: {}")
-    for link, target in {
-        "to-data": "memory/ontology",
-        "skills/crm/dangling": "../../awaited/skill",
-        "skills/crm/chained": "../../hop/link",
-        "hop/link": "../elsewhere",
-        "theirs/link": "../elsewhere-too",
-        "memory/ontology/schema.yaml": "../../schemas/main.yaml",
-    }.items():
-        (crm.root / link).parent.mkdir(exist_ok=True)
-        (crm.root / link).symlink_to(target)
-    crm.policy(sealed={"crm": {"write": [folder]}, "absent": {"write": ["theirs"]}})
-    (finding,) = errors_of(crm)
-    assert finding.rule == "unsafe-seal" and reason in finding.message
-
-
-def test_an_unsafe_grant_runs_nothing(crm):
-    crm.policy(sealed={"crm": {"write": ["skills/new"]}})
-    assert crm.run("run", "crm", "--", "echo", "ran", code=2).stdout == ""
-    assert not (crm.root / "skills/new").exists()
-    crm.policy(sealed={"crm": {"env": ["ONTOBUS_STORE"]}})
-    result = crm.run("run", "crm", "--", "env", code=2, env={"ONTOBUS_STORE": "postgresql://127.0.0.1/x"})
-    assert "holds the store's URL" in result.stderr
+    output(crm, "sh", "-c", "test -d trees -a ! -e trees/b -a ! -e history -a ! -e .git")
 
 
 @pytest.mark.parametrize(
@@ -179,14 +136,11 @@ def test_without_bubblewrap_sealing_fails_and_doctor_says_so(ws, monkeypatch, st
     ws.skill("crm", reads=["Person"], subscribes=[{"type": "Person", "handler": "h.py:on"}])
     ws.write("skills/crm/h.py", "print('imported')\ndef on(event, tx): pass\n")
     ws.append({"op": "create", "entity": {"id": "p1", "type": "Person", "properties": {"name": "Ada"}}})
-    assert errors_of(ws) == []
+    assert [found.severity for found in findings(Workspace(ws.root))] == ["info"]
     ws.policy(sealed=["crm"])
-    for args, code in (
-        (["run", "crm", "--", "/bin/echo", "imported"], 2),
-        (["watch", "--once"], 2),
-        (["doctor"], 1),
-    ):
-        result = ws.run(*args, code=code)
+    assert all(word in cli(ws, "doctor", code=1) for word in (reason, fix))
+    for args in (["run", "crm", "--", "/bin/echo", "imported"], ["watch", "--once"]):
+        result = ws.run(*args, code=2)
         said = result.stdout + result.stderr
         assert reason in said and fix in said and "imported" not in said
     assert len(ws.connect("crm").inbox()) == 1

@@ -4,11 +4,12 @@ import json
 import os
 import shutil
 import signal
+import socket
+import struct
 import subprocess
 import sys
 from collections.abc import Sequence
 from contextlib import ExitStack, suppress
-from io import BufferedReader
 from typing import NamedTuple
 
 from ontobus.bus.sealing import entry, software
@@ -20,6 +21,8 @@ _ISOLATION = (
     # Root needs no capability to change the kernel's settings through /proc.
     *("--proc", "/proc", "--remount-ro", "/proc", "--dev", "/dev", "--tmpfs", "/tmp"),
 )
+_CREDENTIALS = struct.Struct("iII")
+"""A process, its user and its group."""
 _ALLOW_NAMESPACES = (
     "let this user make user namespaces: see the sysctls user.max_user_namespaces, "
     "kernel.unprivileged_userns_clone and kernel.apparmor_restrict_unprivileged_userns, "
@@ -29,19 +32,20 @@ _ALLOW_NAMESPACES = (
 
 class Running(NamedTuple):
     process: "subprocess.Popen[bytes]"
-    group: int
-    """The command's process group, which is not bubblewrap's."""
+    init: int
+    """The sandbox's first process, which takes all the others with it."""
+    command: int
 
     def send_signal(self, number: int) -> None:
+        """To the command's group as it is now: `timeout` and some shells start one of their own."""
         if self.process.poll() is None:
             with suppress(ProcessLookupError):
-                os.killpg(self.group, number)
+                os.killpg(os.getpgid(self.command), number)
 
     def end(self) -> None:
-        """The group holds the sandbox's first process, which takes all the others with it."""
-        self.send_signal(signal.SIGKILL)
-        with self.process:
-            pass
+        with self.process, suppress(ProcessLookupError):
+            if self.process.poll() is None:
+                os.kill(self.init, signal.SIGKILL)
 
 
 def find_bubblewrap() -> str:
@@ -67,8 +71,10 @@ def start(
     """Returns once the sandbox stands. It dies with the calling thread."""
     program = find_bubblewrap()
     facts, facts_end = os.pipe()
-    with open(facts, "rb") as facts_file:
-        with ExitStack() as handed_over:
+    reports, reports_end = socket.socketpair()
+    with open(facts, "rb") as facts_file, reports:
+        reports.setsockopt(socket.SOL_SOCKET, socket.SO_PASSCRED, 1)
+        with reports_end, ExitStack() as handed_over:
             handed_over.callback(os.close, facts_end)
             handed_over.callback(os.close, errors := os.dup(2))
             inside = [sys.executable, "-I", "-S", entry.__file__, str(errors), *command]
@@ -78,15 +84,14 @@ def start(
                 env=environment,
                 stdin=stdin,
                 stdout=stdout,
-                stderr=subprocess.PIPE,
+                stderr=reports_end.fileno(),
                 pass_fds=[*pass_fds, facts_end, errors],
                 # A terminal's Ctrl-C would kill bubblewrap before the command could tidy up.
                 start_new_session=True,
             )
         try:
-            assert isinstance(process.stderr, BufferedReader)
-            _await_entry(process.stderr)
-            return Running(process, json.load(facts_file)["child-pid"])
+            command_id = _await_entry(reports)
+            return Running(process, json.load(facts_file)["child-pid"], command_id)
         except BaseException:
             with process:
                 process.kill()
@@ -102,10 +107,14 @@ def try_bubblewrap() -> None:
     start(mounts.arguments(), [sys.executable, "-ISc", ""], {}, stdin=subprocess.DEVNULL).end()
 
 
-def _await_entry(errors: BufferedReader) -> None:
+def _await_entry(reports: socket.socket) -> int:
+    """The command's process id as we know it, which the kernel sends along with whatever it says."""
     said = b""
-    while entry.READY not in said:
-        if not (more := errors.read1()):
+    while True:
+        more, credentials, *_ = reports.recvmsg(4096, socket.CMSG_SPACE(_CREDENTIALS.size))
+        if entry.READY in more:
+            return int(_CREDENTIALS.unpack(credentials[0][2])[0])
+        if not more:
             reason = " ".join(said.decode(errors="replace").split()) or "it gave no reason"
             raise InvalidInput(f"bubblewrap can't make a sandbox here: {reason}", fix=_fix_for(reason))
         said += more

@@ -5,7 +5,7 @@ import socket
 import time
 from collections.abc import Collection
 from contextlib import closing
-from typing import Any, cast
+from typing import TYPE_CHECKING, Any, cast
 
 from ontobus.bus.channel import SEALED_MESSAGE_BYTES, Channel, Remote
 from ontobus.bus.sealing import CHANNEL_PATH, refuse_inside
@@ -14,8 +14,22 @@ from ontobus.support.errors import StoreUnavailable
 from ontobus.support.jsontext import Json
 from ontobus.support.workspace import Workspace
 
+if TYPE_CHECKING:
+    from ontobus.graph.schema import Schema
+
 
 def sealed_session(identity: str | None, workspace: Workspace | str | os.PathLike[str] | None) -> Session:
+    return cast(Session, _introduced(identity, workspace))
+
+
+def sealed_schema(identity: str | None, workspace: str | None) -> "Schema":
+    from ontobus.graph.schema import Schema
+
+    with closing(_introduced(identity, workspace)) as client:
+        return Schema(client.call("schema_definitions"))
+
+
+def _introduced(identity: str | None, workspace: Workspace | str | os.PathLike[str] | None) -> Remote:
     """Raises ContractViolation if either names another than the channel's own."""
     if isinstance(workspace, Workspace) and workspace.log != Workspace(workspace.root).log:
         refuse_inside("another log")
@@ -28,7 +42,7 @@ def sealed_session(identity: str | None, workspace: Workspace | str | os.PathLik
     except BaseException:
         client.close()
         raise
-    return cast(Session, client)
+    return client
 
 
 class _Client(Remote):

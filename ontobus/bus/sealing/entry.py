@@ -1,7 +1,7 @@
 """The first program in a sandbox: it says that the sandbox stands, then becomes the command.
 
 Run as a script, with the descriptor of the command's standard error and then the command. Until now standard
-error was a pipe to the parent, so that bubblewrap's complaints can't be confused with the command's.
+error was a socket to the parent, so that bubblewrap's complaints can't be confused with the command's.
 """
 
 import os
@@ -35,7 +35,7 @@ def main() -> int:
     os.write(2, READY)
     os.dup2(errors, 2)
     os.close(errors)
-    hint = "\n  fix: a sealed skill sees only system folders, this Python, the workspace and the skills"
+    hint = "\n  fix: a sealed skill sees only the system, this Python, the workspace and the policy's `read`"
     return become(sys.argv[2:], os.environ, hint)
 
 

@@ -1,92 +1,122 @@
-"""What the policy grants a sealed skill: folders to write in, and variables. An unsafe grant is refused."""
+"""What the policy grants a sealed skill: paths to read or write, and variables. An unsafe one is refused."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 from ontobus.bus.launch import identity_environment
 from ontobus.bus.sealing import software
 from ontobus.bus.sealing.mounts import OWN_FOLDERS
 from ontobus.bus.sealing.paths import overlaps, real, route
-from ontobus.bus.sealing.protected import governing_paths
+from ontobus.bus.sealing.protected import governing_paths, project_memory
 from ontobus.registry.access import Access
-from ontobus.registry.policy import Policy
+from ontobus.registry.policy import Seal
 from ontobus.registry.registry import Registry
 from ontobus.support.errors import InvalidInput
 from ontobus.support.workspace import POLICY_NAME, Workspace
 
 _HARMLESS_VARIABLES = ("LANG", "LANGUAGE", "LC_ALL", "LC_CTYPE", "TZ", "TERM", "NO_COLOR", "ONTOBUS_EVENT")
-_SYSTEM_FOLDERS = ("/etc", "/run", "/proc", "/sys", "/dev", "/boot")
+_KERNEL_FOLDERS = ("/proc", "/sys", "/dev")
+_SYSTEM_FOLDERS = ("/etc", "/run", "/boot")
 
 
-def granted_environment(registry: Registry, access: Access) -> dict[str, str]:
-    names = [name for name in (access.seal.env if access.seal else ()) if name in os.environ]
-    urls = [url for url in (access.store, os.environ.get("ONTOBUS_STORE")) if url and url != "file"]
-    for name in names:
-        if any(url in os.environ[name] for url in urls):
-            raise _refusal(registry.policy, access, f"{name} holds the store's URL", "remove it from `env`")
-    return {
-        **software.software_environment(),
-        "HOME": "/tmp",
-        **{name: os.environ[name] for name in (*_HARMLESS_VARIABLES, *names) if name in os.environ},
-        **identity_environment(registry.workspace, access),
-    }
+class Grants:
+    """One skill's. Paths come as the policy spells them, made absolute."""
 
+    def __init__(self, registry: Registry, access: Access, secrets: dict[Path, str]) -> None:
+        self._registry = registry
+        self._workspace = registry.workspace
+        self._access = access
+        self._seal = access.seal or Seal()
+        self._secrets = {**secrets, project_memory(self._workspace): "project memory"}
+        self.everyones_writable = {
+            real(_located(self._workspace, name))
+            for seal in registry.policy.sealed.values()
+            for name in seal.write
+        }
 
-def all_granted_folders(registry: Registry) -> set[Path]:
-    """Those that any sealed skill may write in."""
-    return {
-        real(_located(registry.workspace, name))
-        for seal in registry.policy.sealed.values()
-        for name in seal.write
-    }
+    def environment(self) -> dict[str, str]:
+        kept = {
+            name: os.environ[name] for name in (*_HARMLESS_VARIABLES, *self._seal.env) if name in os.environ
+        }
+        for url in filter(None, (self._access.store, os.environ.get("ONTOBUS_STORE"))):
+            # With other options, or none, it is the same login to the same database.
+            login = url.strip().partition("?")[0]
+            for name, value in kept.items():
+                if "://" in login and login in value:
+                    raise self._refusal(f"{name} holds the store's URL", "remove it from `env`")
+        return {
+            **software.software_environment(),
+            "HOME": "/tmp",
+            **kept,
+            **identity_environment(self._workspace, self._access),
+        }
 
+    def readable(self) -> list[Path]:
+        fix = "grant a file or a folder that holds only the skill's input"
+        return self._checked(self._seal.read, self._dangers_of_reading, "the readable path", fix)
 
-def granted_folders(registry: Registry, access: Access, secrets: dict[Path, str]) -> list[Path]:
-    """As the policy spells them, made absolute. They need not exist yet."""
-    if not access.seal or not access.seal.write:
-        return []
-    protected = [(route(path), kind) for path, kind in {**secrets, **governing_paths(registry)}.items()]
-    protected += [(route(path), "installed software") for path in software.python_paths()]
-    folders = {name: _located(registry.workspace, name) for name in access.seal.write}
-    for name, folder in folders.items():
-        for danger in _dangers(registry, folder, protected):
-            raise _refusal(
-                registry.policy,
-                access,
-                f"the writable folder {name} {danger}",
-                "grant a folder that holds nothing else, such as out/",
-            )
-    return list(folders.values())
+    def writable(self) -> list[Path]:
+        """They need not exist yet."""
+        fix = "grant a folder that holds nothing else, such as out/"
+        return self._checked(self._seal.write, self._dangers_of_writing, "the writable folder", fix)
 
+    def _checked(
+        self, names: Iterable[str], dangers: Callable[[Path], Iterator[str]], what: str, fix: str
+    ) -> list[Path]:
+        paths = {name: _located(self._workspace, name) for name in names}
+        for name, path in paths.items():
+            for danger in dangers(path):
+                raise self._refusal(f"{what} {name} {danger}", fix)
+        return list(paths.values())
 
-def _dangers(registry: Registry, folder: Path, protected: list[tuple[list[Path], str]]) -> Iterator[str]:
-    workspace = registry.workspace
-    steps = route(folder)
-    target = steps[-1]
-    for (*links, end), kind in protected:
-        if overlaps(target, end) or any(link.is_relative_to(target) for link in links):
-            yield f"overlaps {kind}, {workspace.shown(links[-1] if links else end)}"
-    for needed in (*map(Path, (*OWN_FOLDERS, *software.search_path())), *software.import_folders()):
-        if real(needed).is_relative_to(target):
-            yield f"holds {needed}"
-    if not target.is_relative_to(workspace.root):
-        for system in (*map(Path, _SYSTEM_FOLDERS), *software.system_paths()):
-            if overlaps(target, real(system)):
-                yield f"overlaps the system's {system}"
-    for other in all_granted_folders(registry):
-        # Whoever writes in the outer one could put a link to anywhere in the inner one's place.
-        if any(step != other and step.is_relative_to(other) for step in steps):
-            yield f"lies in another writable folder, {workspace.shown(other)}"
-    if os.path.lexists(target) and not os.path.isdir(target):
-        yield "is not a folder"
+    def _dangers_of_reading(self, path: Path) -> Iterator[str]:
+        yield from self._dangers(path, self._secrets, OWN_FOLDERS, _KERNEL_FOLDERS)
+        if not os.path.exists(path):
+            # One that a skill writes in is made when either of them starts.
+            if real(path) not in self.everyones_writable:
+                yield "does not exist"
+        elif not os.path.isdir(path) and not os.path.isfile(path):
+            yield "is neither a file nor a folder"
+
+    def _dangers_of_writing(self, folder: Path) -> Iterator[str]:
+        installed = dict.fromkeys(software.python_paths(), "installed software")
+        yield from self._dangers(
+            folder,
+            {**self._secrets, **governing_paths(self._registry), **installed},
+            (*OWN_FOLDERS, *software.search_path(), *software.import_folders()),
+            (*_KERNEL_FOLDERS, *_SYSTEM_FOLDERS, *software.system_paths()),
+        )
+        if os.path.lexists(real(folder)) and not os.path.isdir(folder):
+            yield "is not a folder"
+
+    def _dangers(
+        self,
+        path: Path,
+        protected: dict[Path, str],
+        needed: Iterable[str | Path],
+        system: Iterable[str | Path],
+    ) -> Iterator[str]:
+        steps = route(path)
+        target = steps[-1]
+        for place, kind in protected.items():
+            *links, end = route(place)
+            if overlaps(target, end) or any(link.is_relative_to(target) for link in links):
+                yield f"overlaps {kind}, {self._workspace.shown(links[-1] if links else end)}"
+        yield from (f"holds {folder}" for folder in needed if real(folder).is_relative_to(target))
+        if not target.is_relative_to(self._workspace.root):
+            yield from (f"overlaps the system's {one}" for one in system if overlaps(target, real(one)))
+        for other in self.everyones_writable:
+            # Whoever writes in the outer one could put a link to anywhere in the inner one's place.
+            if any(step != other and step.is_relative_to(other) for step in steps):
+                yield f"lies in another writable folder, {self._workspace.shown(other)}"
+
+    def _refusal(self, reason: str, fix: str) -> InvalidInput:
+        line = self._registry.policy.lines.get("sealed")
+        return InvalidInput(
+            f"can't seal {self._access.skill}: {reason}", path=POLICY_NAME, line=line, fix=fix
+        )
 
 
 def _located(workspace: Workspace, name: str) -> Path:
     return Path(os.path.normpath(workspace.root / os.path.expanduser(name)))
-
-
-def _refusal(policy: Policy, access: Access, reason: str, fix: str) -> InvalidInput:
-    return InvalidInput(
-        f"can't seal {access.skill}: {reason}", path=POLICY_NAME, line=policy.lines.get("sealed"), fix=fix
-    )

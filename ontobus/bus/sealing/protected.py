@@ -11,7 +11,6 @@ from ontobus.registry.policy import DEFAULT_FOLDERS
 from ontobus.registry.registry import Registry, skills_folders
 from ontobus.support.workspace import Workspace
 
-_PROJECTS = "projects"
 _REPOSITORIES = (".git", ".hg", ".svn", ".jj")
 _LOGIN_FILES = (".pgpass", ".pg_service.conf", ".postgresql")
 _LOGIN_VARIABLES = ("PGPASSFILE", "PGSERVICEFILE", "PGSSLKEY")
@@ -21,7 +20,7 @@ def secret_paths(workspace: Workspace) -> dict[Path, str]:
     """Each with what messages call it."""
     kinds = {
         "the store": list(_store(workspace)),
-        "project memory": [project / "MEMORY.md" for project in children(workspace.root / _PROJECTS)],
+        "project memory": [project / "MEMORY.md" for project in children(project_memory(workspace))],
         "the policy": _with_copies(workspace.policy),
         "a repository's history": list(_repositories(workspace)),
         "a database login": [*(_home() / name for name in _LOGIN_FILES), *_named_by(*_LOGIN_VARIABLES)],
@@ -38,11 +37,15 @@ def private_paths(workspace: Workspace) -> list[Path]:
         for path in children(folder)
         if path.name.startswith(".") and not os.path.isfile(path / "pyvenv.cfg")
     ]
-    return [*dotted, *map(real, dotted), real(workspace.root / _PROJECTS)]
+    return [*dotted, *map(real, dotted), real(project_memory(workspace))]
+
+
+def project_memory(workspace: Workspace) -> Path:
+    return workspace.root / "projects"
 
 
 def governing_paths(registry: Registry) -> dict[Path, str]:
-    """Wherever a change would alter someone's rights, add a skill, or go around the guard."""
+    """Wherever a change would alter someone's rights or the rules, or add a skill."""
     workspace = registry.workspace
     places = [
         *map(Path, skills_folders(workspace, registry.policy)),
@@ -56,7 +59,6 @@ def governing_paths(registry: Registry) -> dict[Path, str]:
         **dict.fromkeys(places, "a place where skills are looked for"),
         workspace.schema: "the schema",
         workspace.lock: "the lock",
-        workspace.root / _PROJECTS: "project memory",
     }
 
 

@@ -10,10 +10,10 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ontobus.bus.local import LocalSession
-from ontobus.bus.sealing import CHANNEL_PATH, bubblewrap, grants, protected, software
+from ontobus.bus.sealing import CHANNEL_PATH, bubblewrap, protected, software
+from ontobus.bus.sealing.grants import Grants
 from ontobus.bus.sealing.mounts import Mounts
 from ontobus.bus.sealing.paths import real
-from ontobus.bus.sealing.served import ServedSession
 from ontobus.bus.sealing.server import Server
 from ontobus.graph.store import Store
 from ontobus.registry.access import Access
@@ -21,41 +21,49 @@ from ontobus.registry.registry import load_registry, skills_folders
 from ontobus.support.errors import InvalidInput
 from ontobus.support.workspace import Workspace
 
-# An unknown key makes a policy unreadable, so whatever reads it refuses, and quotes this. With no file at
-# all, it would answer as if there were no policy.
+# An unknown key makes a policy unreadable, so code that reads it anyway refuses. With no file at all, it
+# would answer as if there were no policy.
 _POLICY_STAND_IN = "hidden from sealed skills; run this outside the sandbox: true\n"
 
 
 class Confinement(NamedTuple):
     mounts: Mounts
-    writable: list[Path]
     environment: dict[str, str]
 
 
-def confinement(workspace: Workspace, access: Access, programs: Sequence[str] = ()) -> Confinement:
-    """What the skill's sandbox would hold. Changes nothing, and raises for a grant that is unsafe."""
+def confinement(
+    workspace: Workspace, access: Access, programs: Sequence[str] = (), *, make_folders: bool = False
+) -> Confinement:
+    """What the skill's sandbox would hold. Raises for a grant that is unsafe, before any folder is made.
+
+    Nothing in the skill's own file adds to it: a handler's program could be any script on the search path.
+    """
     assert access.path is not None
     registry = load_registry(workspace)
     secrets = protected.secret_paths(workspace)
-    writable = grants.granted_folders(registry, access, secrets)
+    grants = Grants(registry, access, secrets)
+    readable, writable, environment = grants.readable(), grants.writable(), grants.environment()
+    for granted in (*readable, *writable) if make_folders else ():
+        if not os.path.exists(granted):
+            _make_folder(granted)
     # What another sealed skill wrote may hold types that this one may not read.
-    unlisted = [*protected.private_paths(workspace), *grants.all_granted_folders(registry)]
-    mounts = Mounts(secrets, [*unlisted, workspace.policy])
-    subscriptions = (access.contract and access.contract.subscribes) or ()
-    handlers = [one.run[0] for one in subscriptions if one.run]
+    mounts = Mounts(
+        secrets, [*protected.private_paths(workspace), *grants.everyones_writable, workspace.policy]
+    )
     for path in (
         *software.system_paths(),
         *software.python_paths(),
-        *software.program_paths(["ontobus", *programs, *handlers]),
+        *software.program_paths(["ontobus", *programs]),
         workspace.root,
         *map(Path, skills_folders(workspace, registry.policy)),
         access.path.parent,
+        *readable,
     ):
         mounts.show(path)
     mounts.bar(workspace.data)
     for folder in writable:
         mounts.open_for_writing(folder)
-    return Confinement(mounts, writable, grants.granted_environment(registry, access))
+    return Confinement(mounts, environment)
 
 
 @contextmanager
@@ -71,9 +79,7 @@ def sealed(
     """Leaving the block ends whatever still runs. It starts in `folder` if it sees that, else in its own."""
     assert access.path is not None
     bubblewrap.find_bubblewrap()
-    mounts, writable, environment = confinement(workspace, access, command[:1])
-    for granted in writable:
-        _make_folder(granted)
+    mounts, environment = confinement(workspace, access, command[:1], make_folders=True)
     options = ["--chdir", str(folder if folder and mounts.shows(folder) else access.path.parent)]
     options += ["--share-net"] if access.seal and access.seal.network else []
     with ExitStack() as cleanup:
@@ -90,7 +96,7 @@ def sealed(
             options += mounts.closing_arguments()
             running = bubblewrap.start(options, command, environment, **streams)
         try:
-            cleanup.enter_context(closing(Server(listener, ServedSession(session))))
+            cleanup.enter_context(closing(Server(listener, session)))
             yield running
         finally:
             running.end()

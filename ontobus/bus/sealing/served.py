@@ -8,23 +8,26 @@ from typing import Any
 from ontobus.bus.channel import SESSION_CALLS
 from ontobus.bus.local import LocalSession
 from ontobus.bus.sealing.paths import real
+from ontobus.graph.operations import text_of
 from ontobus.graph.store import Use
+from ontobus.graph.tables.view import StoredView
 from ontobus.registry.access import resolve
-from ontobus.registry.policy import load_policy
-from ontobus.support.errors import ContractViolation, OntobusError, StoreUnavailable
+from ontobus.support.errors import ContractViolation, StoreUnavailable
 from ontobus.support.jsontext import Json
 from ontobus.support.workspace import POLICY_NAME
 
-CALLS = SESSION_CALLS | {"introduce", "wait"}
+CALLS = SESSION_CALLS | {"introduce", "wait", "schema_definitions"}
 _LONGEST_WAIT_SECONDS = 0.5
 """A caller that wants longer asks again, so no thread outlasts its caller by more than this."""
+_POLICY_UNREADABLE = f"everything is refused until {POLICY_NAME} can be read"
 
 
 class ServedSession:
-    """Its errors never quote the store's or the policy's own, which may hold the store's URL."""
+    """One connection's. Its errors never quote the store's or the policy's own, which may hold the URL."""
 
     def __init__(self, session: LocalSession) -> None:
         self._session = session
+        self._memory_mark: int | None = None
 
     def __getattr__(self, name: str) -> Callable[..., Any]:
         return lambda *args, **options: self._call(name, *args, **options)
@@ -62,6 +65,43 @@ class ServedSession:
     def wait(self, type: str | None, seconds: float, skip: Collection[str]) -> None:
         self._call("inbox", type, 1, min(seconds, _LONGEST_WAIT_SECONDS), skip)
 
+    def commit(
+        self,
+        plan: Any,
+        ack: Collection[str] = (),
+        expect: dict[str, str | None] | None = None,
+        claims: Collection[str] = (),
+        cause: str | None = None,
+        dry_run: bool = False,
+    ) -> Any:
+        return self._call("commit", plan, ack, expect, claims, self._credible(cause), dry_run)
+
+    def memory_write(self, action: str, items: Any, cause: str | None = None) -> Any:
+        return self._call("memory_write", action, items, self._credible(cause))
+
+    def memory_changed(self) -> bool:
+        """Since this connection last asked: the session's own mark is shared by the whole sandbox."""
+        self._memory_mark, changed = self._call(
+            "look_by_name", lambda view: view.changes_since(self._memory_mark)
+        )
+        return bool(changed)
+
+    def schema_definitions(self) -> Any:
+        return self._call("guarded", "read", self._session.current_schema).definitions
+
+    def _credible(self, cause: Any) -> str | None:
+        """Only an event that the skill subscribes to. Any other is left out, as an unknown one is.
+
+        Or it could make `why` blame its writes on anyone's.
+        """
+
+        def is_subscribed(view: StoredView) -> bool:
+            change = view.change(text_of(cause, "the cause"))
+            return change is not None and self._session.current_inbox().route_of(view, change) is not None
+
+        is_kept = cause and self._call("guarded", "read", lambda: self._session.store.read(is_subscribed))
+        return cause if is_kept else None
+
     def _call(self, name: str, /, *args: Any, **options: Any) -> Any:
         try:
             return getattr(self._session, name)(*args, **options)
@@ -70,16 +110,9 @@ class ServedSession:
                 "the store is unavailable", fix="run `ontobus doctor` outside the sandbox"
             ) from None
         except ContractViolation as error:
-            if error.path == POLICY_NAME and not self._is_policy_readable():
-                raise ContractViolation(f"everything is refused until {POLICY_NAME} can be read") from None
+            if error.message.startswith(_POLICY_UNREADABLE):
+                raise ContractViolation(_POLICY_UNREADABLE) from None
             raise
-
-    def _is_policy_readable(self) -> bool:
-        try:
-            load_policy(self._session.workspace)
-        except OntobusError:
-            return False
-        return True
 
     def _is_own(self, identity: str, name: str, file: Path, folder: str) -> bool:
         if identity in (name, file.parent.name, str(file)):

@@ -7,6 +7,7 @@ from contextlib import nullcontext, suppress
 from typing import cast
 
 from ontobus.bus.channel import Channel, ChannelBroken, SealedChannel, answer
+from ontobus.bus.local import LocalSession
 from ontobus.bus.sealing.served import CALLS, ServedSession
 from ontobus.bus.session import Session
 from ontobus.support.errors import InvalidInput, OntobusError, StoreUnavailable, error_to_json
@@ -21,9 +22,9 @@ _TRANSFER_SECONDS = 30.0
 class Server:
     """Serves from the moment it is made. A connection that misbehaves is dropped, and no other."""
 
-    def __init__(self, listener: socket.socket, session: ServedSession) -> None:
+    def __init__(self, listener: socket.socket, session: LocalSession) -> None:
         self._listener = listener
-        self._session = cast(Session, session)
+        self._session = session
         self._clients: dict[socket.socket, threading.Thread] = {}
         self._large_message = threading.Lock()
         self._replying = threading.Semaphore(_MOST_REPLIES)
@@ -62,22 +63,23 @@ class Server:
 
     def _serve(self, connection: socket.socket) -> None:
         channel = SealedChannel(connection)
+        session = cast(Session, ServedSession(self._session))
         try:
             while not self._is_closing:
-                self._answer_next(channel)
+                self._answer_next(channel, session)
         except ChannelBroken as why:
             _part_with(channel, InvalidInput(f"the connection was dropped: {why}"))
         finally:
             del self._clients[connection]
             channel.close()
 
-    def _answer_next(self, channel: Channel) -> None:
+    def _answer_next(self, channel: Channel, session: Session) -> None:
         with self._large_message if channel.next_size() > _SMALL_MESSAGE_BYTES else nullcontext():
             request = channel.receive(_TRANSFER_SECONDS)
             if request is None:
                 raise ChannelBroken("it left a message unfinished")
             with nullcontext() if request.get("call") == "wait" else self._replying:
-                channel.send(answer(self._session, request, CALLS), timeout=_TRANSFER_SECONDS)
+                channel.send(answer(session, request, CALLS), timeout=_TRANSFER_SECONDS)
 
 
 def _part_with(channel: Channel, error: OntobusError) -> None:

@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from difflib import get_close_matches
 
 from ontobus.bus.local import identify
+from ontobus.bus.sealing import is_inside, refuse_inside
+from ontobus.bus.sealing.client import sealed_schema
 from ontobus.bus.session import caller_identity
 from ontobus.cli import caller
 from ontobus.cli.output import print_json, say, tell
@@ -27,7 +29,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    schema = load_schema(_workspace(args))
+    schema = _schema(args)
     if schema.error:
         raise schema.error
     name = None if args.type is None else _declared_name(schema, args.type)
@@ -44,13 +46,17 @@ def run(args: argparse.Namespace) -> None:
         tell("unenforced", f"{finding.path}:{finding.line}: {finding.message}")
 
 
-def _workspace(args: argparse.Namespace) -> Workspace:
+def _schema(args: argparse.Namespace) -> Schema:
     """Any known skill may see the schema, which holds no data. Only the operator may name another file."""
     if args.schema is not None:
-        return caller.operator_workspace(args)
+        refuse_inside("--schema")
+        return load_schema(caller.operator_workspace(args))
+    identity = caller_identity(args.identity)
+    if is_inside():
+        return sealed_schema(identity, args.workspace)
     workspace = Workspace.find(args.workspace)
-    identify(workspace, caller_identity(args.identity))
-    return workspace
+    identify(workspace, identity)
+    return load_schema(workspace)
 
 
 def _declared_name(schema: Schema, name: str) -> str:
