@@ -162,6 +162,12 @@ def test_a_role_needs_only_its_own_schema(postgres, opened):
     assert postgres.sql("SELECT 1 FROM pg_extension WHERE extname = 'pg_trgm'", "plain") == []
 
 
+def test_commits_are_synced_even_where_the_server_would_not(postgres, opened):
+    store = opened(postgres.url() + "&options=-csynchronous_commit%3Doff")
+    store.read(lambda view: list(view.pending(NOTES)))
+    assert store.write(lambda view: ([], store.database.rows("SHOW synchronous_commit"))) == [("on",)]
+
+
 def test_a_database_that_is_not_unicode_is_refused(postgres, opened):
     postgres.sql("CREATE DATABASE latin ENCODING LATIN1 TEMPLATE template0")
     with pytest.raises(ontobus.StoreUnavailable, match="LATIN1"):
