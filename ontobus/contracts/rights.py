@@ -4,6 +4,9 @@ from collections.abc import Iterable
 
 from ontobus.contracts.contract import WILDCARD, Contract
 
+PROJECT_MEMORY = "ProjectMemory"
+"""The type that rights on a project's MEMORY.md name. No schema defines it."""
+
 
 def split_write(right: str) -> tuple[str, str | None]:
     """The type and, for `Type.property`, the property."""

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from ontobus.bus.guard import Guard
+from ontobus.contracts.rights import PROJECT_MEMORY
 from ontobus.graph.operations import text_of
 from ontobus.graph.secrets import find_secret
 from ontobus.support import limits
@@ -13,8 +14,6 @@ from ontobus.support.errors import InvalidInput, SchemaViolation, StoreUnavailab
 from ontobus.support.files import read_text, size_in_words, sync_folder, wide_encoding
 from ontobus.support.locks import FileLock
 from ontobus.support.workspace import Workspace
-
-TYPE = "ProjectMemory"
 
 
 def project_file(workspace: Workspace, slug: Any) -> Path:
@@ -34,13 +33,13 @@ def project_file(workspace: Workspace, slug: Any) -> Path:
 
 
 def read(workspace: Workspace, guard: Guard, slug: Any) -> str:
-    guard.require("read", TYPE)
+    guard.require("read", PROJECT_MEMORY)
     path = project_file(workspace, slug)
     return read_text(path, limit=limits.PLAN_BYTES, shown=workspace.shown(path)) if path.exists() else ""
 
 
 def append(workspace: Workspace, guard: Guard, slug: Any, text: Any) -> None:
-    guard.require("write", TYPE)
+    guard.require("write", PROJECT_MEMORY)
     path = project_file(workspace, slug)
     entry = text_of(text, "text").rstrip("\r\n").encode(errors="replace") + b"\n"
     if len(entry) > limits.RECORD_BYTES:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from ontobus.contracts.contract import WILDCARD, Contract
-from ontobus.contracts.rights import split_write
+from ontobus.contracts.rights import PROJECT_MEMORY, split_write
 from ontobus.contracts.spelling import did_you_mean
 from ontobus.registry.skill import Skill
 from ontobus.support.errors import InvalidInput
@@ -12,7 +12,7 @@ from ontobus.support.findings import Finding
 
 class KnownTypes:
     def __init__(self, type_names: Iterable[str]) -> None:
-        self._names = list(type_names)
+        self._names = [*type_names, PROJECT_MEMORY]
         self._doubts = {WILDCARD: "", **{name.casefold(): "" for name in self._names}}
 
     def doubt(self, type_name: str) -> str:
