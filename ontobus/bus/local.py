@@ -281,9 +281,10 @@ class LocalSession:
         """As `look`, in the MCP memory server's terms."""
         from ontobus.bus.memory.view import MemoryView
 
-        return self.guarded(
-            "read", lambda: self.store.read(lambda view: question(MemoryView(view, self.guard)))
-        )
+        def ask(view: StoredView) -> T:
+            return question(MemoryView(view, self.guard, self.current_schema))
+
+        return self.guarded("read", lambda: self.store.read(ask))
 
     def current_access(self) -> Access:
         return self.guarded("read", lambda: self.guard.access)

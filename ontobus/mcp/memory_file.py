@@ -3,12 +3,13 @@
 import io
 import json
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
 from ontobus.bus.memory.shapes import ENTITY, RELATION
 from ontobus.bus.session import Session
 from ontobus.graph.log.file import as_utf8
-from ontobus.graph.log.lines import pieces
+from ontobus.graph.log.lines import Piece, pieces
 from ontobus.graph.secrets import find_secret
 from ontobus.support import limits
 from ontobus.support.errors import InvalidInput
@@ -18,6 +19,9 @@ Key = str | tuple[str, str, str]
 """An entity's name, or a relation's ends and type."""
 
 _LARGEST_ITEM = limits.RECORD_BYTES - 4096
+_MOST_GROWTH = 12
+"""A byte of the file may need a six-byte escape, and a name is stored twice."""
+_TWIN = "an entity of another type has its name"
 _encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), check_circular=False).encode
 
 
@@ -32,65 +36,120 @@ def memory_items(session: Session) -> dict[Key, Json]:
 
 
 class MemoryFile:
-    """What a file holds. Whatever can't go into the graph is in `kept`, to be written back as it was."""
+    """What a file holds. Whatever can't go into the graph is set apart, to be written back."""
 
     def __init__(self, content: bytes) -> None:
         self.items: dict[Key, Json] = {}
-        self.extras: dict[Key, Json] = {}
-        """The keys that other programs have added to an item's line."""
-        self.kept: list[bytes] = []
         self.problems: list[tuple[int, str]] = []
-        self.broken: set[bytes] = set()
-        """The kept lines that have a problem, and so may stand for an item that is missing."""
+        self.garbled: set[bytes] = set()
+        """The lines that aren't JSON: the sign of a file that was cut short or mistyped."""
+        self._extras: dict[Key, Json] = {}
+        """The keys that other programs have added to an item's line."""
+        self._withheld: dict[Key, list[Any]] = {}
+        """An entity's observations that are secret, or not text."""
+        self._kept: list[tuple[bytes, str | None]] = []
+        """Each line, with the name whose deletion takes it along."""
         file = as_utf8(io.BytesIO(content)) or io.BytesIO(content)
-        data = file.getvalue()
-        found = list(pieces(file, 0, len(data), 1, limit=len(data)))
+        self._data = file.getvalue()
+        found = list(pieces(file, 0, len(self._data), 1, limit=len(self._data)))
         self._has_secret = bool(find_secret([piece.values for piece in found]))
         for piece in found:
-            problems = [piece.fault, *(self._add(row) for value in piece.values for row in _rows(value))]
-            problem = next(filter(None, problems), None)
-            if problem or not piece.values:
-                line = data[piece.start : piece.end].removeprefix(b"\xef\xbb\xbf").rstrip(b"\r\n")
-                if problem:
-                    self.problems.append((piece.line, problem))
-                    self.broken.add(line)
-                if problem or line.strip() not in (b"", b"[", b"]"):
-                    self.kept.append(line)
+            self._read(piece)
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether the graph can hold all of it."""
+        return not (self._extras or self._withheld or self._kept)
 
     def rewritten(self, items: dict[Key, Json]) -> bytes:
-        rows = (_row(item) | self.extras.get(key, {}) for key, item in items.items())
-        # A lone surrogate has no UTF-8 form, and its Python escape is also its JSON one.
-        lines = [_encode(row).encode(errors="backslashreplace") for row in rows]
-        written = set(lines) if self.kept else ()
-        return b"\n".join([*lines, *(line for line in self.kept if line not in written), b""])
+        lines = []
+        for key, item in items.items():
+            row = _row(item)
+            if key in self._withheld:
+                row["observations"] = item["observations"] + self._withheld[key]
+            lines.append(_line(row | self._extras[key] if key in self._extras else row))
+        lines += [line for line, name in self._kept if name is None or name in items]
+        return b"\n".join([*lines, b""])
 
-    def _add(self, row: Any) -> str | None:
+    def _read(self, piece: Piece) -> None:
+        """Nothing that was loaded is also kept, or it would outlive its deletion."""
+        rows = [row for value in piece.values for row in _rows(value)]
+        left = [(row, problem) for row in rows if (problem := self._add(row, piece))]
+        if piece.values and not left and not piece.fault:
+            return
+        line = self._data[piece.start : piece.end].removeprefix(b"\xef\xbb\xbf").rstrip(b"\r\n")
+        if piece.fault:
+            self.problems.append((piece.line, piece.fault))
+            if len(left) < len(rows):
+                line = _after(line, len(piece.values))
+            else:
+                left = []
+            self.garbled.add(line)
+        for row, problem in left:
+            self.problems.append((piece.line, problem))
+            is_alone = len(rows) == 1 and not piece.fault
+            self._kept.append((line if is_alone else _line(row), row["name"] if problem == _TWIN else None))
+        if piece.fault or (not rows and line.strip() not in (b"", b"[", b"]")):
+            self._kept.append((line, None))
+
+    def _add(self, row: Any, piece: Piece) -> str | None:
         """Why the row is left out, if it is."""
         kind = row.get("type", "entity" if "entityType" in row else "relation") if type(row) is dict else None
         if kind not in ("entity", "relation"):
             return "it is neither an entity nor a relation"
         try:
-            if kind == "entity":
-                item = ENTITY(row | {"observations": row.get("observations") or []}, kind)
-            else:
-                item = RELATION(row, kind)
+            item, withheld = self._entity(row) if kind == "entity" else (RELATION(row, kind), [])
         except InvalidInput as error:
             return error.message
         if self._has_secret and (secret := find_secret(item)):
             return f"it holds a secret ({secret})"
-        if len(compact([item, item.get("name")])) > _LARGEST_ITEM:
+        may_be_large = (piece.end - piece.start) * _MOST_GROWTH > _LARGEST_ITEM
+        if may_be_large and len(compact([item, item.get("name")])) > _LARGEST_ITEM:
             return "it is over the record size limit"
         key = _key(item)
         first = self.items.setdefault(key, item)
         if first is not item and kind == "entity":
             if first["entityType"] != item["entityType"]:
-                return "an entity of another type has its name"
+                return _TWIN
             first["observations"] += [
                 text for text in item["observations"] if text not in first["observations"]
             ]
-        if extras := {name: value for name, value in row.items() if name not in item and name != "type"}:
-            self.extras[key] = extras | self.extras.get(key, {})
+        if withheld:
+            self._withheld.setdefault(key, []).extend(withheld)
+            self.problems.append(
+                (piece.line, "an observation holds a secret or is not text; the rest is loaded")
+            )
+        if extras := row.keys() - item.keys() - {"type"}:
+            self._extras[key] = {name: row[name] for name in row if name in extras} | self._extras.get(
+                key, {}
+            )
         return None
+
+    def _entity(self, row: Json) -> tuple[Json, list[Any]]:
+        """With the observations that it can't hold. One pasted token must not hide all else that is known."""
+        observations = row.get("observations") or []
+        if not isinstance(observations, list):
+            raise InvalidInput("entity.observations must be a list")
+        item, withheld = ENTITY(row | {"observations": []}, "entity"), []
+        for text in observations:
+            is_fit = isinstance(text, str) and not (self._has_secret and find_secret(text))
+            (item["observations"] if is_fit else withheld).append(text)
+        return item, withheld
+
+
+def _after(line: bytes, count: int) -> bytes:
+    """What follows a line's first `count` JSON values. Latin-1 keeps each byte in its place."""
+    text, scan = line.decode("latin-1"), json.JSONDecoder(strict=False).raw_decode
+    with suppress(ValueError):
+        for _ in range(count):
+            text = text.lstrip(" \t\r\n,\x1a\xef\xbb\xbf")
+            text = text[scan(text)[1] :]
+    return text.encode("latin-1")
+
+
+def _line(row: Any) -> bytes:
+    # A lone surrogate has no UTF-8 form, and its Python escape is also its JSON one.
+    return _encode(row).encode(errors="backslashreplace")
 
 
 def _rows(value: Any) -> list[Any]:

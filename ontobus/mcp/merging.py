@@ -4,7 +4,8 @@ from typing import Any
 
 from ontobus.bus.memory.observations import OBSERVATIONS
 from ontobus.bus.session import Session
-from ontobus.mcp.memory_file import MemoryFile
+from ontobus.mcp.memory_file import Key, MemoryFile
+from ontobus.support.jsontext import Json
 
 _BATCH = 5_000
 
@@ -26,23 +27,22 @@ def load(session: Session, file: MemoryFile) -> None:
         session.commit(plan[start : start + _BATCH])
 
 
-def merge_changes(session: Session, base: MemoryFile, edited: MemoryFile) -> None:
-    """Doing it twice changes nothing more, so a crash halfway needs no repair."""
+def merge_changes(session: Session, base: MemoryFile, edited: MemoryFile) -> int:
+    """Gives how many entities the edit removed. Doing it twice changes nothing more."""
     # In a file that was cut short or mistyped, what is missing was not deleted on purpose.
-    is_damaged = bool(edited.broken - base.broken)
+    is_damaged = bool(edited.garbled - base.garbled)
     gone = {} if is_damaged else {key: item for key, item in base.items.items() if key not in edited.items}
-    edits = [{"before": item, "after": None} for key, item in gone.items() if isinstance(key, str)]
-    relations = []
-    for key, item in edited.items.items():
-        if isinstance(key, str):
-            if item != base.items.get(key):
-                edits.append({"before": base.items.get(key), "after": item})
-        # A delete takes its relations with it, so those that the file still has are made again.
-        elif key not in base.items or key[0] in gone or key[1] in gone:
-            relations.append(item)
-    _write(session, "delete_relations", [item for key, item in gone.items() if not isinstance(key, str)])
+    changed = {key: item for key, item in edited.items.items() if item != base.items.get(key)}
+    names = [key for key in gone | changed if isinstance(key, str)]
+    edits = [{"before": base.items.get(name), "after": changed.get(name)} for name in names]
+    _write(session, "delete_relations", _relations(gone))
     _write(session, "merge_entities", edits)
-    _write(session, "create_relations", relations)
+    _write(session, "create_relations", _relations(changed))
+    return sum(name in gone for name in names)
+
+
+def _relations(items: dict[Key, Json]) -> list[Json]:
+    return [item for key, item in items.items() if not isinstance(key, str)]
 
 
 def _write(session: Session, action: str, items: list[Any]) -> None:

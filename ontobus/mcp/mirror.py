@@ -11,9 +11,9 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from ontobus.bus.session import Session
-from ontobus.mcp.memory_file import MemoryFile, memory_items
+from ontobus.mcp.memory_file import Key, MemoryFile, memory_items
 from ontobus.mcp.merging import load, merge_changes
-from ontobus.support.errors import InvalidInput, StoreUnavailable
+from ontobus.support.errors import InvalidInput, SchemaViolation, StoreUnavailable
 from ontobus.support.files import (
     copy_permissions,
     is_settled,
@@ -21,6 +21,7 @@ from ontobus.support.files import (
     replace_file,
     sync_folder,
 )
+from ontobus.support.jsontext import Json
 from ontobus.support.locks import FileLock
 from ontobus.support.workspace import Workspace
 
@@ -57,12 +58,18 @@ class Mirror:
         self._warn = warn
         self._folder = self.workspace.root / "mirror"
         self._draft = self._folder / "draft"
+        self._incoming = self._folder / "incoming"
+        """The content that is being merged, which then becomes the base."""
+        self._plain_base: Path | None = None
+        """The base that we saved last, if it holds only the graph and so needs no parsing."""
         self._saved = self._folder / "saved"
         """The log's fingerprint when the file last held all of it."""
 
     def make_store(self) -> None:
-        with self._locked():
-            pass
+        """Never waits for another server's load or save."""
+        if not self.workspace.log.exists():
+            with self._locked():
+                pass
 
     def merge(self, session: Session) -> bool:
         """Take in what others have changed in the file. False, and cheap, if they have not."""
@@ -88,10 +95,8 @@ class Mirror:
                 if not self.is_behind():
                     return
                 mark = _fingerprint(self.workspace.log)
-                known, items = MemoryFile(base.read_bytes()), memory_items(session)
-                is_same = items == known.items and (base.stem != _MISSING or not items)
-                if is_same or self._replace(base, known.rewritten(items)):
-                    replace_file(self._saved, mark.encode(), durable=False)
+                if self._bring_up_to_date(base, memory_items(session)):
+                    self._mark_saved(mark)
                     return
         raise StoreUnavailable(f"another program keeps rewriting {self.path}", fix="stop that program")
 
@@ -115,6 +120,7 @@ class Mirror:
         if not self.workspace.log.exists():
             # Against an old base, an empty store would read as the deletion of everything.
             self._drop_bases(but=None)
+            self._incoming.unlink(missing_ok=True)
             self.workspace.data.mkdir(parents=True, exist_ok=True)
             replace_file(self.workspace.schema, _FREE_FORM_SCHEMA)
             self.workspace.log.touch()
@@ -124,32 +130,53 @@ class Mirror:
             self._draft.unlink()
 
     def _is_merged(self) -> bool:
-        return self._base(_fingerprint(self.path)).exists() and self.workspace.log.exists()
+        return all(map(os.path.exists, (self._base(_fingerprint(self.path)), self.workspace.log)))
 
     def _merge(self, session: Session) -> Path:
         """Gives the base, which then matches the file."""
-        if (current := self._base(_fingerprint(self.path))).exists():
-            self._drop_bases(but=current)
-            return current
-        bases = sorted(self._folder.glob("*.base"), key=lambda base: base.stat().st_mtime_ns)
-        known = bases[-1].read_bytes() if bases else b""
-        fingerprint, content = self._read()
-        if content is None:
-            # A file that has gone is restored, not obeyed.
-            content = known
-            self._saved.unlink(missing_ok=True)
-        elif content != known:
-            edited = MemoryFile(content)
-            if self.workspace.log.stat().st_size:
-                merge_changes(session, MemoryFile(known), edited)
-            else:
-                load(session, edited)
-            self._saved.unlink(missing_ok=True)
-            self._mention(edited.problems)
-        current = self._base(fingerprint)
-        replace_file(current, content)
+        if self._incoming.exists():
+            # Part of it is in the store. Unless it becomes the base, that part would pass for our own work.
+            self._take_in(session, self._incoming.read_bytes(), self._base("interrupted"))
+        if not (current := self._base(_fingerprint(self.path))).exists():
+            fingerprint, content = self._read()
+            if content is None:
+                # A file that has gone is restored, not obeyed.
+                self._saved.unlink(missing_ok=True)
+                if content := self._known() or b"":
+                    self._warn(f"{self.path} is missing. To start afresh, delete {self.workspace.root} too")
+            replace_file(self._incoming, content)
+            self._take_in(session, content, current := self._base(fingerprint))
         self._drop_bases(but=current)
         return current
+
+    def _take_in(self, session: Session, content: bytes, base: Path) -> None:
+        known = self._known()
+        if content != (known or b""):
+            self._saved.unlink(missing_ok=True)
+            edited = MemoryFile(content)
+            try:
+                if not self.workspace.log.stat().st_size:
+                    load(session, edited)
+                    if known is None:  # With no base, no other server can have written meanwhile.
+                        self._mark_saved(_fingerprint(self.workspace.log))
+                elif removed := merge_changes(session, MemoryFile(known or b""), edited):
+                    self._warn(
+                        f"something else removed {removed:,} of the entities in {self.path}. "
+                        f"Their history stays in {self.workspace.root}"
+                    )
+            except (InvalidInput, SchemaViolation):
+                # It would be refused for ever, even after the file was mended.
+                self._incoming.unlink()
+                raise
+            self._mention(edited.problems)
+        os.replace(self._incoming, base)
+        sync_folder(self._folder)
+        self._drop_bases(but=base)
+
+    def _known(self) -> bytes | None:
+        """The base's content. A crash may leave an older base beside it."""
+        bases = sorted(self._folder.glob("*.base"), key=lambda base: base.stat().st_mtime_ns)
+        return bases[-1].read_bytes() if bases else None
 
     def _read(self) -> tuple[str, bytes | None]:
         """Waits a moment for the file to rest, since a program that writes in place first empties it."""
@@ -158,14 +185,32 @@ class Mirror:
                 with open(self.path, "rb") as file:
                     stat = os.fstat(file.fileno())
                     if is_settled(stat) or not tries_left:
-                        return _fingerprint_of(stat), file.read()
+                        fingerprint, content = _fingerprint_of(stat), file.read()
+                        if fingerprint == _fingerprint(self.path) or not tries_left:
+                            return fingerprint, content
             except FileNotFoundError:
                 break
             time.sleep(0.01)
         return _MISSING, None
 
-    def _replace(self, base: Path, content: bytes) -> bool:
+    def _bring_up_to_date(self, base: Path, items: dict[Key, Json]) -> bool:
         """False if the file has changed since it was merged."""
+        before = base.read_bytes()
+        if base.stem == _MISSING and not before and not items:
+            return True
+        is_parsed = base != self._plain_base
+        known = MemoryFile(before if is_parsed else b"")
+        if is_parsed and items == known.items and base.stem != _MISSING:
+            return True
+        content = known.rewritten(items)
+        if content == before and base.stem != _MISSING:
+            return True
+        new_base = self._replace(base, content)
+        self._plain_base = new_base if known.is_plain else None
+        return new_base is not None
+
+    def _replace(self, base: Path, content: bytes) -> Path | None:
+        """Gives the new base, unless the file has changed since it was merged."""
         replace_file(self._draft, content)
         copy_permissions(self.path, self._draft)
         # The base comes first, so that no server takes our own save for someone's edit.
@@ -173,11 +218,14 @@ class Mirror:
         replace_file(new_base, content)
         if self._base(_fingerprint(self.path)) != base:
             self._recover()
-            return False
+            return None
         os.replace(self._draft, self.path)
         sync_folder(self.path.parent)
         base.unlink()
-        return True
+        return new_base
+
+    def _mark_saved(self, mark: str) -> None:
+        replace_file(self._saved, mark.encode(), durable=False)
 
     def _base(self, fingerprint: str) -> Path:
         return self._folder / f"{fingerprint}.base"

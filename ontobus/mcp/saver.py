@@ -1,15 +1,17 @@
 """Saves a mirror's file soon after each write, in a process of its own.
 
-A save costs by the graph's size. In a thread it would take the interpreter from the calls in flight, and it
-would die with a server that its host is in a hurry to end.
+A save costs by the graph's size, so in a thread it would take the interpreter from the calls in flight. The
+process hears of each write on its input. However the server ends, that input closes, and a last save follows.
 """
 
 import gc
+import os
 import subprocess
 import sys
 import threading
 import time
-from contextlib import closing
+from collections.abc import Iterable
+from contextlib import closing, suppress
 from pathlib import Path
 
 from ontobus.bus.session import open_session
@@ -22,70 +24,93 @@ _LONGEST_DELAY_SECONDS = 2.0
 
 
 class Saver:
+    """The server's end. The process starts with the first write."""
+
     def __init__(self, mirror: Mirror, warn: Warn) -> None:
         self._mirror = mirror
         self._warn = warn
-        self._wanted = threading.Event()
-        self._closed = threading.Event()
-        threading.Thread(target=self._keep_saving, daemon=True).start()
+        self._process: subprocess.Popen[bytes] | None = None
+        self._relay: threading.Thread | None = None
 
     def soon(self) -> None:
-        self._wanted.set()
-
-    def close(self) -> None:
-        self._closed.set()
-        self._wanted.set()
-        self._save()
-
-    def _keep_saving(self) -> None:
-        took = 0.0
-        # Under constant writes, saving takes at most half of one core.
-        while self._wait_for_a_lull(max(_LONGEST_DELAY_SECONDS, took)):
-            started = time.monotonic()
-            self._save()
-            took = time.monotonic() - started
-
-    def _wait_for_a_lull(self, longest: float) -> bool:
-        """Until writes have come and paused, or gone on for that many seconds. False once closed."""
-        self._wanted.wait()
-        deadline = time.monotonic() + longest
-        while self._wanted.is_set() and time.monotonic() < deadline:
-            self._wanted.clear()
-            if self._closed.wait(_QUIET_SECONDS):
-                return False
-        return True
-
-    def _save(self) -> None:
         if not self._mirror.is_behind():
             return
         try:
-            done = subprocess.run(
-                [sys.executable, "-P", "-m", __name__, self._mirror.path],
-                stdin=subprocess.DEVNULL,
-                stdout=subprocess.DEVNULL,
-                stderr=subprocess.PIPE,
-                errors="replace",
-                start_new_session=True,
-            )
+            if self._process is None or self._process.poll() is not None:
+                self._finish()
+                self._start()
+            elif self._process.stdin:
+                self._process.stdin.write(b".")
         except OSError as error:
-            self._warn(f"can't start the process that saves {self._mirror.path}: {error.strerror}")
-        else:
-            for line in done.stderr.splitlines():
-                self._warn(line)
+            self._warn(f"can't run the process that saves {self._mirror.path}: {error.strerror}")
+
+    def close(self) -> None:
+        self.soon()
+        self._finish()
+
+    def _start(self) -> None:
+        self._process = subprocess.Popen(
+            [sys.executable, "-P", "-m", __name__, self._mirror.path],
+            bufsize=0,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.PIPE,
+            start_new_session=True,
+        )
+        self._relay = threading.Thread(target=self._pass_on, args=[self._process.stderr], daemon=True)
+        self._relay.start()
+
+    def _pass_on(self, warnings: Iterable[bytes]) -> None:
+        for line in warnings:
+            self._warn(line.decode(errors="replace").rstrip())
+
+    def _finish(self) -> None:
+        if self._process and self._process.stdin and self._relay:
+            with self._process:
+                self._process.stdin.close()
+                self._relay.join()
+        self._process = None
 
 
-def _save_once(path: Path) -> None:
-    gc.disable()  # Collecting would scan the whole graph many times over, and this process is about to end.
-    warnings: list[str] = []
-    mirror = Mirror(path, warnings.append)
+def _keep_saving(mirror: Mirror) -> None:
+    wanted, closed = threading.Event(), threading.Event()
+
+    def listen() -> None:
+        while os.read(0, 4096):
+            wanted.set()
+        closed.set()
+        wanted.set()
+
+    threading.Thread(target=listen, daemon=True).start()
+    wanted.set()
+    took, is_last = 0.0, False
+    while not is_last:
+        wanted.wait()
+        # Under constant writes, saving takes at most half of one core.
+        deadline = time.monotonic() + max(_LONGEST_DELAY_SECONDS, took)
+        while wanted.is_set() and time.monotonic() < deadline:
+            wanted.clear()
+            closed.wait(_QUIET_SECONDS)
+        is_last, started = closed.is_set(), time.monotonic()
+        if mirror.is_behind():
+            _save(mirror)
+        took = time.monotonic() - started
+
+
+def _save(mirror: Mirror) -> None:
+    gc.disable()  # Collecting would scan the whole graph many times over.
     try:
         with closing(open_session(OPERATOR, mirror.workspace)) as session:
             mirror.save(session)
     except OntobusError as error:
-        warnings.append(f"the file is not up to date, though its store has every write: {error}")
-    for warning in warnings:
-        print(warning, file=sys.stderr)
+        _tell(f"the file is not up to date, though its store has every write: {error}")
+    gc.collect()
+
+
+def _tell(warning: str) -> None:
+    with suppress(OSError):  # A server that was killed no longer listens.
+        os.write(2, f"{warning}\n".encode(errors="replace"))
 
 
 if __name__ == "__main__":
-    _save_once(Path(sys.argv[1]))
+    _keep_saving(Mirror(Path(sys.argv[1]), _tell))

@@ -5,6 +5,8 @@ import gc
 import os
 import re
 import signal
+import sys
+import traceback
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -59,7 +61,7 @@ class _Connection:
         self._subscriber: Context | None = None
 
     async def run(self) -> None:
-        self._worker.submit(self._service.start)
+        self._worker.submit(_explained, self._service.start)
         server = Server(
             "ontobus",
             version=__version__,
@@ -93,7 +95,7 @@ class _Connection:
         os._exit(0)  # The thread that reads the input can't be interrupted, and would hold up a normal exit.
 
     async def _work(self, job: Callable[..., T], *arguments: Any) -> T:
-        return await asyncio.get_running_loop().run_in_executor(self._worker, job, *arguments)
+        return await asyncio.get_running_loop().run_in_executor(self._worker, _explained, job, *arguments)
 
     async def _list_tools(self, context: Context, params: Any) -> types.ListToolsResult:
         return types.ListToolsResult(tools=list(map(_described, self._service.tools.values())))
@@ -127,14 +129,14 @@ class _Connection:
         try:
             text = _sendable(await self._work(self._service.graph_text))
         except OntobusError as error:
-            raise MCPError(types.INVALID_REQUEST, _sendable(str(error))) from None
+            raise MCPError(types.INVALID_REQUEST, _sendable(redact(str(error)))) from None
         return types.ReadResourceResult(
             contents=[types.TextResourceContents(uri=GRAPH_URI, mime_type=_JSON, text=text)]
         )
 
     async def _subscribe(self, context: Context, params: types.SubscribeRequestParams) -> types.EmptyResult:
         if params.uri == GRAPH_URI:
-            await self._work(self._service.has_changed)  # Only what changes from here on is news.
+            await self._has_changed()  # Only what changes from here on is news.
             self._subscriber = context
         return types.EmptyResult()
 
@@ -163,12 +165,32 @@ class _Connection:
             await self._announce_changes()
 
     async def _announce_changes(self, *, always_look: bool = False) -> None:
-        if (always_look or self._subscriber or self._listeners) and await self._work(
-            self._service.has_changed
-        ):
+        if (always_look or self._subscriber or self._listeners) and await self._has_changed():
             await self._bus.publish(ResourceUpdated(uri=GRAPH_URI))
             if self._subscriber:
                 await self._subscriber.session.send_resource_updated(GRAPH_URI)
+
+    async def _has_changed(self) -> bool:
+        """A failure here must neither end the server nor pass for that of the write before it."""
+        try:
+            return await self._work(self._service.has_changed)
+        except OntobusError:
+            return False
+
+
+def _explained(job: Callable[..., T], *arguments: Any) -> T:
+    """Of an unforeseen exception, the SDK would tell the client only that there was one."""
+    try:
+        return job(*arguments)
+    except OntobusError:
+        raise
+    except Exception as error:
+        print(redact(traceback.format_exc()), file=sys.stderr)
+        # Its message is left out, since it may quote what the caller may not read.
+        raise OntobusError(
+            f"the server failed unexpectedly, with {type(error).__name__}; its stderr has the details",
+            fix="if this was a write, check whether it was stored; restart the server if this repeats",
+        ) from None
 
 
 def _described(tool: Tool) -> types.Tool:

@@ -87,10 +87,7 @@ class Service:
         return whole_graph(self._session())
 
     def has_changed(self) -> bool:
-        try:
-            return self._session().memory_changed()
-        except OntobusError:
-            return False
+        return self._session().memory_changed()
 
     def close(self) -> None:
         self._graph.close()

@@ -2,6 +2,7 @@
 
 import json
 import os
+import random
 import shutil
 
 import pytest
@@ -10,6 +11,7 @@ from ontobus.bus.session import open_session
 from ontobus.mcp.memory_file import memory_lines
 from ontobus.mcp.mirror import Mirror
 from ontobus.mcp.service import Service, Setup
+from ontobus.support.locks import FileLock
 from ontobus.support.workspace import Workspace
 from tests.helpers import SAMPLES
 from tests.mcp_server.wire import entity, relation
@@ -90,7 +92,7 @@ def test_lines_that_cannot_be_loaded_are_kept_and_named(memory):
     token = "ghp_" + "a1" * 18
     odd = [b"# a remark", b'{"type":"entity","name":"torn', b"\xff\xfe junk", b'{"type":"tag","name":"x"}']
     odd += (
-        lines(entity("Key", "note", token), entity("", "note"), entity("Ada", "ship"), entity("N", "n", 1))
+        lines(entity(token, "note"), entity("", "note"), entity("Ada", "ship"), entity("N", None))
         .encode()
         .split(b"\n")
     )
@@ -223,3 +225,99 @@ def test_exported_lines_are_the_files(memory):
     assert all(line.isascii() for line in exported)
     assert list(map(json.loads, exported)) == list(map(json.loads, memory.saved().splitlines()))
     assert entity("half \ud83d") in memory.saved_items()
+
+
+def test_a_secret_hides_one_observation_and_goes_with_its_entity(memory):
+    token = "ghp_" + "a1" * 18
+    assert memory.edit(entity("Ada", "person", "a", token, 7), BOB) == [entity("Ada", "person", "a"), BOB]
+    assert len(memory.warnings) == 1
+    for fact in "bc":
+        memory.write("add_observations", [{"entityName": "Ada", "contents": [fact]}])
+        memory.saved()
+    assert memory.saved_items() == [entity("Ada", "person", "a", "b", "c", token, 7), BOB]
+    assert token not in str(memory.warnings) + memory.mirror.workspace.log.read_text()
+    memory.write("delete_entities", ["Ada"])
+    assert memory.saved_items() == [BOB]
+
+
+@pytest.mark.parametrize("odd", [entity(""), entity("Ada", "ship"), entity("ghp_" + "a1" * 18)])
+def test_a_line_that_the_memory_server_wrote_does_not_undo_its_deletions(memory, odd):
+    memory.edit(ADA, BOB, KNOWS)
+    assert memory.edit(ADA, odd) == [ADA]
+    assert "removed 1 of the entities" in memory.warnings[0]
+    memory.write("create_entities", [entity("Cy")])
+    assert memory.saved_items() == [ADA, entity("Cy"), odd]
+
+
+@pytest.mark.parametrize(
+    ("content", "kept"),
+    [
+        (json.dumps({"entities": [ADA, BOB, entity("")]}, indent=2), b'{"name":"","entityType":"person"'),
+        (lines(BOB) + "\n" + json.dumps(ADA, ensure_ascii=False) + '{"name": "torn\n', b'{"name": "torn'),
+        (lines(ADA, BOB, entity("Ada", "ship")) + "\n# a remark", b"# a remark"),
+    ],
+)
+def test_no_kept_line_brings_a_deleted_entity_back(memory, content, kept):
+    memory.file.write_text(content)
+    assert ADA in memory.items()
+    memory.write("delete_entities", ["Ada"])
+    first, second = memory.saved().splitlines()
+    assert json.loads(first)["name"] == "Bob"
+    assert second.startswith(kept)
+
+
+def test_relations_changed_here_survive_the_removal_of_their_end_there(memory):
+    memory.edit(ADA, BOB, KNOWS)
+    new = relation("Ada", "likes", "Bob")
+    memory.write("delete_relations", [KNOWS])
+    memory.write("create_relations", [new])
+    assert memory.edit(ADA, KNOWS) == [ADA, new]
+
+
+@pytest.mark.parametrize("is_first_load", [True, False])
+def test_a_crash_during_a_merge_then_an_edit(memory, monkeypatch, is_first_load):
+    if not is_first_load:
+        memory.edit(ADA)
+    commit = memory.session.commit
+
+    def crash(*arguments, **options):
+        commit(*arguments, **options)
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(memory.session, "commit", crash)
+        memory.edit(ADA, BOB, KNOWS)
+    assert memory.edit(ADA, entity("Cy")) == [ADA, entity("Cy")] == memory.saved_items()
+
+
+def test_a_server_starts_while_another_holds_the_file(memory, tmp_path, monkeypatch):
+    memory.edit(ADA)
+    assert not memory.mirror.is_behind()
+    monkeypatch.setenv("ONTOBUS_LOCK_TIMEOUT", "0")
+    with FileLock(memory.mirror.workspace.root / "mirror/lock"):
+        service = Service(Setup(Workspace(tmp_path), None, memory.mirror, None, False), pytest.fail)
+        assert service.call("read_graph", {}).data["entities"] == [ADA]
+        service.close()
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_taking_turns_with_another_program_loses_and_revives_nothing(memory, seed):
+    rng, expected = random.Random(seed), {}
+    for turn in range(60):
+        name, is_ours = rng.choice("abcde"), rng.random() < 0.6
+        if name not in expected:
+            expected[name] = entity(name, rng.choice("xy"))
+            write = "create_entities", [expected[name]]
+        elif rng.random() < 0.3:
+            del expected[name]
+            write = "delete_entities", [name]
+        else:
+            expected[name]["observations"].append(str(turn))
+            write = "add_observations", [{"entityName": name, "contents": [str(turn)]}]
+        if is_ours:
+            memory.items()
+            memory.write(*write)
+            assert {item["name"]: item for item in memory.saved_items()} == expected
+        else:
+            memory.file.write_text(lines(*expected.values()))
+    assert {item["name"]: item for item in memory.items()} == expected

@@ -4,6 +4,7 @@ import asyncio
 import json
 import re
 import subprocess
+import sys
 
 from ontobus.bus.sealing.bubblewrap import try_bubblewrap
 from ontobus.support.errors import OntobusError
@@ -141,9 +142,9 @@ def test_the_file_is_saved_after_writes_on_a_signal_and_after_a_kill(start, tmp_
     assert str(file) in killed.stderr()
     killed.call("create_entities", entities=[entity("two")])
     killed.process.kill()
+    wait_until(lambda: stored_names(file) == ["one", "two"])
 
     ended = start(env={"MEMORY_FILE_PATH": "new folder/my memory.jsonl"})
-    wait_until(lambda: stored_names(file) == ["one", "two"])
     with open(file, "a") as appending:
         appending.write(json.dumps({"type": "entity", **entity("three")}))
     assert ended.names() == ["one", "two", "three"]
@@ -151,3 +152,18 @@ def test_the_file_is_saved_after_writes_on_a_signal_and_after_a_kill(start, tmp_
     ended.process.terminate()
     assert ended.process.wait(60) == 0
     assert stored_names(file) == ["one", "two", "three", "four"]
+
+
+def test_an_unforeseen_failure_is_explained_and_the_server_goes_on(ws, start):
+    faulty = (
+        "import runpy, ontobus.bus.memory.view as view\n"
+        "view.MemoryView.changes_since = view.MemoryView._matching = lambda *_: {}['private']\n"
+        "runpy.run_module('ontobus', run_name='__main__')"
+    )
+    client = start(command=[sys.executable, "-c", faulty, "mcp"], cwd=ws.root)
+    assert client.request("resources/subscribe", uri=GRAPH_URI) == {}
+    client.call("create_entities", entities=[entity("Ada")])
+    refusal = client.refusal("search_nodes", query="a")
+    assert "KeyError" in refusal and "private" not in refusal
+    assert "KeyError: 'private'" in client.stderr()
+    assert client.names() == ["Ada"]

@@ -276,3 +276,61 @@ def test_a_slug_stays_in_its_folder(ws, tools, slug):
     (ws.root / "projects/file-link/MEMORY.md").symlink_to(other)
     with pytest.raises(InvalidInput):
         tools(project=slug)
+
+
+@pytest.fixture
+def planner(ws, operator, tools):
+    """Reads and writes projects and tasks, whose refs name people."""
+    ws.skill("planner", reads=["Project", "Task", "Note"], writes=["Project", "Task", "Note"])
+    tools().call("create_entities", entities=[entity("Zelda", "Person")])
+    operator.update("t1", {"assignee": "Zelda"})
+    operator.create("Note", {"content": "c", "refs": ["t1", "Zelda"]}, id="n1")
+    return tools("planner")
+
+
+def test_a_ref_does_not_show_an_unreadable_id(planner, tools):
+    shown = [
+        entity("Report", "Task", "status: open", "priority: low"),
+        entity("n1", "Note", "content: c", 'refs: ["t1"]'),
+    ]
+    assert planner.call("read_graph")["entities"] == shown
+    assert planner.call("open_nodes", names=["Report", "n1"])["entities"] == shown
+    assert planner.names("search_nodes", query="zel") == planner.names("search_nodes", query="assignee") == []
+    assert planner.names("search_nodes", query='refs: ["t1"]') == ["n1"]
+    assert tools().names("search_nodes", query="zel") == ["Report", "Zelda", "n1"]
+
+
+def test_editing_observations_neither_betrays_nor_drops_a_hidden_ref(planner, operator):
+    guess = {"entityName": "Report", "observations": ["assignee: Zelda", "priority: low"]}
+    planner.call("delete_observations", deletions=[guess])
+    added = planner.call(
+        "add_observations", observations=[{"entityName": "Report", "contents": ["assignee: Zelda"]}]
+    )
+    assert added["results"][0]["addedObservations"] == ["assignee: Zelda"]
+    assert operator.get("t1").properties["assignee"] == "Zelda"
+    with pytest.raises(ContractViolation) as refusal:
+        planner.call(
+            "delete_observations", deletions=[{"entityName": "n1", "observations": ['refs: ["t1"]']}]
+        )
+    assert "Zelda" not in str(refusal.value)
+    assert operator.get("n1").properties["refs"] == ["t1", "Zelda"]
+
+
+def test_a_relation_to_an_unreadable_entitys_name_is_hidden_and_refused(operator, tools):
+    server, link = tools("tasks"), relation("Report", "mentions", "Zoe")
+    server.call("create_relations", relations=[link])
+    assert server.call("read_graph")["relations"] == [link]
+    operator.create("Person", {"name": "Zoe"})
+    assert (
+        server.call("read_graph")["relations"] == server.call("open_nodes", names=["t1"])["relations"] == []
+    )
+    with pytest.raises(ContractViolation, match="Person"):
+        server.call("create_relations", relations=[relation("Report", "mentions", "Alice")])
+
+
+def test_check_knows_project_memory(ws):
+    ws.skill("keeper", reads=["ProjectMemory"], writes=["projectmemory"])
+    ws.policy(deny={"*": ["ProjectMemory"]})
+    assert "unknown-type" not in ws.run("check", code=None).stdout
+    ws.skill("typo", reads=["ProjectMemroy"])
+    assert "did you mean ProjectMemory" in ws.run("check", code=None).stdout

@@ -20,15 +20,23 @@ def observations_of(entity: EntityData) -> list[str]:
     return [*_property_lines(entity).values(), *map(value_text, _stored(entity))]
 
 
-def with_observations(entity: EntityData, wanted: list[str]) -> Json:
-    """The `properties` and `unset` of an update that leaves the entity with just these observations."""
-    lines = _property_lines(entity)
+def with_observations(entity: EntityData, seen: EntityData, wanted: list[str]) -> Json:
+    """The `properties` and `unset` of an update that leaves the entity with just these observations.
+
+    `seen` is the entity as the caller sees it. What that lacks stays.
+    """
+    lines = _property_lines(seen)
     stored = {value_text(item): item for item in _stored(entity)}
     kept = [stored.get(text, text) for text in wanted if text in stored or text not in lines.values()]
-    return {
-        "properties": {} if kept == _stored(entity) else {OBSERVATIONS: kept},
-        "unset": [name for name, line in lines.items() if line not in wanted],
-    }
+    properties: Json = {} if kept == _stored(entity) else {OBSERVATIONS: kept}
+    unset = []
+    for name in (name for name, line in lines.items() if line not in wanted):
+        whole, shown = entity["properties"][name], seen["properties"][name]
+        if whole == shown:
+            unset.append(name)
+        else:
+            properties[name] = [item for item in whole if item not in shown]
+    return {"properties": properties, "unset": unset}
 
 
 def _label_field(properties: Json) -> str | None:

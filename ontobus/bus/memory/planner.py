@@ -88,7 +88,7 @@ class Planner:
             elif after:
                 self._merge(entity, before, after)
             elif self._view.shown(entity) == before:
-                self.plan.append({"op": "delete", "id": entity["id"], "if_version": version_of(entity)})
+                self._replace(entity)
         self._update_edited()
 
     def _merge(self, entity: EntityData, before: Json | None, after: Json) -> None:
@@ -99,13 +99,20 @@ class Planner:
         if before is None or after["entityType"] in (before["entityType"], entity["type"]):
             self._observations[entity["id"]] = merged
             return
-        # No operation changes a type, so the entity is made anew, with its relations.
-        update = with_observations(entity, merged)
+        # No operation changes a type, so the entity is made anew.
+        update = with_observations(entity, entity, merged)
         kept = {name: value for name, value in entity["properties"].items() if name not in update["unset"]}
         properties = kept | update["properties"]
+        self._replace(
+            entity,
+            {"op": "create", "id": entity["id"], "type": after["entityType"], "properties": properties},
+        )
+
+    def _replace(self, entity: EntityData, *steps: Json) -> None:
+        """In a copy each relation is a line of its own, so it outlives an entity's."""
         self.plan += [
             {"op": "delete", "id": entity["id"], "if_version": version_of(entity)},
-            {"op": "create", "id": entity["id"], "type": after["entityType"], "properties": properties},
+            *steps,
             *({"op": "relate", **link, "dangling": True} for link in self._view.relations([entity["id"]])),
         ]
 
@@ -137,17 +144,22 @@ class Planner:
         return self._view.graph.get(name) if entity is None and self._view.is_taken(name) else entity
 
     def _triples(self, relation: Json) -> list[Triple]:
-        sources, targets = self._view.ends_for(relation["from"]), self._view.ends_for(relation["to"])
+        sources, targets = self._ends(relation["from"]), self._ends(relation["to"])
         return list(product(sources, [relation["relationType"]], targets))
 
+    def _ends(self, name: str) -> list[str]:
+        """Others would see a link to an unreadable entity's name as a link to it, so the guard decides."""
+        hidden = self._view.hidden_under(name)
+        return [hidden] if hidden else self._view.ends_for(name)
+
     def _edited(self, entity: EntityData) -> list[str]:
-        return self._observations.setdefault(entity["id"], observations_of(entity))
+        return self._observations.setdefault(entity["id"], observations_of(self._view.seen(entity)))
 
     def _update_edited(self) -> None:
         for entity_id, wanted in self._observations.items():
             entity: Any = self._view.get(entity_id)
-            if wanted != observations_of(entity):
-                update = with_observations(entity, wanted)
+            if wanted != observations_of(seen := self._view.seen(entity)):
+                update = with_observations(entity, seen, wanted)
                 if update["properties"] or update["unset"]:
                     self.plan.append(
                         {"op": "update", "id": entity_id, "if_version": version_of(entity), **update}

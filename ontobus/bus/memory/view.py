@@ -1,20 +1,23 @@
 """Reading by name. Names are worked out among what the caller may see, so none betrays a hidden entity."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ontobus.bus.guard import Guard
 from ontobus.bus.memory.observations import LABELS, label_of, observations_of
 from ontobus.bus.memory.shapes import TEXTS, any_text, list_of, optional
 from ontobus.bus.visible import VisibleGraph
-from ontobus.graph.model import EntityData, RelationData, kind_of
+from ontobus.graph.model import EntityData, RelationData, ids_in, kind_of
 from ontobus.graph.operations import text_of
 from ontobus.graph.records import subject_of
 from ontobus.graph.tables.view import StoredView
 from ontobus.graph.text import fold, words_of
 from ontobus.graph.where import Where
 from ontobus.support.jsontext import Json
+
+if TYPE_CHECKING:
+    from ontobus.graph.schema import Schema
 
 _MOST_BRACKETS = 8
 
@@ -26,10 +29,12 @@ class MemoryView:
     entity with that label is named `label (id)`.
     """
 
-    def __init__(self, stored: StoredView, guard: Guard) -> None:
+    def __init__(self, stored: StoredView, guard: Guard, schema: Callable[[], "Schema"]) -> None:
         self.graph = VisibleGraph(stored, guard)
         self._stored = stored
         self._guard = guard
+        self._schema = None if guard.access.skill is None else schema()
+        """None for the operator, from whom nothing is hidden."""
         self._entities: dict[str, EntityData | None] = {}
         self._holders: dict[str, EntityData | None] = {}
 
@@ -86,19 +91,46 @@ class MemoryView:
         return ([entity["id"]] if entity else []) + ([] if self.get(name) else [name])
 
     def relations(self, ends: Iterable[str]) -> list[RelationData]:
-        return list(filter(self.graph.shows, self._stored.relations_touching(ends)))
+        return list(filter(self._shows_link, self._stored.relations_touching(ends)))
 
     def has_relation(self, source: str, rel: str, target: str) -> bool:
         relation = self._stored.relation((source, rel, target))
-        return relation is not None and self.graph.shows(relation)
+        return relation is not None and self._shows_link(relation)
 
     def is_taken(self, entity_id: str) -> bool:
         """By any entity, readable or not. A create would tell the caller as much."""
         return self._stored.get(entity_id) is not None
 
     def shown(self, entity: EntityData) -> Json:
-        name = self.name_of(entity)
-        return {"name": name, "entityType": entity["type"], "observations": observations_of(entity)}
+        name, observations = self.name_of(entity), observations_of(self.seen(entity))
+        return {"name": name, "entityType": entity["type"], "observations": observations}
+
+    def seen(self, entity: EntityData) -> EntityData:
+        """Without the ids of unreadable entities in its `ref` properties, since an id is often a name."""
+        for name in self._schema.refs(entity["type"]) if self._schema else ():
+            value = entity["properties"].get(name)
+            if hidden := list(filter(self._is_hidden, ids_in(value))):
+                rest = [item for item in value if item not in hidden] if isinstance(value, list) else None
+                entity = {**entity, "properties": entity["properties"] | {name: rest or None}}
+        return entity
+
+    def hidden_under(self, name: str) -> str | None:
+        """The id of an unreadable entity with this label, where the name stands for no other entity."""
+        if self._schema is None or self.is_taken(name) or self.named(name):
+            return None
+        labelled = chain.from_iterable(self._stored.having(field, name) for field in LABELS)
+        return next((entity["id"] for entity in labelled if label_of(entity) == name), None)
+
+    def _is_hidden(self, entity_id: str) -> bool:
+        type_name = self._stored.last_type(entity_id)
+        return type_name is not None and not self._guard.sees(type_name)
+
+    def _shows_link(self, link: RelationData) -> bool:
+        """A relation that was made before its end holds that end's name, not its id."""
+        if self._schema is None:
+            return True
+        ends = (link["from"], link["to"])
+        return self.graph.shows(link) and all(self.get(end) or not self.hidden_under(end) for end in ends)
 
     def _whole(self) -> Json:
         """Needs no look-up by label, so it builds no index."""
@@ -107,7 +139,7 @@ class MemoryView:
             self._entities[entity["id"]] = entity
             if (label := label_of(entity)) == entity["id"] or label not in self._holders:
                 self._holders[label] = entity
-        return self._shown(entities, self.graph.all_relations(), more=False)
+        return self._shown(entities, filter(self._shows_link, self._stored.all_relations()), more=False)
 
     def _shown(self, entities: list[EntityData], relations: Iterable[RelationData], *, more: bool) -> Json:
         links = dict.fromkeys(
@@ -145,15 +177,16 @@ class MemoryView:
         return [by_id[entity_id] for entity_id in self._stored.in_order_of_creation(list(by_id))]
 
     def _matching(self, words: list[str]) -> Iterator[EntityData]:
-        # The index holds a label and an id, but not the brackets that join them into a name.
-        for entity in self.graph.with_words([bare for word in words if (bare := word.strip("()"))]):
-            text = fold("\n".join([self.name_of(entity), entity["type"], *observations_of(entity)]))
+        # The index lacks the brackets that join a label and an id, and those of a list with ids left out.
+        for entity in self.graph.with_words([bare for word in words if (bare := word.strip("()[],"))]):
+            shown = self.shown(entity)
+            text = fold("\n".join([shown["name"], shown["entityType"], *shown["observations"]]))
             if all(word in text for word in words):
                 yield entity
 
     def _shows(self, record: Any) -> bool:
         if record["op"] in ("relate", "unrelate"):
-            return self.graph.shows(record)
+            return self._shows_link(record)
         subject = subject_of(record)
         type_name = None if subject is None else self._stored.last_type(subject)
         return type_name is not None and self._guard.sees(type_name)
