@@ -1,11 +1,13 @@
 """A validated contract, as plain tuples: every command loads one, and pydantic is slow to import."""
 
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from ontobus.support.jsontext import Json
 
 WILDCARD = "*"
 KEYS = ("reads", "writes", "preconditions", "postconditions", "subscribes")
+
+EventName = Literal["created", "updated", "deleted", "related", "unrelated"]
 
 
 class Subscription(NamedTuple):

@@ -17,7 +17,7 @@ _CONTROL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u2028\u2029\ufffe\uf
 # Text pasted from a web page has no-break spaces where YAML needs plain ones.
 _PASTED_SPACE = re.compile(r"\u00a0(?<![^\s:,-]\u00a0)")
 _ENTRY = re.compile(r"^(?!ontology|metadata)([\w-]+):[ \t]+(\S.*(?:\n+[ \t].*)*)", re.MULTILINE)
-_PLAIN_LINE = re.compile(r"([A-Za-z][\w-]{0,99}): +(?!(?i:true|false|null) *$)([^\W\d_][^#\t]*)")
+_PLAIN_LINE = re.compile(r"([A-Za-z][\w-]{0,99}): +(?!(?i:true|false|null) *\n)([^\W\d_][^#\t\n]*)\n")
 _CONTRACT_KEY = re.compile(r"\n[ \t]*(?:ontology[\w.]*|metadata|reads|writes):")
 
 
@@ -105,15 +105,31 @@ def _parse_mending(source: str, path: str, first_line: int, findings: list[Findi
 
 
 def plain_lines(source: str, first_line: int) -> Document | None:
-    """A short cut for the commonest frontmatter, nothing but `key: words` lines. None for any other."""
-    document = Document({}, {(): first_line})
-    for number, line in enumerate(source.split("\n")[:-1], first_line):
-        plain = _PLAIN_LINE.fullmatch(line)
-        if not plain or plain[1] in document.data or ": " in f"{plain[2]} ":
+    """A short cut for frontmatter that opens with `key: words` lines, as most does. None if in doubt."""
+    head = Document({}, {(): first_line})
+    position, number = 0, first_line
+    while (plain := _PLAIN_LINE.match(source, position)) and plain[1] not in head.data:
+        if ": " in f"{plain[2]} ":
             return None
-        document.data[plain[1]] = plain[2].rstrip(" ")
-        document.lines[plain[1],] = number
-    return document if document.data else None
+        head.data[plain[1]] = plain[2].rstrip(" ")
+        head.lines[plain[1],] = number
+        position, number = plain.end(), number + 1
+    if not head.data:
+        return None
+    return _with_rest(head, source[position:], number) if position < len(source) else head
+
+
+def _with_rest(head: Document, source: str, first_line: int) -> Document | None:
+    """Only a new key ends the value before it, and an alias is bounded by the size of the whole."""
+    if not source[0].isalpha() or "&" in source:
+        return None
+    try:
+        rest = parse_yaml(source, path="", limit=limits.FRONTMATTER_BYTES, first_line=first_line)
+    except InvalidInput:
+        return None
+    if not isinstance(rest.data, dict) or head.data.keys() & rest.data.keys():
+        return None
+    return Document(head.data | rest.data, rest.lines | head.lines)
 
 
 def _is_valid(entry: str) -> bool:

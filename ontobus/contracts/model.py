@@ -3,16 +3,15 @@
 import re
 from datetime import datetime
 from pathlib import PureWindowsPath
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
-from ontobus import rules
-from ontobus.contracts.contract import KEYS, WILDCARD, Condition, Contract, Subscription
-from ontobus.contracts.rights import distinct_rights, named_types, split_write
+from ontobus.contracts.building import build_contract
+from ontobus.contracts.contract import WILDCARD, Contract, EventName, Subscription
+from ontobus.contracts.rights import split_write
 from ontobus.contracts.validation import CommaSeparated, Model, Text, Texts, listed
 from ontobus.support import limits
-from ontobus.support.errors import InvalidInput
 from ontobus.support.yamltext import Document
 
 _DEFAULTS = Subscription._field_defaults
@@ -79,14 +78,13 @@ def _subscriptions(value: Any) -> Any:
 
 
 TypeName = Annotated[Text, AfterValidator(_type_name)]
-_Event = Literal["created", "updated", "deleted", "related", "unrelated"]
 _Seconds = Annotated[float, BeforeValidator(_seconds)]
 _Conditions = Annotated[Texts, AfterValidator(lambda texts: list(map(_condition, texts)))]
 
 
 class SubscriptionModel(Model):
     type: TypeName
-    events: Annotated[list[_Event], CommaSeparated] = Field(["created"], min_length=1)
+    events: Annotated[list[EventName], CommaSeparated] = Field(["created"], min_length=1)
     where: dict[str, Any] = Field(default_factory=dict)
     handler: Annotated[Text, AfterValidator(_handler)] | None = None
     run: Annotated[list[str], Field(min_length=1), BeforeValidator(_command)] | None = None
@@ -125,31 +123,4 @@ class ContractModel(Model):
                 subscription.plain(document.line_of("subscribes", index))
                 for index, subscription in enumerate(self.subscribes)
             )
-        lines = {
-            "": document.line_of(),
-            **{key: document.line_of(key) for key in KEYS if key in document.data},
-        }
-        contract = Contract(
-            distinct_rights(self.reads), distinct_rights(self.writes), (), (), subscribes, path, lines
-        )
-        return contract._replace(
-            preconditions=_compiled(self.preconditions, "preconditions", document, contract),
-            postconditions=_compiled(self.postconditions, "postconditions", document, contract),
-        )
-
-
-def _compiled(texts: list[str], key: str, document: Document, contract: Contract) -> tuple[Condition, ...]:
-    kinds = {type_name.casefold() for type_name in named_types(contract)}
-    conditions = []
-    for index, text in enumerate(texts):
-        rule, line = rules.parse(text), document.line_of(key, index)
-        outside = sorted(name for name in rule.types if name.casefold() not in kinds) if rule else []
-        if outside and WILDCARD not in kinds:
-            raise InvalidInput(
-                f"the condition {text!r} names {outside[0]}, which is outside the contract",
-                path=contract.path,
-                line=line,
-                fix=f"add {outside[0]} to reads or writes",
-            )
-        conditions.append(Condition(text, rule is not None, line))
-    return tuple(conditions)
+        return build_contract(vars(self), subscribes, document, path)

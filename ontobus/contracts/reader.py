@@ -9,6 +9,7 @@ from ontobus.contracts.contract import KEYS, Contract, contract_as_declared
 from ontobus.contracts.frontmatter import line_at, read_frontmatter
 from ontobus.contracts.placements import Placements, misspelt_placements
 from ontobus.contracts.skillfile import SkillFile, error_finding, first_graph_mention, read_start
+from ontobus.contracts.tidy import tidy_contract
 from ontobus.support import limits
 from ontobus.support.errors import InvalidInput
 from ontobus.support.files import decode, wide_encoding
@@ -23,8 +24,8 @@ _CONTRACT_IN_BODY = re.compile(rf"ontology(?::(?: ++#.{{0,200}}+)?[\s{{]*+|\.)(?
 
 
 def read_skill_file(file: str, path: str) -> SkillFile:
-    """`path` is what findings call the file."""
-    folder = os.path.basename(os.path.dirname(file))
+    """`file` is absolute, and `path` is what findings call it."""
+    folder = file.rsplit(os.sep, 2)[-2]
     try:
         data = read_start(file, _READ_BYTES)
     except OSError as error:
@@ -104,16 +105,17 @@ def _contract(frontmatter: Document, text: str, path: str, findings: list[Findin
 
 
 def _validated(document: Document, path: str, findings: list[Finding]) -> Contract:
-    # Most skills declare no contract, and a scan of those alone needn't load pydantic.
-    from ontobus.contracts.model import ContractModel
-    from ontobus.contracts.validation import unknown_keys, validate
-
     if not isinstance(document.data, dict):
         raise InvalidInput(
             "the contract is not a mapping",
             line=document.line_of(),
             fix="indent `reads:` and `writes:` under it",
         )
+    if tidy := tidy_contract(document, path):
+        return tidy
+    from ontobus.contracts.model import ContractModel
+    from ontobus.contracts.validation import unknown_keys, validate
+
     model = validate(ContractModel, document, path, "the contract")
     findings += (
         Finding("unknown-key", "warning", path, document.line_of(*keys), message)

@@ -55,12 +55,12 @@ def load_registry(workspace: Workspace, folders: Sequence[str] | None = None) ->
     """`folders`, from the current folder, are searched instead of the policy's."""
     policy, lock = load_policy(workspace), load_lock(workspace)
     roots = [_named_folder(folder) for folder in folders] if folders else skills_folders(workspace, policy)
-    with _collector_paused():
+    with collector_paused():
         return assemble(workspace, scan(workspace, roots, remember=not folders), policy, lock)
 
 
 @contextmanager
-def _collector_paused() -> Iterator[None]:
+def collector_paused() -> Iterator[None]:
     """A large scan makes many objects and no cycles; looking for some takes a tenth of its time."""
     was_enabled = gc.isenabled()
     gc.disable()

@@ -6,7 +6,7 @@ dates and keys stay text.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import yaml
@@ -45,12 +45,12 @@ def parse_yaml(text: str, *, path: str, limit: int, first_line: int = 1) -> Docu
     """Raises InvalidInput with the file and line. `limit` bounds the size with aliases expanded."""
     try:
         try:
-            return _Builder(yaml.parse(text, _FAST_LOADER), path, limit, first_line).document()
+            return _Builder(_FAST_LOADER(text).get_event, path, limit, first_line).document()
         except (yaml.YAMLError, UnicodeError) as error:
             # libyaml refuses JSON's surrogate escapes, which the slower parser accepts.
             if isinstance(error, yaml.MarkedYAMLError) and "escape" not in str(error.problem):
                 raise
-            return _Builder(yaml.parse(text, yaml.BaseLoader), path, limit, first_line).document()
+            return _Builder(yaml.BaseLoader(text).get_event, path, limit, first_line).document()
     except yaml.MarkedYAMLError as error:
         line = first_line + (error.problem_mark.line if error.problem_mark else 0)
         problem = " ".join(part for part in (error.problem, error.context) if part)
@@ -63,8 +63,8 @@ def parse_yaml(text: str, *, path: str, limit: int, first_line: int = 1) -> Docu
 
 
 class _Builder:
-    def __init__(self, events: Iterator[Any], path: str, limit: int, first_line: int) -> None:
-        self._events = events
+    def __init__(self, next_event: Callable[[], Any], path: str, limit: int, first_line: int) -> None:
+        self._next_event = next_event
         self._path = path
         self._limit = limit
         self._first_line = first_line
@@ -75,7 +75,7 @@ class _Builder:
 
     def document(self) -> Document:
         data = None
-        for event in self._events:
+        for event in iter(self._next_event, None):
             if isinstance(event, yaml.NodeEvent):
                 if data is not None and getattr(event, "value", None) != "":
                     raise self._error("invalid YAML: a second document starts here", event)
@@ -85,6 +85,12 @@ class _Builder:
 
     def _value(self, event: Any, keys: KeyPath) -> Any:
         kind = type(event)
+        if kind is yaml.ScalarEvent and not event.anchor and not event.tag:
+            # Most values are such. Their depth was counted with whatever holds them.
+            self._size += len(event.value) + 1
+            if self._size > self._limit:
+                raise self._too_large(event)
+            return _scalar(event)
         if kind is yaml.AliasEvent:
             if event.anchor not in self._anchors:
                 raise self._error(f"invalid YAML: the alias *{event.anchor} has no anchor", event)
@@ -107,7 +113,7 @@ class _Builder:
 
     def _sequence(self, keys: KeyPath) -> list[Any]:
         items: list[Any] = []
-        while not isinstance(event := next(self._events), yaml.SequenceEndEvent):
+        while type(event := self._next_event()) is not yaml.SequenceEndEvent:
             item_keys = (*keys, len(items))
             self._lines[item_keys] = self._first_line + event.start_mark.line
             items.append(self._value(event, item_keys))
@@ -116,14 +122,14 @@ class _Builder:
     def _mapping(self, keys: KeyPath) -> dict[str, Any]:
         found: dict[str, Any] = {}
         merged: dict[str, Any] = {}
-        while type(event := next(self._events)) is not yaml.MappingEndEvent:
-            kind = type(event)
+        while (kind := type(event := self._next_event())) is not yaml.MappingEndEvent:
             if kind is not yaml.ScalarEvent:
                 raise self._error("invalid YAML: a key must be plain text", event)
             key = event.value
             self._size += len(key)
-            self._lines[(*keys, key)] = self._first_line + event.start_mark.line
-            value = self._value(next(self._events), (*keys, key))
+            item_keys = (*keys, key)
+            self._lines[item_keys] = self._first_line + event.start_mark.line
+            value = self._value(self._next_event(), item_keys)
             if key == "<<" and not event.style:
                 for source in reversed(value if isinstance(value, list) else [value]):
                     if not isinstance(source, dict):
@@ -139,10 +145,13 @@ class _Builder:
         self._size += size
         self._deepest = max(self._deepest, depth)
         if self._size > self._limit:
-            limit = size_in_words(self._limit)
-            raise self._error(f"over the size limit of {limit} once aliases are expanded", event)
+            raise self._too_large(event)
         if depth > limits.NESTING:
             raise self._error(f"over the nesting limit of {limits.NESTING} levels", event)
+
+    def _too_large(self, event: Any) -> InvalidInput:
+        limit = size_in_words(self._limit)
+        return self._error(f"over the size limit of {limit} once aliases are expanded", event)
 
     def _error(self, message: str, event: Any) -> InvalidInput:
         return InvalidInput(message, path=self._path, line=self._first_line + event.start_mark.line)
@@ -150,7 +159,7 @@ class _Builder:
 
 def _scalar(event: Any) -> Any:
     text: str = event.value
-    if event.style == '"' and _SURROGATE.search(text):
+    if event.style == '"' and not text.isascii() and _SURROGATE.search(text):
         return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
     if event.tag in _TEXT_TAGS or (event.style and not event.tag):
         return text

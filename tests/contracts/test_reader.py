@@ -1,14 +1,18 @@
+import itertools
 import json
 
 import pytest
-from hypothesis import assume, given, settings
+from hypothesis import HealthCheck, assume, given, settings
 from hypothesis import strategies as st
 
 from ontobus.contracts.contract import KEYS, Subscription, contract_as_declared
 from ontobus.contracts.frontmatter import plain_lines
+from ontobus.contracts.model import ContractModel
 from ontobus.contracts.reader import parse_skill_file, read_skill_file
 from ontobus.contracts.skillfile import skill_file_from_cache
-from ontobus.support.yamltext import parse_yaml
+from ontobus.contracts.tidy import tidy_contract
+from ontobus.contracts.validation import unknown_keys, validate
+from ontobus.support.yamltext import Document, parse_yaml
 from tests.helpers import SAMPLES
 
 SAMPLE_FILES = [path.read_bytes() for path in sorted((SAMPLES / "skills").rglob("*.md"))]
@@ -208,8 +212,43 @@ LINES = st.builds(
 )
 
 
-@settings(max_examples=200)
-@given(st.lists(LINES, min_size=1, max_size=2).map("".join))
-def test_the_short_cut_for_plain_lines_agrees_with_the_parser(source):
+REST = st.sampled_from(
+    [
+        "",
+        "m: {a: [1]}\n",
+        "m:\n  b: c\n",
+        "  more\n",
+        "\n  more\n",
+        "word\n",
+        "name: 1\n",
+        "m: 1\n<<: {on: b}\n",
+    ]
+)
+
+
+@settings(max_examples=300, suppress_health_check=[HealthCheck.filter_too_much])
+@given(st.lists(LINES, min_size=1, max_size=2).map("".join), REST)
+def test_the_short_cut_for_plain_lines_agrees_with_the_parser(head, rest):
+    source = head + rest
     assume(quick := plain_lines(source, 2))
     assert quick == parse_yaml(source, path="SKILL.md", limit=1000, first_line=2)
+
+
+def test_the_short_cut_for_tidy_contracts_agrees_with_the_model():
+    texts = ["Task", "task ", "Task.due", "Task.", "T*", "*", "", "A, B", "updated", "Task\n", "a" * 1001]
+    texts += ["Task.due must exist", "a/b.py:f", "../b.py:f", "/b.py:f", "b.py:1", "b.js:f", "c:/b.py:f"]
+    scalars = [*texts, None, True, 1, {}, {"status": "open"}]
+    values = [*scalars, [], *([value, value] for value in scalars)]
+    contracts = [{key: value} for key, value in itertools.product([*KEYS, "other"], values)]
+    contracts += [
+        {"subscribes": [{"type": "Task", key: value}]}
+        for key, value in itertools.product([*Subscription._fields, "other"], values)
+    ]
+    agreed = 0
+    for contract in contracts:
+        document = Document({"reads": ["Task"], **contract}, {("subscribes", 0): 7, ("reads",): 3})
+        if quick := tidy_contract(document, "SKILL.md"):
+            model = validate(ContractModel, document, "SKILL.md", "the contract")
+            assert (quick, list(unknown_keys(model))) == (model.plain(document, "SKILL.md"), [])
+            agreed += 1
+    assert agreed > 30

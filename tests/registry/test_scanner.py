@@ -2,7 +2,9 @@ import os
 
 import pytest
 
+from ontobus.graph.schema import STARTER_SCHEMA, load_schema
 from ontobus.registry.registry import load_registry
+from ontobus.registry.vocabulary import load_vocabulary
 from ontobus.support.workspace import Workspace
 
 
@@ -84,3 +86,13 @@ def test_a_remembered_listing_gives_way_to_added_and_removed_skills(ws, settle):
     ws.write("vendor/SKILL.md", "# Linked\n")
     gone.unlink()
     assert scanned(ws) == (["skills/a/inner/SKILL.md", "skills/later/SKILL.md"], [])
+
+
+@pytest.mark.parametrize("schema", [None, "", STARTER_SCHEMA])
+def test_tidy_contracts_and_the_built_in_types_are_checked_without_pydantic(ws, schema):
+    ws.skill("a", reads=["Task"], writes=["Task"], subscribes=[{"type": "Task", "where": {"status": "open"}}])
+    if schema is not None:
+        ws.schema(schema)
+    assert "pydantic" not in ws.run("check", env={"PYTHONPROFILEIMPORTTIME": "1"}).stderr
+    workspace = Workspace(ws.root)
+    assert load_vocabulary(workspace) == (list(load_schema(workspace).type_names), None)

@@ -7,6 +7,7 @@ from ontobus.cli.render.findings import finding_lines, findings_json, github_lin
 from ontobus.cli.render.lines import show
 from ontobus.registry.checks.catalogue import RULES
 from ontobus.registry.checks.suite import SEVERITIES, check_workspace, fails
+from ontobus.registry.registry import collector_paused
 from ontobus.support.workspace import Workspace
 
 
@@ -20,6 +21,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--json", dest="format", action="store_const", const="json", help="--format json")
 
 
+@collector_paused()
 def run(args: argparse.Namespace) -> int:
     workspace = Workspace.find(args.workspace)
     findings = check_workspace(workspace, args.folders, args.without)

@@ -11,7 +11,7 @@ from ontobus.cli.render.maps import listed
 from ontobus.cli.render.types import warn_of_unknown_type
 from ontobus.registry.flow import chain_text, trace
 from ontobus.registry.identity import named_skill
-from ontobus.registry.registry import load_registry
+from ontobus.registry.registry import collector_paused, load_registry
 from ontobus.support.workspace import Workspace
 
 
@@ -31,6 +31,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print JSON")
 
 
+@collector_paused()
 def run(args: argparse.Namespace) -> None:
     registry = load_registry(Workspace.find(args.workspace), args.folders)
     target = named_skill(registry, args.target)

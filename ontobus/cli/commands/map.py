@@ -11,7 +11,7 @@ from ontobus.cli.render.maps import holder_lines, listed, map_json, map_lines
 from ontobus.registry.dependencies import DependencyMap, dependency_map, neighbourhood
 from ontobus.registry.holders import holders
 from ontobus.registry.identity import named_skill
-from ontobus.registry.registry import Registry, load_registry
+from ontobus.registry.registry import Registry, collector_paused, load_registry
 from ontobus.support.jsontext import Json
 from ontobus.support.workspace import Workspace
 
@@ -30,6 +30,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--json", dest="format", action="store_const", const="json", help="--format json")
 
 
+@collector_paused()
 def run(args: argparse.Namespace) -> None:
     registry = load_registry(Workspace.find(args.workspace), args.folders)
     sealed = {skill.name for skill in registry.active if skill.seal}

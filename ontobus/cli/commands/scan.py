@@ -6,7 +6,7 @@ from ontobus.cli.render.findings import finding_lines, findings_json, tally
 from ontobus.cli.render.lines import print_json_rows, show
 from ontobus.cli.render.skills import skill_json, skill_lines
 from ontobus.registry.checks.suite import scan_findings
-from ontobus.registry.registry import load_registry
+from ontobus.registry.registry import collector_paused, load_registry
 from ontobus.registry.wording import counted
 from ontobus.support.workspace import Workspace
 
@@ -16,6 +16,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print JSON")
 
 
+@collector_paused()
 def run(args: argparse.Namespace) -> None:
     registry = load_registry(Workspace.find(args.workspace), args.folders)
     skills, findings = registry.skills, scan_findings(registry)

@@ -13,9 +13,9 @@ def warn_of_unknown_type(registry: Registry, type_name: str) -> None:
     known = {name for skill in registry.active if skill.declared for name in named_types(skill.declared)}
     if is_among(known):
         return
-    from ontobus.graph.schema import load_schema
+    from ontobus.registry.vocabulary import load_vocabulary
 
-    known.update(load_schema(registry.workspace).type_names)
+    known.update(load_vocabulary(registry.workspace).type_names)
     if not is_among(known):
         tell(
             "warning", f"neither a contract nor the schema names {type_name}{did_you_mean(type_name, known)}"

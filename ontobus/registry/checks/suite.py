@@ -4,11 +4,11 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from ontobus.contracts.contract import WILDCARD
 from ontobus.contracts.skillfile import error_finding
-from ontobus.graph.schema import load_schema
 from ontobus.registry.checks.contracts import KnownTypes, check_conditions, check_rights, check_subscriptions
 from ontobus.registry.identity import named_skill
 from ontobus.registry.registry import Registry, load_registry
 from ontobus.registry.skill import Skill
+from ontobus.registry.vocabulary import load_vocabulary
 from ontobus.support.errors import ContractViolation
 from ontobus.support.findings import Finding, Severity
 from ontobus.support.workspace import Workspace
@@ -25,7 +25,7 @@ def fails(findings: Iterable[Finding], threshold: Severity = "error") -> bool:
 
 def scan_findings(registry: Registry) -> list[Finding]:
     """What is wrong in each file by itself."""
-    known = KnownTypes(load_schema(registry.workspace).type_names)
+    known = KnownTypes(load_vocabulary(registry.workspace).type_names)
     return _reported(registry, _of_files(registry, known))
 
 
@@ -41,9 +41,9 @@ def check_workspace(
     except ContractViolation as error:
         return [error_finding("invalid-settings", error, "")]
     registry = whole.without([named_skill(whole, name) for name in without]) if without else whole
-    schema = load_schema(workspace)
-    known = KnownTypes(schema.type_names)
-    general = [error_finding("invalid-schema", schema.error, "")] if schema.error else []
+    type_names, fault = load_vocabulary(workspace)
+    known = KnownTypes(type_names)
+    general = [fault] if fault else []
     if without:
         general += lost_writers(whole.under(None), registry.under(None))
     # Some of the skills can't show that a name in the policy or the lock belongs to none.

@@ -1,0 +1,45 @@
+"""Making a Contract of values that are known to be valid."""
+
+from collections.abc import Mapping, Sequence
+
+from ontobus import rules
+from ontobus.contracts.contract import KEYS, WILDCARD, Condition, Contract, Subscription
+from ontobus.contracts.rights import distinct_rights, named_types
+from ontobus.support.errors import InvalidInput
+from ontobus.support.yamltext import Document
+
+
+def build_contract(
+    lists: Mapping[str, Sequence[str]],
+    subscribes: tuple[Subscription, ...] | None,
+    document: Document,
+    path: str,
+) -> Contract:
+    """`lists` are its rights and conditions, by key. Raises InvalidInput for a condition outside it."""
+    lines = {"": document.line_of(), **{key: document.line_of(key) for key in KEYS if key in document.data}}
+    reads, writes = distinct_rights(lists.get("reads", ())), distinct_rights(lists.get("writes", ()))
+    contract = Contract(reads, writes, (), (), subscribes, path, lines)
+    before, after = (
+        _compiled(lists[key], key, document, contract) if lists.get(key) else ()
+        for key in ("preconditions", "postconditions")
+    )
+    return contract._replace(preconditions=before, postconditions=after)
+
+
+def _compiled(
+    texts: Sequence[str], key: str, document: Document, contract: Contract
+) -> tuple[Condition, ...]:
+    kinds = {type_name.casefold() for type_name in named_types(contract)}
+    conditions = []
+    for index, text in enumerate(texts):
+        rule, line = rules.parse(text), document.line_of(key, index)
+        outside = sorted(name for name in rule.types if name.casefold() not in kinds) if rule else []
+        if outside and WILDCARD not in kinds:
+            raise InvalidInput(
+                f"the condition {text!r} names {outside[0]}, which is outside the contract",
+                path=contract.path,
+                line=line,
+                fix=f"add {outside[0]} to reads or writes",
+            )
+        conditions.append(Condition(text, rule is not None, line))
+    return tuple(conditions)

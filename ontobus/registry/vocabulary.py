@@ -1,0 +1,45 @@
+"""What the checks need of the schema: the names of its types, and whether it can be read."""
+
+import os
+from contextlib import suppress
+from typing import NamedTuple
+
+from ontobus.contracts.skillfile import error_finding
+from ontobus.graph.schema.loading import BUILTIN_FILE, load_schema
+from ontobus.support import limits
+from ontobus.support.cache import cached
+from ontobus.support.errors import InvalidInput
+from ontobus.support.files import read_text
+from ontobus.support.findings import Finding
+from ontobus.support.workspace import Workspace
+
+
+class Vocabulary(NamedTuple):
+    type_names: list[str]
+    fault: Finding | None
+
+
+def load_vocabulary(workspace: Workspace) -> Vocabulary:
+    """A schema that defines nothing of its own needs no validating, and so no pydantic."""
+    if _is_only_builtin(workspace):
+        return Vocabulary(cached(workspace, "builtin-types", [BUILTIN_FILE], _builtin_type_names), None)
+    schema = load_schema(workspace)
+    error = schema.error
+    return Vocabulary(list(schema.type_names), error and error_finding("invalid-schema", error, ""))
+
+
+def _is_only_builtin(workspace: Workspace) -> bool:
+    if not os.path.lexists(workspace.schema):
+        return True
+    with suppress(InvalidInput):
+        lines = read_text(workspace.schema, limit=limits.SETTINGS_BYTES).split("\n")
+        said = [line for line in lines if line and not (line.startswith("#") and line.isprintable())]
+        return said in ([], ["extends: builtin"])
+    return False
+
+
+def _builtin_type_names() -> list[str]:
+    from ontobus.support.yamltext import parse_yaml
+
+    text = BUILTIN_FILE.read_text("utf-8")
+    return list(parse_yaml(text, path=BUILTIN_FILE.name, limit=limits.SETTINGS_BYTES).data["types"])
