@@ -2,6 +2,9 @@ PYTHON ?= python3
 BIN := .venv/bin
 NODE_PEERS := tests/mcp_server/node_modules/.installed
 
+# Tests and benchmarks start the command line thousands of times, and it must not be compiled anew each time.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: demo test lint wheel-check soak bench
 
 demo: .venv/.has-core

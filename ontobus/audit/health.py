@@ -1,15 +1,20 @@
 """What `doctor` finds wrong with a workspace's data and set-up."""
 
+import os
 from collections.abc import Iterator
 
 from ontobus.bus import sealing
+from ontobus.graph.log.file import LogFile
 from ontobus.graph.log.legacy import read_as_legacy
+from ontobus.graph.log.lines import pieces
+from ontobus.graph.log.reader import records_in
 from ontobus.graph.log.store import LogStore
 from ontobus.graph.records import subject_of
 from ontobus.graph.schema import Schema, load_schema
 from ontobus.graph.secrets import find_secret, redact
 from ontobus.graph.store import Store
 from ontobus.graph.tables.view import StoredView
+from ontobus.support.files import decode_narrow
 from ontobus.support.findings import Finding
 from ontobus.support.jsontext import Json
 from ontobus.support.workspace import Workspace
@@ -34,7 +39,7 @@ def examine(workspace: Workspace, store: Store) -> Json:
 
     summary, findings = store.read(look)
     if isinstance(store, LogStore):
-        findings += _legacy(store, log)
+        findings += [*_legacy(store, log), *_uncommitted(store, log), *_stray_secrets(workspace, store)]
     findings += [*schema.findings, *sealing.findings(workspace), *store.host_findings(workspace)]
     return summary | {"findings": [finding._replace(message=redact(finding.message)) for finding in findings]}
 
@@ -58,6 +63,27 @@ def _secrets(view: StoredView, schema: Schema, log: str) -> Iterator[Finding]:
             f"the records of {entity_id} hold a secret ({what}); revoke it, then use `ontobus purge --id`"
         )
         yield Finding("stored-secret", "error", log, 1, message)
+
+
+def _stray_secrets(workspace: Workspace, store: LogStore) -> Iterator[Finding]:
+    """In what belongs to no entity: comments, remarks, unreadable lines, and all of graph.rejected."""
+    for source in (store.log, LogFile(store.log.rejected)):
+        with source.open() as file:
+            for piece in pieces(file, 0, file.seek(0, os.SEEK_END), 1):
+                stray = records_in(piece)[1]
+                if source is not store.log or not piece.values:
+                    stray = [decode_narrow(source.read(piece.start, piece.end))[0]]
+                if kind := find_secret(stray):
+                    message = f"this line holds a secret ({kind}); revoke it, then delete the line"
+                    yield Finding("stored-secret", "error", workspace.shown(source.path), piece.line, message)
+
+
+def _uncommitted(store: LogStore, log: str) -> Iterator[Finding]:
+    if lines := [
+        problem.line for problem in store.read(lambda view: store.index.problems()) if problem.debris
+    ]:
+        message = "a write was cut short here and does not count; the next write moves it to graph.rejected"
+        yield Finding("uncommitted-write", "warning", log, min(lines), message)
 
 
 def _dangling(view: StoredView, log: str) -> Iterator[Finding]:

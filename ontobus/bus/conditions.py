@@ -38,9 +38,13 @@ def check_preconditions(access: Access, schema: Schema, steps: Steps) -> None:
     for condition, rule in _enforced(access.contract.preconditions if access.contract else ()):
         refs = schema.refs(rule.type)
         for entity_id, entity in _subjects(rule, steps, after=False):
-            before = EntitySubject(draft if entity_id in steps.born else draft.before, entity, refs)
+            before = EntitySubject(
+                draft if entity is steps.born.get(entity_id or "") else draft.before, entity, refs
+            )
             if not rule.holds(before):
-                after = EntitySubject(draft, _survivor(draft, entity_id) or entity, refs)
+                is_replaced = before.view is draft.before and entity_id in steps.born
+                survivor = None if is_replaced else _survivor(draft, entity_id)
+                after = EntitySubject(draft, survivor or entity, refs)
                 if not rule.holds(_Repaired(before, after)):
                     raise _failure("precondition", access, condition, rule, steps, entity_id)
 
@@ -70,11 +74,12 @@ def _subjects(rule: Rule, steps: Steps, *, after: bool) -> Iterator[tuple[str | 
         return
     kind = kind_of(rule.type)
     for entity_id in steps.born if rule.created_only else steps.subjects:
-        entity = (
-            steps.draft.get(entity_id) if after else steps.born.get(entity_id) or steps.draft.prior(entity_id)
-        )
-        if entity and kind_of(entity["type"]) == kind:
-            yield entity_id, entity
+        if after:
+            states = [steps.draft.get(entity_id)]
+        else:
+            # An id that is deleted and used again stands for two entities, and both are subjects.
+            states = [None if rule.created_only else steps.draft.prior(entity_id), steps.born.get(entity_id)]
+        yield from ((entity_id, entity) for entity in states if entity and kind_of(entity["type"]) == kind)
 
 
 def _survivor(draft: View, entity_id: str | None) -> EntityData | None:
@@ -86,11 +91,12 @@ def _failure(
 ) -> ConditionFailed:
     """It names no value, since the caller may not be a reader."""
     assert access.contract is not None
-    subject = (
-        ""
-        if entity_id is None
-        else f" for {'the new ' if entity_id in steps.born else ''}{rule.type} {entity_id}"
-    )
+    if entity_id is None:
+        subject = ""
+    elif entity_id in steps.step_of or access.may_read(rule.type):
+        subject = f" for {'' if steps.draft.prior(entity_id) else 'the new '}{rule.type} {entity_id}"
+    else:
+        subject = f" for a {rule.type} that it involves"
     return ConditionFailed(
         f"{access.skill}'s {which} fails{subject}; nothing was written",
         rule=condition.text,

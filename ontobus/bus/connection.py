@@ -49,18 +49,16 @@ class Connection(Reads):
 
     def create(self, type: Any, properties: Any = None, *, id: str | None = None) -> Entity:
         """`type` is a name, or a pydantic model that gives both the type and the properties."""
-        return entity_from(self._apply({"op": "create", **creation(type, properties, id)}), versioned=False)
+        return entity_from(self._apply({"op": "create", **creation(type, properties, id)}))
 
     def ensure(self, type: Any, match: Any, properties: Any = None) -> Entity:
         """The entity whose properties equal `match`, created once with `properties` if there is none."""
-        return entity_from(
-            self._apply({"op": "ensure", **ensuring(type, match, properties)}), versioned=False
-        )
+        return entity_from(self._apply({"op": "ensure", **ensuring(type, match, properties)}))
 
     def update(
         self, id: str, properties: Any = None, *, unset: Iterable[str] = (), if_version: str | None = None
     ) -> Entity:
-        return entity_from(self._apply(update_step(id, properties, unset, if_version)), versioned=False)
+        return entity_from(self._apply(update_step(id, properties, unset, if_version)))
 
     def delete(self, id: str, *, if_version: str | None = None) -> None:
         self._apply({"op": "delete", "id": id, "if_version": if_version})

@@ -127,7 +127,11 @@ class Inbox:
         if change.event not in _LINK_EVENTS and change.kind.isprintable():
             return may_read(change.kind)
         record = change.record
-        ends = [view.last_type(end) for end in (subject_of(record), record.get("to")) if isinstance(end, str)]
+        ends = [
+            view.type_at(end, change)
+            for end in (subject_of(record), record.get("to"))
+            if isinstance(end, str)
+        ]
         return all(may_read(kind_of(end)) for end in ends if end is not None)
 
 

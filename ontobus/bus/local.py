@@ -10,7 +10,7 @@ from ontobus.bus.guard import Action, Guard, for_trail
 from ontobus.bus.visible import VisibleGraph
 from ontobus.bus.waiting import Changes
 from ontobus.contracts.contract import contract_as_declared
-from ontobus.graph.model import Direction, EntityData, RelationData
+from ontobus.graph.model import Direction, EntityData, RelationData, now
 from ontobus.graph.operations import object_of, parse_operations, text_of
 from ontobus.graph.store import Store, Use
 from ontobus.graph.stores import open_store
@@ -115,12 +115,14 @@ class LocalSession:
 
         return self.look(matching)
 
-    def lookup(self, type: str, match: Json) -> tuple[EntityData | None, bool]:
-        from ontobus.bus.steps import as_shown, first_match
+    def lookup(self, type: str, match: Json, staged: Any = None) -> tuple[EntityData | None, bool]:
+        from ontobus.bus.steps import Steps, as_shown, first_match
 
         def find(view: StoredView) -> tuple[EntityData | None, bool]:
             self.guard.require("write", text_of(type, "the type"))
-            found = first_match(view, type, object_of(match, "match"))
+            steps = Steps(self.guard, self.current_schema(), view, now())
+            steps.take(parse_operations(staged or []))
+            found = first_match(steps.draft, type, object_of(match, "match"))
             if found and self.guard.access.may_read(type):
                 self.guard.require("read", type)
             return found and as_shown(self.guard, found, match), self.guard.sees(type)
@@ -265,7 +267,7 @@ class LocalSession:
             refusals = [outcome for outcome in outcomes if isinstance(outcome, OntobusError)]
             for error in refusals:
                 self.guard.report_refusal(_masked(error), "write")
-            if dry_run or len(refusals) == len(outcomes):
+            if len(refusals) == len(outcomes):
                 self.guard.forget()
             return outcomes
 

@@ -24,8 +24,8 @@ class Entity:
     properties: dict[str, Any]
     created: str | None = None
     updated: str | None = None
-    version: str | None = field(default=None, repr=False, compare=False)
-    """For `if_version`. Only an entity that was read has one."""
+    version: str = field(default="uncommitted", repr=False, compare=False)
+    """For `if_version`."""
 
     def as_model(self, model: builtins.type[Model]) -> Model:
         """The properties as a pydantic model. A field named `id` gets the entity's id."""
@@ -73,8 +73,8 @@ class Event:
     cause: str | None
 
 
-def entity_from(data: EntityData, *, versioned: bool = True) -> Entity:
-    version = version_of(data) if versioned else None
+def entity_from(data: EntityData) -> Entity:
+    version = version_of(data)
     return Entity(data["id"], data["type"], data["properties"], data["created"], data["updated"], version)
 
 
@@ -124,6 +124,11 @@ def creation(named: Any, properties: Any, entity_id: str | None) -> Json:
 def ensuring(named: Any, match: Any, properties: Any) -> Json:
     """As `creation`, with `match`. Beside a model, `match` may list the fields that identify it."""
     if isinstance(match, list | tuple) and not isinstance(named, str | type):
-        match = {name: properties_of(named).get(name) for name in match}
+        values = properties_of(named)
+        for name in match:
+            if name == "id" or name not in values:
+                fix = "use get and create for an id" if name == "id" else "match on a field that has a value"
+                raise InvalidInput(f"ensure can't match this {type_name(named)} on {name}", fix=fix)
+        match = {name: values[name] for name in match}
     match = properties_of(match)
     return creation(named, properties_of(properties) | match, None) | {"match": match}

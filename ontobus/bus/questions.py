@@ -21,11 +21,14 @@ _NAMING_PROPERTIES = ("name", "title", "subject")
 def neighbours(
     graph: VisibleGraph, entity_id: str, rel: str | None, directions: tuple[Direction, ...]
 ) -> Iterator[Json]:
-    for direction in directions:
-        for relation in graph.relations(entity_id, direction, rel):
-            is_repeated_loop = direction != directions[0] and relation["from"] == relation["to"]
-            if not is_repeated_loop and (entity := graph.peek(far_end(relation, direction))):
-                yield {"relation": relation["rel"], "direction": direction, "entity": entity}
+    if directions == BOTH:
+        relations = [one for one in graph.relations_at_either_end(entity_id) if rel in (None, one["rel"])]
+    else:
+        relations = graph.relations(entity_id, directions[0], rel)
+    for relation in relations:
+        direction = directions[0] if relation["from"] == entity_id else directions[-1]
+        if entity := graph.peek(far_end(relation, direction)):
+            yield {"relation": relation["rel"], "direction": direction, "entity": entity}
 
 
 def reachable(

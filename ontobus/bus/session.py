@@ -31,8 +31,8 @@ class Session(Protocol):
         order: str | None = None,
     ) -> list[EntityData]: ...
 
-    def lookup(self, type: str, match: Json) -> tuple[EntityData | None, bool]:
-        """What `ensure` would find and reply, and whether that is the whole entity."""
+    def lookup(self, type: str, match: Json, staged: Any = None) -> tuple[EntityData | None, bool]:
+        """What `ensure` would find and reply after the `staged` steps, and whether that is all of it."""
 
     def related(self, id: str, rel: str | None, direction: str, depth: int | None = None) -> list[Json]: ...
 

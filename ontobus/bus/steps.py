@@ -9,6 +9,7 @@ from ontobus.graph.operations import Operation, with_ids
 from ontobus.graph.schema import Schema
 from ontobus.graph.secrets import find_secret
 from ontobus.graph.where import Where
+from ontobus.rules.values import same
 from ontobus.support.errors import Conflict, NotFound, OntobusError, SchemaViolation
 from ontobus.support.jsontext import Json
 
@@ -141,7 +142,12 @@ class Steps:
             "properties": operation.properties,
         }
         stored = self.draft.relation(triple)
-        if stored is None or (operation.properties and operation.properties != stored["properties"]):
+        ends = filter(None, map(self.draft.get, (operation.source, operation.target)))
+        # Passing over a repeat would tell a caller that can't see the relation what it holds.
+        is_hidden = stored and not all(self._guard.sees(end["type"]) for end in ends)
+        if stored is None or (
+            operation.properties and (is_hidden or not same(operation.properties, stored["properties"]))
+        ):
             self.draft.link(relation)
             self._note_link(triple, {"op": "relate", **relation})
         return {"op": "relate", **relation, "timestamp": self._timestamp}

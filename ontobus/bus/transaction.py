@@ -8,9 +8,8 @@ from ontobus.bus.objects import Entity, Relation, creation, ensuring, entity_fro
 from ontobus.bus.reads import Reads
 from ontobus.bus.session import Session
 from ontobus.bus.visible import not_found
-from ontobus.graph.model import kind_of, new_entity_id
+from ontobus.graph.model import new_entity_id
 from ontobus.graph.operations import text_of
-from ontobus.graph.where import Where
 from ontobus.support.errors import InvalidInput, NotFound
 from ontobus.support.jsontext import Json, plain_copy
 
@@ -28,7 +27,7 @@ class Transaction(Reads):
         self._steps_on: dict[str, list[Json]] = {}
         self._expect: dict[str, str | None] = {}
         self._claims: list[str] = []
-        self._created: dict[int, Entity] = {}
+        self._created: dict[str, Entity] = {}
         self._is_over = False
 
     def get(self, id: str) -> Entity:
@@ -60,8 +59,12 @@ class Transaction(Reads):
     def ensure(self, type: Any, match: Any, properties: Any = None) -> Entity:
         """If another caller creates a match first, the commit raises Conflict, and a retry finds theirs."""
         step = {"op": "ensure", **ensuring(type, match, properties)}
-        if found := self._staged_match(step) or self._stored_match(step):
-            return found
+        staged = [_as_create(one) for one in self._steps_bearing_on(step["match"])]
+        found, is_whole = self._session.lookup(step["type"], step["match"], staged)
+        if found and (found["id"] in self._created or (is_whole and found["id"] in self._steps_on)):
+            return self.get(found["id"])
+        if found:
+            return self._fetched(entity_from(found)) if is_whole else entity_from(found)
         entity = self._stage_new(step)
         self._claims.append(entity.id)
         return entity
@@ -92,13 +95,11 @@ class Transaction(Reads):
         self._is_over = True
         staged = {"plan": self._steps, "expect": self._expect, "claims": self._claims}
         if kind is None and (receipt := self._commit(staged)):
-            for number, entity in self._created.items():
-                stored = receipt["results"][number]
-                entity.properties, entity.created, entity.updated = (
-                    stored["properties"],
-                    stored["created"],
-                    stored["updated"],
-                )
+            final = {result["id"]: result for result in receipt["results"] if "type" in result}
+            for entity in self._created.values():
+                stored = entity_from(final[entity.id])
+                entity.properties, entity.version = stored.properties, stored.version
+                entity.created, entity.updated = stored.created, stored.updated
 
     def _fetched(self, entity: Entity) -> Entity:
         self._expect.setdefault(entity.id, entity.version)
@@ -115,37 +116,21 @@ class Transaction(Reads):
             step["id"] = new_entity_id(step["type"])
         self._stage(step)
         entity = Entity(step["id"], step["type"], plain_copy(step["properties"], "properties"))
-        self._created[len(self._steps) - 1] = entity
+        self._created[entity.id] = entity
         return entity
 
-    def _staged_match(self, step: Json) -> Entity | None:
-        where = Where.equal_to(step["match"])
-        for entity_id, steps in self._steps_on.items():
-            sets_a_match = any(
-                where.matches(step["match"] | staged["properties"])
-                and staged["properties"].keys() & step["match"]
-                for staged in steps
-                if "properties" in staged
-            )
-            if sets_a_match and steps[-1]["op"] != "delete":
-                entity = self.get(entity_id)
-                if kind_of(entity.type) == kind_of(step["type"]) and where.matches(entity.properties):
-                    return entity
-        return None
+    def _steps_bearing_on(self, match: Json) -> list[Json]:
+        """Every staged step of each entity that the transaction may have made, or stopped, matching."""
 
-    def _stored_match(self, step: Json) -> Entity | None:
-        stored, is_readable = self._session.lookup(step["type"], step["match"])
-        if stored is None:
-            return None
-        staged = self._steps_on.get(stored["id"], [])
-        if any(
-            one["op"] == "delete" or step["match"].keys() & {*one["properties"], *one.get("unset", ())}
-            for one in staged
-        ):
-            return None
-        if not is_readable:
-            return entity_from(stored, versioned=False)
-        return self.get(stored["id"]) if staged else self._fetched(entity_from(stored))
+        def bears(step: Json) -> bool:
+            if step["op"] == "delete":
+                return True
+            if step["op"] == "update":
+                return not match.keys().isdisjoint([*step["properties"], *step["unset"]])
+            # A property that was not sent may match by its default.
+            return all(step["properties"].get(name, value) == value for name, value in match.items())
+
+        return [step for steps in self._steps_on.values() if any(map(bears, steps)) for step in steps]
 
     def _check_open(self) -> None:
         if self._is_over:
@@ -154,7 +139,16 @@ class Transaction(Reads):
             )
 
 
+def _as_create(step: Json) -> Json:
+    """A staged `ensure` is one that found nothing."""
+    if step["op"] != "ensure":
+        return step
+    return {"op": "create", "type": step["type"], "id": step["id"], "properties": step["properties"]}
+
+
 def update_step(entity_id: str, properties: Any, unset: Iterable[str], if_version: str | None) -> Json:
     values = properties_of(properties, only_set=True)
+    if not isinstance(properties, dict) and values.get("id") == entity_id:
+        del values["id"]
     names = [unset] if isinstance(unset, str) else list(unset)
     return {"op": "update", "id": entity_id, "properties": values, "unset": names, "if_version": if_version}

@@ -62,6 +62,9 @@ class VisibleGraph:
     def relations(self, entity_id: str, direction: Direction, rel: str | None = None) -> list[RelationData]:
         return list(filter(self.shows, self._stored.relations(entity_id, direction, rel)))
 
+    def relations_at_either_end(self, entity_id: str) -> list[RelationData]:
+        return list(filter(self.shows, self._stored.relations_touching([entity_id])))
+
     def all_relations(self) -> Iterator[RelationData]:
         return filter(self.shows, self._stored.all_relations())
 
@@ -81,7 +84,9 @@ class VisibleGraph:
             record: Any = change.record
             if change.event == "created":
                 readable = self._guard.sees(record["entity"]["type"])
-            if readable and (change.event not in ("related", "unrelated") or self.shows(record)):
+            is_link = change.event in ("related", "unrelated")
+            ends = [self._stored.type_at(record[end], change) for end in ("from", "to") if is_link]
+            if readable and all(self._guard.sees(end) for end in ends if end is not None):
                 yield change
 
     def _sees_end(self, entity_id: str) -> bool | None:

@@ -81,6 +81,8 @@ def _operation(step: Any) -> Operation:
     operation = Operation(op, **fields)
     if operation.unset and any(name in operation.properties for name in operation.unset):
         raise InvalidInput("a property can't be both set and unset")
+    if operation.type != operation.type.strip():
+        raise InvalidInput("a type's name can't begin or end with white space")
     if operation.type == "*":
         raise InvalidInput('"*" stands for every type, so no entity can have it')
     return operation
@@ -88,7 +90,8 @@ def _operation(step: Any) -> Operation:
 
 def text_of(value: Any, what: str) -> str:
     if not isinstance(value, str):
-        raise InvalidInput(f"{what} must be text, not {type(value).__name__}", fix="put it in quotes")
+        fix = "pass its .id" if hasattr(value, "id") else "put it in quotes"
+        raise InvalidInput(f"{what} must be text, not {type(value).__name__}", fix=fix)
     if not value.strip():
         raise InvalidInput(f"{what} can't be empty")
     return value

@@ -66,7 +66,7 @@ def encode(record: Json) -> str:
     text = compact(record)
     if text.find('{"o', 1) < 0:
         return text
-    return "{" + text[1:].replace(FOREIGN_START, '{"\\u006fp"').replace(OUR_START, '{"\\u006fntobus"')
+    return text[0] + text[1:].replace(FOREIGN_START, '{"\\u006fp"').replace(OUR_START, '{"\\u006fntobus"')
 
 
 def transaction(changes: list[Json], author: Author, timestamp: str) -> list[Logged]:

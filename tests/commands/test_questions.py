@@ -109,3 +109,10 @@ def test_history_outlives_the_entity_and_shows_a_removed_property(ws, graph):
     graph.delete("ost")
     changes = [(change["event"], change["changed"]) for change in ws.json("history", "--id", "ost")]
     assert changes == [("created", []), ("updated", ["notes"]), ("deleted", [])]
+
+
+def test_both_directions_come_in_order_of_creation(graph):
+    graph.relate("ng", "knows", "ost")
+    graph.relate("ng", "knows", "ng")
+    links = [(link.direction, link.entity.id) for link in graph.related("ng", direction="both")]
+    assert links == [("incoming", "bob"), ("outgoing", "ost"), ("outgoing", "ng")]

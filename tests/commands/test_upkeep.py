@@ -103,3 +103,30 @@ def test_an_export_is_read_by_the_old_rules_and_by_import(ws, tmp_path):
     )
     ws.run("import", "-", "--workspace", tmp_path, stdin=ws.run("export").stdout)
     assert ws.json("export", "--workspace", tmp_path) == graph
+
+
+def test_purge_tells_its_own_broken_lines_from_those_that_only_mention_it(ws):
+    mention = json.dumps(create("t1", title="only copy", assignee="a"))[:-1]
+    own = repr({"op": "update", "id": "a", "properties": {"key": "hunter2"}})
+    ws.log.write_text("\n".join([json.dumps([create("a"), create("b"), {"other": 1}]), mention, own, ""]))
+    ws.run("purge", "--id", "a")
+    text = ws.log.read_text()
+    assert (mention in text, '"other"' in text, "hunter2" in text) == (True, True, False)
+    assert [entity["id"] for entity in ws.json("list")] == ["b"]
+
+
+def test_doctor_finds_secrets_outside_records_and_a_write_that_was_cut_short(ws):
+    ws.append({"op": "observe", "entity": "a", "data": TOKEN})
+    ws.run("plan", "-", stdin=json.dumps([{"op": "create", "type": "Tag"}] * 2))
+    ws.log.write_text(f"{{broken {TOKEN}\n" + "".join(ws.log.read_text().splitlines(True)[:-1]))
+
+    def findings(*options):
+        found = ws.json("doctor", "--json", *options, code=1)["findings"]
+        return {(one["rule"], one["path"].rpartition(".")[2], one["line"]) for one in found}
+
+    assert findings() >= {
+        ("stored-secret", "jsonl", 1),
+        ("stored-secret", "jsonl", 2),
+        ("uncommitted-write", "jsonl", 3),
+    }
+    assert findings("--repair") >= {("stored-secret", "jsonl", 1), ("stored-secret", "rejected", 1)}

@@ -118,3 +118,25 @@ def test_a_log_from_a_newer_version_is_not_written_to(ws):
         {"ontobus": {"v": 2, "id": "x"}, "op": "create", "entity": {"id": "a", "type": "T", "properties": {}}}
     )
     assert "newer ontobus" in ws.run("create", "--type", "T", code=7).stderr
+
+
+@pytest.mark.parametrize(
+    "row",
+    [
+        {"op": "create", "id": "m", "type": "Mail", "from": "a", "to": "b", "properties": {"x": 1}},
+        {"op": "create", "entity": {"id": "m", "type": "Mail"}, "properties": {"x": 1}},
+        {"op": "create", "id": "m", "type": "Mail", "props": {"x": 1}},
+        {"op": "relate", "relation": {"from": "a", "rel": "Mail", "to": "b"}, "properties": {"x": 1}},
+        {"op": "relate", "from": "a", "rel": "Mail", "to": "b", "props": {"x": 1}},
+    ],
+)
+def test_properties_are_found_wherever_they_were_put(ws, cli, row):
+    ws.append(row)
+    (found,) = cli("export")["entities" if row["op"] == "create" else "relations"]
+    assert found["properties"] == {"x": 1}
+
+
+@pytest.mark.parametrize("text", ["# note\r{0}\r{1}\r", "[{0}, 7, {1}]\n", "{0}\r{{broken\r{1}"])
+def test_records_that_share_a_line_with_something_else_are_read(ws, cli, text):
+    ws.log.write_bytes(text.format(*(json.dumps({"id": name, "type": "Tag"}) for name in "ab")).encode())
+    assert [entity["id"] for entity in cli("list")] == ["a", "b"]

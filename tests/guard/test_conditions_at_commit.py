@@ -103,3 +103,12 @@ def test_an_acknowledged_entity_is_a_subject_unless_nothing_is_written(bound):
 
 def test_prose_is_never_applied(bound):
     assert bound(preconditions=["Task.due must exist on weekdays"]).create("Task", OPEN).type == "Task"
+
+
+@pytest.mark.parametrize("successor", ["Task", "Project"])
+def test_using_an_id_again_does_not_excuse_the_entity_that_had_it(bound, successor):
+    skill = bound(preconditions=["Task.status == done"])
+    with pytest.raises(ConditionFailed), skill.transaction() as tx:
+        tx.delete("t1")
+        tx.create(successor, {"name": "x", "title": "x", "status": "done"}, id="t1")
+        tx.delete("t1")

@@ -92,7 +92,7 @@ def test_what_json_cannot_hold_is_refused(graph, value):
 
 
 @pytest.mark.parametrize(
-    "text", ["nul\x00", "lone\ud800", "x" * 5000, '{"op": "delete"}', "梨 园\n"], ids=range(5)
+    "text", ["nul\x00", "lone\ud800", "x" * 5000, '{"op": "delete"}', "梨\n园"], ids=range(5)
 )
 def test_any_text_works_as_an_id_a_type_a_name_and_a_value(graph, text):
     graph.create(text, {text: text}, id=text)
@@ -111,3 +111,37 @@ def test_a_script_finds_its_skill_and_workspace_from_its_own_path(office, tmp_pa
 
 def test_every_public_name_exists():
     assert all(getattr(ontobus, name) for name in ontobus.__all__)
+
+
+@pytest.mark.parametrize("field", ["titel", "due", "id"])
+def test_ensure_refuses_a_field_that_identifies_nothing(graph, field):
+    with pytest.raises(InvalidInput, match=field):
+        graph.ensure(Task(title="Other"), [field])
+
+
+def test_a_models_id_is_never_stored_as_a_property(graph):
+    class Note(BaseModel):
+        id: str
+        content: str
+
+    assert graph.update("n1", graph.get("n1").as_model(Note)).properties == {"content": "Remember"}
+
+
+def test_ensure_in_a_transaction_agrees_with_its_commit(graph):
+    first, second = (graph.create("Tag", {"label": "a"}) for _ in range(2))
+    with graph.transaction() as tx:
+        tx.delete(first.id)
+        assert tx.ensure("Tag", {"label": "a"}).id == second.id
+        promise = tx.create("Commitment", {"description": "Call"})
+        assert tx.ensure("Commitment", {"description": "Call", "status": "pending"}).id == promise.id
+
+
+def test_every_reply_has_a_version_that_checks(graph):
+    with graph.transaction() as tx:
+        tag = tx.create("Tag", {"n": 0})
+        tx.update(tag.id, {"n": 1})
+    assert tag.properties == {"n": 1}
+    updated = graph.update(tag.id, {"n": 2}, if_version=tag.version)
+    graph.update(tag.id, {"n": 3}, if_version=updated.version)
+    with pytest.raises(Conflict):
+        graph.update(tag.id, {"n": 4}, if_version=updated.version)

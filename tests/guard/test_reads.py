@@ -166,3 +166,16 @@ def test_refusals_and_first_uses_reach_the_trail_without_values(office, reader):
         ("reader", "refused", "Salary"),
     ]
     assert "Alice" not in text
+
+
+def test_taking_over_an_id_does_not_reveal_the_relations_that_it_had(office):
+    office.skill(
+        "notes",
+        reads=["Note", "Person"],
+        writes=["Note"],
+        subscribes=[{"type": "Person", "events": ["related"]}],
+    )
+    office.run("delete", "--id", "s1")
+    office.run("create", "--type", "Note", "--id", "s1", "--props", {"content": "x"}, "--as", "notes")
+    assert "earns" not in office.run("history", "--id", "p1", "--as", "notes").stdout
+    assert office.json("inbox", "--as", "notes") == []

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from ontobus import ConditionFailed, Conflict, ContractViolation, SchemaViolation
+from ontobus import ConditionFailed, Conflict, ContractViolation, InvalidInput, SchemaViolation
 
 TOKEN = "ghp_" + "a1B2c3D4e5" * 4
 
@@ -157,3 +157,24 @@ def test_each_record_notes_its_skill_and_level(office):
         ("notes", "cooperative"),
         (None, "unattributed"),
     ]
+
+
+def test_a_condition_does_not_name_a_hidden_neighbour(office):
+    office.skill(
+        "blind", writes=["Note", "Salary"], postconditions=["Each Salary is linked to at least 1 Note"]
+    )
+    assert "s1" not in str(refused(office, "blind", ConditionFailed, lambda skill: skill.delete("n1")))
+
+
+def test_a_guess_at_a_hidden_relation_gets_one_answer_and_is_audited(office):
+    office.skill("blind", writes=["Person", "Salary"])
+    for guess in ("CLASSIFIED", "other"):
+        plan = json.dumps(
+            [{"op": "relate", "from": "p1", "rel": "earns", "to": "s1", "properties": {"since": guess}}]
+        )
+        assert office.json("plan", "-", "--dry-run", "--as", "blind", stdin=plan)["changed"]
+    assert "blind" in (office.root / "memory/ontology/audit.jsonl").read_text()
+
+
+def test_padding_does_not_make_another_type(office):
+    refused(office, None, InvalidInput, lambda skill: skill.create("Credential ", {"password": "x"}))

@@ -26,6 +26,7 @@ _TYPE = ("entityType", "entity_type", "type")
 _FROM = ("from", "from_id")
 _TO = ("to", "to_id")
 _REL = ("rel", "relationType", "relation_type", "relation", "type")
+_PROPERTIES = ("properties", "props")
 _ROW_LABELS = ("entity", "relation", "relationship")
 
 
@@ -77,25 +78,35 @@ def _is_canonical(op: Any, row: Json) -> bool:
 
 
 def _translate(op: str, row: Json) -> Json:
-    nested = next(
-        (row[name] for name in ("entity", "relation", "edge") if isinstance(row.get(name), dict)), None
-    )
-    body = nested if nested is not None else {name: row[name] for name in row if name not in ("op", KEY)}
-    time = _first(row, TIME_KEYS) or _first(body, TIME_KEYS)
-    stamp = {"timestamp": time} if time else {}
-    if op in ("relate", "unrelate") or (op in ("create", "upsert", "delete") and _is_relation(body)):
-        return {**_relation(body, removed=op in ("unrelate", "delete")), **stamp}
-    if op in ("create", "upsert") or (op == "update" and nested and _type_key(nested)):
-        return {"op": "create" if op == "create" else "upsert", "entity": _entity(body, "op" in row), **stamp}
+    outer = {name: row[name] for name in row if name not in ("op", KEY)}
+    wrapper = next((name for name in ("entity", "relation", "edge") if isinstance(row.get(name), dict)), None)
+    body = outer.pop(wrapper) if wrapper else outer
+    # Whatever else stands beside a nested entity or relation stays in the record.
+    beside = {name: value for name, value in outer.items() if wrapper and name not in _PROPERTIES}
+    if wrapper and any(name in outer for name in _PROPERTIES):
+        body = {name: body[name] for name in body if name != "props"} | {
+            "properties": _properties(outer) | _properties(body)
+        }
+    if time := _first(row, TIME_KEYS) or _first(body, TIME_KEYS):
+        beside["timestamp"] = time
+    is_relation = wrapper in ("relation", "edge") or _is_relation(body)
+    if op in ("relate", "unrelate") or (op in ("create", "upsert", "delete") and is_relation):
+        return _followed_by(_relation(body, removed=op in ("unrelate", "delete")), beside)
+    if op in ("create", "upsert") or (op == "update" and wrapper and _type_key(body)):
+        entity = _entity(body, "op" in row and not wrapper)
+        return _followed_by({"op": "create" if op == "create" else "upsert", "entity": entity}, beside)
     if op not in ("update", "delete"):
         raise Unrecognised("its op is unknown")
     entity_id = _name(_first(body, ("id", "entity_id", "entity")) or row.get("id"), "id")
     if op == "delete":
-        return {"op": op, "id": entity_id, **stamp}
-    changes = _first(body, ("properties", "props"))
-    if not isinstance(changes, dict):
+        return _followed_by({"op": op, "id": entity_id}, beside)
+    if _first(body, _PROPERTIES) is None:
         raise Unrecognised("it is an update with no properties")
-    return {"op": op, "id": entity_id, "properties": changes, **stamp}
+    return _followed_by({"op": op, "id": entity_id, "properties": _properties(body)}, beside)
+
+
+def _followed_by(record: Json, beside: Json) -> Json:
+    return record | {name: value for name, value in beside.items() if name not in record}
 
 
 def _is_relation(row: Json) -> bool:
@@ -103,9 +114,7 @@ def _is_relation(row: Json) -> bool:
         return False
     # A flat Message or Trip has a from and a to as well, but also an id and a type of its own.
     is_typed_entity = "id" in row and _type_key(row) and str(row.get("type")).lower() not in _ROW_LABELS
-    return (
-        not is_typed_entity or isinstance(row.get("properties"), dict) or _first(row, _REL[:-1]) is not None
-    )
+    return not is_typed_entity or _first(row, _REL[:-1]) is not None
 
 
 def _relation(row: Json, *, removed: bool) -> Json:
@@ -119,7 +128,7 @@ def _relation(row: Json, *, removed: bool) -> Json:
     }
     if removed:
         return {"op": "unrelate", **ends}
-    used = {"id", "_type", "properties", *_FROM, *_TO, *_REL, *TIME_KEYS}
+    used = {"id", "_type", *_PROPERTIES, *_FROM, *_TO, *_REL, *TIME_KEYS}
     loose = {name: value for name, value in row.items() if name not in used}
     return {"op": "relate", **ends, "properties": loose | _properties(row)}
 
@@ -129,7 +138,7 @@ def _entity(row: Json, has_op: bool) -> Json:
     is_memory_row = "id" not in row and type_key == "entityType"
     if type_key is None or not ("id" in row or is_memory_row):
         raise Unrecognised("it is neither an entity nor a relation")
-    used = {"id", "_type", "properties", type_key, *_CREATED, *_UPDATED}
+    used = {"id", "_type", *_PROPERTIES, type_key, *_CREATED, *_UPDATED}
     if str(row.get("type")).lower() in _ROW_LABELS:
         used.add("type")
     if has_op:
@@ -141,7 +150,7 @@ def _entity(row: Json, has_op: bool) -> Json:
             "observations": rest.pop("observations", []),
         }
         properties |= _properties(row)
-    elif "properties" in row:
+    elif any(name in row for name in _PROPERTIES):
         properties = _properties(row)
     else:
         properties, rest = rest, {}
@@ -160,7 +169,7 @@ def _type_key(row: Json) -> str | None:
 
 
 def _properties(row: Json) -> Json:
-    properties = row.get("properties") or {}
+    properties = _first(row, _PROPERTIES) or {}
     if not isinstance(properties, dict):
         raise Unrecognised("its properties are not a JSON object")
     return properties

@@ -126,6 +126,11 @@ class LogFile:
             if self.signature() == before:
                 return
 
+    def read(self, start: int, end: int) -> bytes:
+        with self.open() as file:
+            file.seek(start)
+            return file.read(end - start)
+
     def append(self, data: bytes, known: Stamp, *, ends_in_newline: bool) -> Stamp | None:
         """Write once and sync. Gives the new stamp, or None if someone else touched the log meanwhile."""
         current = self.signature()

@@ -35,13 +35,15 @@ def read_as_legacy(file: BinaryIO) -> LegacyReading:
 def _is_dropped(row: Any) -> bool:
     op = row.get("op")
     if op == "create":
-        if not all(name in row["entity"] for name in ("id", "type", "properties")):
+        if not all(name in row["entity"] for name in ("id", "type")):
             raise LookupError
+        if not isinstance(row["entity"]["properties"], dict):
+            raise TypeError
         return False
     if isinstance(op, str) and op in _NEEDS:
         if not all(name in row for name in _NEEDS[op]):
             raise LookupError
-        return op == "update" and "properties" not in row
+        return op == "update" and not isinstance(row.get("properties"), dict)
     try:
         return any(subject_of(record) is not None for record in normalise(row))
     except Unrecognised:

@@ -16,6 +16,7 @@ _STRING = r'"(?:[^"\\]++|\\.)*+"?'
 _RECORD_NESTING = limits.NESTING + 2
 """A record wraps an entity, which wraps the properties."""
 _TOO_DEEP = f"it is over the nesting limit of {limits.NESTING} levels"
+_MOST_GLUED = 8
 _NOT_JSON = "it is not valid JSON"
 
 _strict = json.JSONDecoder().raw_decode
@@ -109,45 +110,47 @@ def _continuation(file: BinaryIO, first: bytes, most: int) -> bytes:
 
 
 def _salvage(raw: bytes, start: int, line: int) -> Iterator[Piece]:
-    def piece(offset: int, part: bytes, values: list[Any], fault: str | None, *, torn: bool = False) -> Piece:
-        return Piece(
-            start + offset, start + offset + len(part), line, part.count(b"\n"), values, None, fault, torn
-        )
-
+    """Each piece that it gives has values or a fault, never both."""
     bare = raw.removeprefix(codecs.BOM_UTF8).strip()
-    if bare.startswith((b"#", b"//")) or bare in (b"", b"[", b"]"):
-        yield piece(0, raw, [], None)
-        return
-    values, fault = _values(raw)
-    if fault is None and len(values) > 1 and raw.startswith(_OURS) and raw.count(b"\n") <= 1:
-        # A line of ours that lost only its newline may be uncommitted, and is then blanked without the rest.
-        stop = _lenient(raw.decode("latin-1"))[1]
-        yield piece(0, raw[:stop], values[:1], None)
-        yield piece(stop, raw[stop:], values[1:], None)
-        return
-    if fault is None or raw.count(b"\n") > 1:
-        yield piece(0, raw, values, fault)
-        return
-    # Either a record was torn and the next was appended to its line, or the line is simply broken.
-    glued = re.escape(_OURS) + b"|" + re.escape(_FOREIGN)
-    indent = len(raw) - len(raw.removeprefix(codecs.BOM_UTF8).lstrip())
-    cuts = [found.start() for found in re.finditer(glued, raw) if found.start() > indent]
-    if cuts and _starts_like_ours(raw[: cuts[0]]):
+    is_comment = bare.startswith((b"#", b"//")) or bare in (b"", b"[", b"]")
+    values, fault = ([], None) if is_comment else _values(raw)
+    cuts = _cuts(raw, values, fault) if values or fault else []
+    if not values:
+        cuts = [found.end() for found in re.finditer(rb"\r(?=[^\r\n])", raw)] or cuts
+    if cuts:
         for offset, stop in zip([0, *cuts], [*cuts, len(raw)], strict=True):
-            part = raw[offset:stop]
-            values, fault = _values(part)
-            torn = not values and _starts_like_ours(part) and not part.endswith(b"\n")
-            yield piece(offset, part, values, fault, torn=torn)
-    elif cuts and not values and (last := _values(raw[cuts[-1] :]))[1] is None and raw.endswith(b"\n"):
-        yield piece(0, raw[: cuts[-1]], [], fault)
-        yield piece(cuts[-1], raw[cuts[-1] :], last[0], None)
-    elif values and not raw.endswith(b"\n"):
-        # The rest may still be being written, so it must be a stretch that can be read again.
+            yield from _salvage(raw[offset:stop], start + offset, line)
+            line += raw.count(b"\n", offset, stop)
+    elif bare:
+        torn = bool(fault) and _starts_like_ours(raw) and not raw.endswith((b"\n", b"\r"))
+        values = [item for value in values for item in (value if _is_records(value) else [value])]
+        yield Piece(start, start + len(raw), line, raw.count(b"\n"), values, None, fault, torn)
+
+
+def _cuts(raw: bytes, values: list[Any], fault: str | None) -> list[int]:
+    """Where a stretch that holds several things should be parted."""
+    if fault is None:
+        # A line of ours that lost only its newline may be uncommitted, and is then blanked without the rest.
+        is_glued = 1 < len(values) <= _MOST_GLUED and raw.startswith(_OURS) and raw.count(b"\n") <= 1
+        return [_lenient(raw.decode("latin-1"))[1]] if is_glued else []
+    if values:
         stop = _scan(raw.replace(codecs.BOM_UTF8, b"   ").decode("latin-1"))[1]
-        yield piece(0, raw[:stop], values, None)
-        yield piece(stop, raw[stop:], [], fault, torn=_starts_like_ours(raw[stop:]))
-    else:
-        yield piece(0, raw, values, fault, torn=_starts_like_ours(raw) and not raw.endswith(b"\n"))
+        return [stop] if 0 < stop < len(raw) else []
+    # Either a record was torn and the next was appended to its line, or the line is simply broken.
+    starts = _starts_within(raw) if raw.count(b"\n") <= 1 else []
+    if starts and _starts_like_ours(raw[: starts[0]]):
+        return starts
+    return starts[-1:] if starts and raw.endswith(b"\n") and _values(raw[starts[-1] :])[1] is None else []
+
+
+def _starts_within(raw: bytes) -> list[int]:
+    indent = len(raw) - len(raw.removeprefix(codecs.BOM_UTF8).lstrip())
+    starts = re.finditer(re.escape(_OURS) + b"|" + re.escape(_FOREIGN), raw)
+    return [found.start() for found in starts if found.start() > indent]
+
+
+def _is_records(value: Any) -> bool:
+    return isinstance(value, list) and any(isinstance(item, dict) for item in value)
 
 
 def _starts_like_ours(raw: bytes) -> bool:
@@ -162,7 +165,7 @@ def _values(raw: bytes) -> tuple[list[Any], str | None]:
         return [], _TOO_DEEP
     values, position = _scan(text)
     is_whole = position == len(text) or (values and _is_leftover(text[position:]))
-    return values, None if is_whole else f"after its record, {_NOT_JSON}" if values else _NOT_JSON
+    return values, None if is_whole else _NOT_JSON
 
 
 def _scan(text: str) -> tuple[list[Any], int]:

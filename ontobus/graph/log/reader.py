@@ -1,12 +1,13 @@
 """Reads a log into the records that count, and notes what does not."""
 
 from collections.abc import Iterator
-from typing import BinaryIO, NamedTuple
+from typing import Any, BinaryIO, NamedTuple
 
 from ontobus.graph.log.dialects import Unrecognised, normalise
 from ontobus.graph.log.lines import Piece, pieces
 from ontobus.graph.records import Logged, provenance
 from ontobus.support import limits
+from ontobus.support.jsontext import Json
 
 _UNCOMMITTED = "its transaction was never committed"
 
@@ -61,7 +62,7 @@ class Reading:
     def _close(self) -> None:
         for uncommitted in self._open.values():
             for piece, _ in uncommitted:
-                self._note(piece, _UNCOMMITTED, debris=len(piece.values) == 1 and not piece.fault)
+                self._note(piece, _UNCOMMITTED, debris=len(piece.values) == 1)
         # A writer clears debris before it commits, so any that stands before a commit came from an edit or
         # a merge. That is for people to judge.
         self.problems = sorted(
@@ -71,3 +72,17 @@ class Reading:
 
     def _note(self, piece: Piece, reason: str, *, debris: bool) -> None:
         self.problems.append(Problem(piece.start, piece.end, piece.line, reason, debris))
+
+
+def records_in(piece: Piece) -> tuple[list[Json], list[Any]]:
+    """A stretch's records, and its values that stand for none."""
+    records, others = [], []
+    for value in piece.values:
+        try:
+            found = normalise(value)
+        except Unrecognised:
+            found = []
+        records += found
+        if not found:
+            others.append(value)
+    return records, others

@@ -7,12 +7,13 @@ import shutil
 import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import BinaryIO, NamedTuple
+from typing import Any, BinaryIO, NamedTuple
 
-from ontobus.graph.log.dialects import NEWER_FORMAT, Unrecognised, normalise
+from ontobus.graph.log.dialects import NEWER_FORMAT, normalise
 from ontobus.graph.log.file import LogFile, as_utf8
 from ontobus.graph.log.index import Index
 from ontobus.graph.log.lines import Piece, pieces
+from ontobus.graph.log.reader import records_in
 from ontobus.graph.records import encode, scrubbed, subject_of, with_id
 from ontobus.graph.tables.database import load, paged
 from ontobus.support.errors import StoreUnavailable
@@ -56,7 +57,7 @@ def repair(log: LogFile, index: Index) -> Repair:
                 yield _line(with_id(load(row[2]), row[1]))
                 row = next(rows, None)
             if piece.start in faulty or not piece.values:
-                rejected.append(_bytes_of(log, piece))
+                rejected.append(log.read(piece.start, piece.end))
             else:
                 yield from (
                     _line(value) for value in piece.values if isinstance(value, dict) and not normalise(value)
@@ -72,71 +73,62 @@ def purge(log: LogFile, index: Index, entity_id: str) -> int:
     """Empty the entity's records, wherever we keep a copy. The caller holds the writer lock."""
     recode(log)
     index.catch_up()
-    count = 0
-
-    def content(file: BinaryIO) -> Iterator[bytes]:
-        nonlocal count
-        at: dict[int, list[Json]] = {}
-        places = {
-            piece.start for piece in pieces(file, 0, index.state.size, 1) if _concerns(log, piece, entity_id)
-        }
+    found = _pieces_about(log, index.state.size, entity_id)
+    if found:
+        # The index has their events' ids, which must survive the change of content.
+        pinned: dict[int, list[Json]] = {piece.start: [] for piece in found}
         for _, record_id, body, position in paged(index, _RECORDS):
-            if position in places:
-                at.setdefault(position, []).append(with_id(load(body), record_id))
-        count = len(places)
-        yield from _edited(file, index.state.size, places, lambda piece: at.get(piece.start, []), entity_id)
-
-    _replace(log, index, content)
-    for copy in (log.rejected, *map(Path, glob.glob(glob.escape(str(log.path)) + ".*.bak"))):
-        if copy.exists():
-            _purge_copy(LogFile(copy), entity_id)
-    return count
+            if position in pinned:
+                pinned[position].append(with_id(load(body), record_id))
+        _replace(log, index, lambda file: _edited(file, index.state.size, found, pinned, entity_id))
+    copies = [log.rejected, *map(Path, glob.glob(glob.escape(str(log.path)) + ".*.bak"))]
+    return len(found) + sum(_purge_copy(LogFile(copy), entity_id) for copy in copies if copy.exists())
 
 
-def _purge_copy(copy: LogFile, entity_id: str) -> None:
+def _purge_copy(copy: LogFile, entity_id: str) -> int:
     recode(copy, keep_original=False)
     size = copy.path.stat().st_size
-    with copy.open() as file:
-        places = {piece.start for piece in pieces(file, 0, size, 1) if _concerns(copy, piece, entity_id)}
-        if places:
-            replace_file(copy.path, _edited(file, size, places, _records_in, entity_id))
+    if found := _pieces_about(copy, size, entity_id):
+        with copy.open() as file:
+            replace_file(copy.path, _edited(file, size, found, {}, entity_id))
+    return len(found)
 
 
 def _edited(
-    file: BinaryIO, size: int, places: set[int], records_of: Callable[[Piece], list[Json]], entity_id: str
+    file: BinaryIO, size: int, found: list[Piece], pinned: dict[int, list[Json]], entity_id: str
 ) -> Iterator[bytes]:
-    """The file's bytes, with the stretches at `places` written anew without the entity's values."""
+    """The file's bytes, with the `found` stretches written anew without the entity's values."""
     copied = 0
-    for piece in [piece for piece in pieces(file, 0, size, 1) if piece.start in places]:
+    for piece in found:
         yield from _copy(file, copied, piece.start)
-        lines = [_line(scrubbed(record, entity_id)) for record in records_of(piece)]
         file.seek(max(piece.start - 1, 0))
         if piece.start and file.read(1) != b"\n":
             yield b"\n"
-        yield from lines or [b"\n"]
+        records, others = records_in(piece)
+        for record in pinned.get(piece.start) or records:
+            yield _line(scrubbed(record, entity_id))
+        yield from (_line(value) for value in others if not _is_its_own(compact(value), entity_id))
         copied = piece.end
     yield from _copy(file, copied, size)
 
 
-def _concerns(log: LogFile, piece: Piece, entity_id: str) -> bool:
-    """Whether a stretch may hold the entity's values. For one that is not understood, naming it is enough."""
-    records = _records_in(piece)
-    if any(entity_id in (subject_of(record), record.get("to")) for record in records):
-        return True
-    if not piece.fault and len(records) >= len(piece.values):
-        return False
-    spellings = "|".join(re.escape(spelling) for spelling in (compact(entity_id), f'"{entity_id}"'))
-    return bool(re.search(spellings, decode_narrow(_bytes_of(log, piece))[0]))
+def _pieces_about(log: LogFile, size: int, entity_id: str) -> list[Piece]:
+    def is_about(piece: Piece) -> bool:
+        records, others = records_in(piece)
+        texts = map(compact, others) if piece.values else [decode_narrow(log.read(piece.start, piece.end))[0]]
+        return any(entity_id in (subject_of(record), record.get("to")) for record in records) or any(
+            _is_its_own(text, entity_id) for text in texts
+        )
+
+    with log.open() as file:
+        return list(filter(is_about, pieces(file, 0, size, 1)))
 
 
-def _records_in(piece: Piece) -> list[Json]:
-    records = []
-    for value in piece.values:
-        try:
-            records += normalise(value)
-        except Unrecognised:
-            continue
-    return records
+def _is_its_own(text: str, entity_id: str) -> bool:
+    """For text that is not understood: whether it gives the id as its own, rather than as some value."""
+    spellings = "|".join(re.escape(spelling) for spelling in (compact(entity_id)[1:-1], entity_id))
+    keys = "id|entity_id|entity|from|from_id|to|to_id" + ("|name" if "entityType" in text else "")
+    return bool(re.search(rf"""\b(?:{keys})["']?\s*:\s*["'](?:{spellings})["']""", text))
 
 
 def _replace(log: LogFile, index: Index, content: Callable[[BinaryIO], Iterator[bytes]]) -> None:
@@ -174,10 +166,5 @@ def _copy(file: BinaryIO, start: int, end: int) -> Iterator[bytes]:
         yield chunk
 
 
-def _bytes_of(log: LogFile, piece: Piece) -> bytes:
-    with log.open() as file:
-        return b"".join(_copy(file, piece.start, piece.end))
-
-
-def _line(record: Json) -> bytes:
+def _line(record: Any) -> bytes:
     return f"{encode(record)}\n".encode()

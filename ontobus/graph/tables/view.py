@@ -90,10 +90,18 @@ class StoredView:
         """An entity's type, also after it was deleted. None if it never existed."""
         entity = self.get(entity_id)
         if entity is None:
-            sql = f"SELECT {CHANGE_COLUMNS} FROM records r WHERE r.entity = ? AND r.event = 'deleted'"
-            deletions = self._rows(sql, key(entity_id), about=entity_id)
-            entity = Change(*max(deletions)).last_state if deletions else None
+            deletions = self._deletions(entity_id)
+            entity = max(deletions).last_state if deletions else None
         return entity["type"] if entity else None
+
+    def type_at(self, entity_id: str, change: Change) -> str | None:
+        """The type of the entity that had this id at the time of a change, or that had it next."""
+        created = self._rows("SELECT seq FROM entities WHERE id = ?", key(entity_id), about=entity_id)
+        if not created or created[0][0] > change.seq:
+            ended = [deletion for deletion in self._deletions(entity_id) if deletion.seq >= change.seq]
+            if ended and (last_state := min(ended).last_state):
+                return last_state["type"]
+        return self.last_type(entity_id)
 
     def history(self, entity_id: str) -> list[Change]:
         """The events of an entity, and of the relations at either of its ends, in log order."""
@@ -153,6 +161,10 @@ class StoredView:
             return self.entities(type_name)
         self._database.settle(None)
         return self._by_seq(terms.narrowest(self._database, usable, type_name and kind_of(type_name)))
+
+    def _deletions(self, entity_id: str) -> list[Change]:
+        sql = f"SELECT {CHANGE_COLUMNS} FROM records r WHERE r.entity = ? AND r.event = 'deleted'"
+        return [Change(*row) for row in self._rows(sql, key(entity_id), about=entity_id)]
 
     def _by_seq(self, seqs: list[int]) -> Iterator[EntityData]:
         rows = rows_among(self._database, "SELECT doc FROM entities WHERE seq IN (*) ORDER BY seq", seqs)
