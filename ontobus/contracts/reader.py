@@ -25,7 +25,7 @@ _CONTRACT_IN_BODY = re.compile(rf"ontology(?::(?: ++#.{{0,200}}+)?[\s{{]*+|\.)(?
 
 def read_skill_file(file: str, path: str) -> SkillFile:
     """`file` is absolute, and `path` is what findings call it."""
-    folder = file.rsplit(os.sep, 2)[-2]
+    folder = _one_line(file.rsplit(os.sep, 2)[-2]) or "unnamed"
     try:
         data = read_start(file, _READ_BYTES)
     except OSError as error:

@@ -21,7 +21,12 @@ def lock_key(name: str, path: str) -> tuple[str, str]:
     """The path is spelled the same on each machine that shares the lock."""
     if os.path.isabs(path) and path.startswith(home := os.path.join(os.path.expanduser("~"), "")):
         path = f"~/{path.removeprefix(home)}"
-    return name, path.replace(os.sep, "/")
+    return _spelled_out(name), _spelled_out(path.replace(os.sep, "/"))
+
+
+def _spelled_out(text: str) -> str:
+    """The bytes of a folder's name that are not UTF-8 would not be read back from the lock."""
+    return text if text.isascii() else text.encode("utf-8", "backslashreplace").decode()
 
 
 def load_lock(workspace: Workspace) -> Lock | None:

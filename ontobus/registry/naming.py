@@ -47,10 +47,14 @@ def names_of(places: Sequence[Place], lock: Lock | None) -> Iterator[Names]:
         folder: (place.name, folder.rpartition(os.sep)[2], *approved.get(folder_key(place.path), ()))
         for place, folder in zip(places, folders, strict=True)
     }
-    claims = Counter(name for names in own.values() for name in set(names))
     inherited = {folder: [name for outer in _above(folder) for name in own.get(outer, ())] for folder in own}
     # Whoever installs a skill names its folder, unless another skill brought it along.
     installed_as = {own[folder][1] for folder in own if not inherited[folder]}
+    # Copies of one skill in several skills folders make one claim.
+    claimants = {
+        (folder if inherited[folder] else own[folder][1], name) for folder in own for name in own[folder]
+    }
+    claims = Counter(name for _, name in claimants)
     for folder in folders:
         name, folder_name, *locked = own[folder]
         trusted = [folder_name] if claims[folder_name] == 1 or not inherited[folder] else []

@@ -43,9 +43,9 @@ def refusal(
             line=1,
             fix=f"add `ontology: {{{key}: [{entry}]}}` to its frontmatter, or a contract to {POLICY_NAME}",
         )
-    approve = (
-        f"have the operator run `ontobus approve {quote(skill.path if skill.ambiguous else skill.name)}`"
-    )
+    # A name such as `--` would make that command approve every skill.
+    by_path = skill.ambiguous or skill.name.startswith("-")
+    approve = f"have the operator run `ontobus approve {quote(skill.path if by_path else skill.name)}`"
     if _allows(skill.declared, action, type_name, name):
         message, fix = f"{message}: that right is not approved in {workspace.lock.name}", approve
     else:

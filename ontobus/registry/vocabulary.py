@@ -24,8 +24,8 @@ def load_vocabulary(workspace: Workspace) -> Vocabulary:
     if _is_only_builtin(workspace):
         return Vocabulary(cached(workspace, "builtin-types", [BUILTIN_FILE], _builtin_type_names), None)
     schema = load_schema(workspace)
-    error = schema.error
-    return Vocabulary(list(schema.type_names), error and error_finding("invalid-schema", error, ""))
+    fault = error_finding("invalid-schema", schema.error, "") if schema.error else None
+    return Vocabulary(list(schema.type_names), fault)
 
 
 def _is_only_builtin(workspace: Workspace) -> bool:

@@ -80,3 +80,25 @@ def test_a_flow_does_not_stop_at_a_skill_that_only_borrows_the_trusted_name(ws, 
     cli("check")
     install(ws, folder, name, passes_on)
     assert f"Message -> {name} -> Note -> poster" in cli("check", code=1)
+
+
+def test_a_shadowed_copy_does_not_cost_a_skill_its_name(ws):
+    notes = install(ws, "notes-2", "notes")
+    ws.write(".claude/skills/notes-2/SKILL.md", notes.read_text())
+    ws.policy(observe=["notes"])
+    assert access(ws, notes).observed
+
+
+@pytest.mark.parametrize(("folder", "name"), [(" ", "unnamed"), ("a\nb", "a b"), ("caf\udce9", "caf\udce9")])
+def test_any_folder_gives_a_name_that_can_be_drawn_and_approved(ws, cli, folder, name):
+    file = ws.write(f"skills/{folder}/SKILL.md", "---\nontology: {reads: [Note], writes: [Note]}\n---\n")
+    assert '[""]' not in cli("map", "--format", "mermaid")
+    assert cli("approve", "--json")["approved"] == [name]
+    assert cli("check") == "no findings\n"
+    assert access(ws, file).may_read("Note")
+
+
+def test_a_refusal_never_advises_a_command_that_approves_more(ws, cli):
+    cli("approve")
+    refusal = access(ws, install(ws, "dashes", "'--'")).refusal("read", "Person")
+    assert "`ontobus approve skills/dashes/SKILL.md`" in refusal.fix

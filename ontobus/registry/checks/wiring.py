@@ -44,15 +44,13 @@ class _Trigger(NamedTuple):
 
 def check_delivery_cycles(skills: list[Skill]) -> Iterator[tuple[Skill, Finding]]:
     consumers = {skill.name: (skill, skill.contract, skill.rights()) for skill in skills if skill.contract}
-    woken: dict[_Trigger, list[str | _Trigger]] = {}
+    edges: dict[str | _Trigger, list[str | _Trigger]] = {}
+    by_kind: dict[str, set[_Trigger]] = {}
     for name, (_, contract, rights) in consumers.items():
         for subscription in _subscriptions(contract, rights):
             for trigger in _triggers(subscription):
-                woken.setdefault(trigger, []).append(name)
-    by_kind: dict[str, list[_Trigger]] = {}
-    for trigger in woken:
-        by_kind.setdefault(trigger.kind, []).append(trigger)
-    edges: dict[str | _Trigger, list[str | _Trigger]] = {**woken}
+                edges.setdefault(trigger, []).append(name)
+                by_kind.setdefault(trigger.kind, set()).add(trigger)
     for name, (_, _, rights) in consumers.items():
         named = _kinds(rights)
         kinds = by_kind if WILDCARD in named else {*named, WILDCARD}
