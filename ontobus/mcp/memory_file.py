@@ -21,7 +21,8 @@ Key = str | tuple[str, str, str]
 _LARGEST_ITEM = limits.RECORD_BYTES - 4096
 _MOST_GROWTH = 12
 """A byte of the file may need a six-byte escape, and a name is stored twice."""
-_TWIN = "an entity of another type has its name"
+_TWIN = "a second entity of the same name, with another type"
+_WITHHELD = "an observation that holds a secret or is not text"
 _encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), check_circular=False).encode
 
 
@@ -96,16 +97,16 @@ class MemoryFile:
         """Why the row is left out, if it is."""
         kind = row.get("type", "entity" if "entityType" in row else "relation") if type(row) is dict else None
         if kind not in ("entity", "relation"):
-            return "it is neither an entity nor a relation"
+            return "something that is neither an entity nor a relation"
         try:
             item, withheld = self._entity(row) if kind == "entity" else (RELATION(row, kind), [])
         except InvalidInput as error:
             return error.message
         if self._has_secret and (secret := find_secret(item)):
-            return f"it holds a secret ({secret})"
+            return f"a name or type that holds a secret ({secret})"
         may_be_large = (piece.end - piece.start) * _MOST_GROWTH > _LARGEST_ITEM
         if may_be_large and len(compact([item, item.get("name")])) > _LARGEST_ITEM:
-            return "it is over the record size limit"
+            return "an item over the record size limit"
         key = _key(item)
         first = self.items.setdefault(key, item)
         if first is not item and kind == "entity":
@@ -116,9 +117,7 @@ class MemoryFile:
             ]
         if withheld:
             self._withheld.setdefault(key, []).extend(withheld)
-            self.problems.append(
-                (piece.line, "an observation holds a secret or is not text; the rest is loaded")
-            )
+            self.problems.append((piece.line, _WITHHELD))
         if extras := row.keys() - item.keys() - {"type"}:
             self._extras[key] = {name: row[name] for name in row if name in extras} | self._extras.get(
                 key, {}
@@ -130,7 +129,8 @@ class MemoryFile:
         observations = row.get("observations") or []
         if not isinstance(observations, list):
             raise InvalidInput("entity.observations must be a list")
-        item, withheld = ENTITY(row | {"observations": []}, "entity"), []
+        item = ENTITY(row | {"observations": []}, "entity")
+        withheld: list[Any] = []
         for text in observations:
             is_fit = isinstance(text, str) and not (self._has_secret and find_secret(text))
             (item["observations"] if is_fit else withheld).append(text)

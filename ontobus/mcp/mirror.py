@@ -124,6 +124,8 @@ class Mirror:
             self.workspace.data.mkdir(parents=True, exist_ok=True)
             replace_file(self.workspace.schema, _FREE_FORM_SCHEMA)
             self.workspace.log.touch()
+        for leftover in self._folder.glob(".*.tmp"):
+            leftover.unlink()
         if self._draft.exists():
             # A save stopped before its rename, so the file never had that content.
             self._base(_fingerprint(self._draft)).unlink(missing_ok=True)
@@ -142,7 +144,8 @@ class Mirror:
             if content is None:
                 # A file that has gone is restored, not obeyed.
                 self._saved.unlink(missing_ok=True)
-                if content := self._known() or b"":
+                content = self._known() or b""
+                if content:
                     self._warn(f"{self.path} is missing. To start afresh, delete {self.workspace.root} too")
             replace_file(self._incoming, content)
             self._take_in(session, content, current := self._base(fingerprint))
@@ -212,6 +215,8 @@ class Mirror:
     def _replace(self, base: Path, content: bytes) -> Path | None:
         """Gives the new base, unless the file has changed since it was merged."""
         replace_file(self._draft, content)
+        if base.stem == _MISSING and base.stat().st_size:
+            self._draft.chmod(0o600)  # The file that we restore may have been private.
         copy_permissions(self.path, self._draft)
         # The base comes first, so that no server takes our own save for someone's edit.
         new_base = self._base(_fingerprint(self._draft))
@@ -237,7 +242,7 @@ class Mirror:
 
     def _mention(self, problems: list[tuple[int, str]]) -> None:
         for line, problem in problems[:_MOST_WARNINGS]:
-            self._warn(f"{self.path}:{line} stays in the file, but is not loaded: {problem}")
+            self._warn(f"{self.path}:{line} has a part that stays in the file, unloaded: {problem}")
         if len(problems) > _MOST_WARNINGS:
             self._warn(f"so do {len(problems) - _MOST_WARNINGS:,} more lines")
 

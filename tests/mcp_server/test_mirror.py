@@ -146,6 +146,8 @@ def test_a_file_cut_short_or_gone_deletes_nothing(memory):
     memory.saved()
     memory.file.unlink()
     assert memory.saved_items() == [ADA, BOB, KNOWS]
+    assert "To start afresh" in memory.warnings[0]
+    assert memory.file.stat().st_mode & 0o777 == 0o600
     os.truncate(memory.file, 90)
     assert memory.items() == [ADA, BOB, KNOWS]
     assert len(memory.saved().splitlines()) == 4

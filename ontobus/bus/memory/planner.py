@@ -92,7 +92,8 @@ class Planner:
         self._update_edited()
 
     def _merge(self, entity: EntityData, before: Json | None, after: Json) -> None:
-        ours, base = observations_of(entity), set(before["observations"] if before else ())
+        seen = self._view.seen(entity)
+        ours, base = observations_of(seen), set(before["observations"] if before else ())
         removed_here, settled = base.difference(ours), base.union(after["observations"])
         merged = [text for text in after["observations"] if text not in removed_here]
         merged += [text for text in ours if text not in settled]
@@ -100,7 +101,7 @@ class Planner:
             self._observations[entity["id"]] = merged
             return
         # No operation changes a type, so the entity is made anew.
-        update = with_observations(entity, entity, merged)
+        update = with_observations(entity, seen, merged)
         kept = {name: value for name, value in entity["properties"].items() if name not in update["unset"]}
         properties = kept | update["properties"]
         self._replace(
