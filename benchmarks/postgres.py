@@ -130,7 +130,9 @@ def chaos(server, folder, *, commitments=5000, kills=60, seed=8, pause=0.02, sec
         closing(store_at(Workspace(hosts[0]), url)) as store,
     ):
         while (done := store.read(lambda view: view.counts()[0]) / (8 * each)) < 1 or mishaps:
-            assert time.monotonic() - started < seconds, [(host / "stderr").read_text() for host in hosts]
+            has_failed = any(process.running.poll() for process in processes)
+            is_late = time.monotonic() - started > seconds
+            assert not has_failed and not is_late, [(host / "stderr").read_text() for host in hosts]
             if not mishaps or done < mishaps[0][0]:
                 time.sleep(0.05)
                 continue
