@@ -1,33 +1,22 @@
 """A session that has the store in its own process."""
 
-import os
-import threading
 from collections.abc import Callable, Collection, Iterable
 from itertools import islice
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from ontobus.bus.guard import Action, Guard, for_trail
+from ontobus.bus.guarded import GuardedStore
 from ontobus.bus.visible import VisibleGraph
-from ontobus.bus.waiting import Changes
 from ontobus.contracts.contract import contract_as_declared
 from ontobus.graph.model import Direction, EntityData, RelationData, now
 from ontobus.graph.operations import object_of, parse_operations, text_of
-from ontobus.graph.store import Store, Use
-from ontobus.graph.stores import open_store
-from ontobus.graph.tables.projection import Progress
 from ontobus.graph.tables.view import StoredView
 from ontobus.graph.where import Where, ordered, parse_where
-from ontobus.registry.access import Access, resolve
-from ontobus.support.errors import ContractViolation, InvalidInput, OntobusError, StoreUnavailable
-from ontobus.support.files import Signature, signature
+from ontobus.support.errors import InvalidInput, OntobusError
 from ontobus.support.jsontext import Json
-from ontobus.support.workspace import Workspace
 
 if TYPE_CHECKING:
     from ontobus.bus.commit import Request
-    from ontobus.bus.inbox import Inbox
     from ontobus.bus.memory.view import MemoryView
-    from ontobus.graph.schema import Schema
 
 T = TypeVar("T")
 
@@ -38,48 +27,10 @@ _DIRECTIONS: dict[str, tuple[Direction, ...]] = {
 }
 
 
-def identify(workspace: Workspace, identity: str | None) -> Access:
-    """Resolve an identity. A refused one goes to the audit trail."""
-    try:
-        return resolve(workspace, identity)
-    except ContractViolation:
-        from ontobus.registry.policy import load_policy
+class LocalSession(GuardedStore):
+    """Its arguments may come from a sealed skill, so none is taken on trust."""
 
-        try:
-            store = open_store(workspace, load_policy(workspace).store)
-        except OntobusError:
-            store = open_store(workspace, None)
-        store.trail.record(Use(for_trail(identity), "cooperative", "refused", "connect", reason="identity"))
-        store.close()
-        raise
-
-
-class LocalSession:
-    """Safe to share between threads. Rights and schema are looked at afresh before every operation."""
-
-    def __init__(
-        self,
-        workspace: Workspace,
-        identity: str | None,
-        *,
-        sealed: bool = False,
-        progress: Progress | None = None,
-        store: Store | None = None,
-    ) -> None:
-        """A `store` that is given is shared, and stays open."""
-        access = identify(workspace, identity)
-        self.workspace = workspace
-        self.store = store or open_store(workspace, access.store, progress=progress)
-        self._owns_store = store is None
-        self._store_url = access.store
-        self.guard = Guard(access, self.store.trail, sealed=sealed)
-        self._turn = threading.RLock()
-        self._schema_path = os.fspath(workspace.schema)
-        self._schema: tuple[Signature, Schema] | None = None
-        self._inbox: Inbox | None = None
-        self._is_started = False
-        self._changes = Changes(self.store)
-        self._memory_mark: int | None = None
+    _memory_mark: int | None = None
 
     def describe(self) -> Json:
         access = self.current_access()
@@ -253,32 +204,6 @@ class LocalSession:
             _optional(cause, "the cause"),
         )
 
-    def commit_all(self, requests: list["Request"], *, dry_run: bool = False) -> list[Json | OntobusError]:
-        from ontobus.bus.commit import Committer
-
-        def commit() -> list[Json | OntobusError]:
-            if not self._is_started and (outcomes := self._start(requests, dry_run)):
-                return outcomes
-            committer = Committer(self.store, self.guard, self.current_schema(), self.current_inbox)
-            return committer.commit(requests, dry_run=dry_run)
-
-        def reported() -> list[Json | OntobusError]:
-            outcomes = commit()
-            refusals = [outcome for outcome in outcomes if isinstance(outcome, OntobusError)]
-            for error in refusals:
-                self.guard.report_refusal(_masked(error), "write")
-            if len(refusals) == len(outcomes):
-                self.guard.forget()
-            return outcomes
-
-        return self.guarded("write", reported)
-
-    def look(self, question: Callable[[VisibleGraph], T]) -> T:
-        """Ask something of the graph as this caller may see it."""
-        return self.guarded(
-            "read", lambda: self.store.read(lambda view: question(VisibleGraph(view, self.guard)))
-        )
-
     def look_by_name(self, question: Callable[["MemoryView"], T]) -> T:
         """As `look`, in the MCP memory server's terms."""
         from ontobus.bus.memory.view import MemoryView
@@ -287,72 +212,6 @@ class LocalSession:
             return question(MemoryView(view, self.guard, self.current_schema))
 
         return self.guarded("read", lambda: self.store.read(ask))
-
-    def current_access(self) -> Access:
-        return self.guarded("read", lambda: self.guard.access)
-
-    def current_schema(self) -> "Schema":
-        current = signature(self._schema_path)
-        if self._schema is None or self._schema[0] != current:
-            from ontobus.graph.schema import load_schema
-
-            self._schema = current, load_schema(self.workspace)
-        return self._schema[1]
-
-    def current_inbox(self) -> "Inbox":
-        if self._inbox is None or self._inbox.access is not self.guard.access:
-            from ontobus.bus.inbox import Inbox
-
-            self._inbox = Inbox(self.guard.access)
-        return self._inbox
-
-    def close(self) -> None:
-        with self._turn:
-            self._changes.close()
-            if self._owns_store:
-                self.store.close()
-
-    def guarded(self, action: Action, work: Callable[[], T]) -> T:
-        """Run one operation under the rights of this moment, and tell the audit trail of it."""
-        with self._turn:
-            try:
-                self.guard.access = self.guard.access.refreshed()
-                if self.guard.access.store != self._store_url:
-                    raise StoreUnavailable("the policy names another store now", fix="connect again")
-                return work()
-            except OntobusError as error:
-                self.guard.report_refusal(_masked(error), action)
-                self.guard.forget()
-                raise
-            finally:
-                self.guard.report()
-
-    def _start(self, requests: list["Request"], dry_run: bool) -> list[Json | OntobusError]:
-        """Where there is no workspace, the first write makes one. A write that would fail there does not."""
-        if not self.workspace.exists() and self.workspace.log.parent == self.workspace.data:
-            from ontobus.bus.commit import Committer
-            from ontobus.bus.starting import start_workspace
-            from ontobus.graph.schema import STARTER_SCHEMA, schema_from_text
-
-            schema = schema_from_text(STARTER_SCHEMA, "the built-in vocabulary")
-            outcomes = Committer(self.store, self.guard, schema, self.current_inbox).commit(
-                requests, dry_run=True
-            )
-            # A skill's refusal must reach the audit trail, which needs the workspace.
-            if dry_run or (self.guard.access.skill is None and isinstance(outcomes[0], OntobusError)):
-                return outcomes
-            start_workspace(self.workspace)
-        self._is_started = True
-        return []
-
-
-def _masked(error: OntobusError) -> OntobusError:
-    """A message may quote a name that the caller sent, and that name may be a secret."""
-    from ontobus.graph.secrets import redact
-
-    error.message, error.fix = redact(error.message), error.fix and redact(error.fix)
-    error.args = (error.message,)
-    return error
 
 
 def _count(value: Any, what: str) -> int | None:

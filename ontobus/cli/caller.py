@@ -7,11 +7,12 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
+from ontobus.bus.guarded import identify
 from ontobus.bus.sealing import refuse_inside
 from ontobus.bus.session import Session, caller_identity, current_cause, open_session, skipped_lines_notice
 from ontobus.cli.output import tell
 from ontobus.cli.progress import progress_bar
-from ontobus.graph.store import Store
+from ontobus.graph.store import Store, Use
 from ontobus.graph.stores import open_store
 from ontobus.registry.access import Access, resolve
 from ontobus.support.errors import ContractViolation, InvalidInput, NotFound, OntobusError
@@ -99,7 +100,6 @@ def store_for(workspace: Workspace, access: Access) -> closing[Store]:
 
 def consumers(args: Namespace, names: list[str]) -> tuple[Workspace, Access, list[Access] | None]:
     """The workspace, the caller, and the skills that it asks about: None for all. A skill has only itself."""
-    from ontobus.bus.local import identify
 
     workspace = _workspace(args)
     refuse_inside(args.command)
@@ -121,8 +121,6 @@ def _workspace(args: Namespace) -> Workspace:
 
 
 def require_operator(args: Namespace, workspace: Workspace, what: str) -> Access:
-    from ontobus.bus.local import identify
-    from ontobus.graph.store import Use
 
     refuse_inside(what)
     access = identify(workspace, caller_identity(args.identity))

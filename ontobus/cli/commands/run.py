@@ -7,8 +7,8 @@ graph only through ontobus and only within its contract. If that can't be done, 
 import os
 from argparse import PARSER, ArgumentParser, Namespace
 
+from ontobus.bus.guarded import identify
 from ontobus.bus.launch import skill_environment
-from ontobus.bus.local import identify
 from ontobus.bus.sealing import is_inside
 from ontobus.bus.sealing.entry import become
 from ontobus.bus.session import caller_identity, open_session

@@ -4,7 +4,7 @@ import argparse
 from collections.abc import Iterator
 from difflib import get_close_matches
 
-from ontobus.bus.local import identify
+from ontobus.bus.guarded import identify
 from ontobus.bus.sealing import is_inside, refuse_inside
 from ontobus.bus.sealing.client import sealed_schema
 from ontobus.bus.session import caller_identity
