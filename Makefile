@@ -28,6 +28,9 @@ wheel-check: .venv/.has-lint
 	"$$away/venv/bin/pip" install -q --disable-pip-version-check "$$away"/dist/*.whl; \
 	cd "$$away"; venv/bin/ontobus demo; venv/bin/ontobus init --skill; venv/bin/ontobus report --out report.html
 
+soak: .venv/.has-test
+	$(BIN)/python -m tests.reliability.soak
+
 bench: .venv/.has-bench $(NODE_PEERS)
 	$(BIN)/python -m benchmarks $(if $(ONTOLOGY_PY),--ontology-py "$(ONTOLOGY_PY)") $(if $(ONLY),--only $(ONLY))
 

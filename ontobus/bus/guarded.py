@@ -101,7 +101,10 @@ class GuardedStore:
         if self._schema is None or self._schema[0] != current:
             from ontobus.graph.schema import load_schema
 
-            self._schema = current, load_schema(self.workspace)
+            schema = load_schema(self.workspace)
+            if signature(self._schema_path) != current:
+                return schema
+            self._schema = current, schema
         return self._schema[1]
 
     def current_inbox(self) -> "Inbox":

@@ -33,10 +33,16 @@ def write_cache(workspace: Workspace, name: str, value: Any) -> None:
 
 def cached(workspace: Workspace, name: str, sources: list[Path], build: Callable[[], Any]) -> Any:
     """The JSON value that `build` gives, built again only when one of `sources` has changed."""
-    key = [[str(source), signature(source)] for source in sources]
+
+    def current_key() -> list[Any]:
+        return [[str(source), signature(source)] for source in sources]
+
+    key = current_key()
     stored = read_cache(workspace, name)
     if isinstance(stored, dict) and stored.get("key") == key and "value" in stored:
         return stored["value"]
     value = build()
-    write_cache(workspace, name, {"key": key, "value": value})
+    # A file that appeared meanwhile must not be remembered under the key of its absence.
+    if current_key() == key:
+        write_cache(workspace, name, {"key": key, "value": value})
     return value

@@ -161,3 +161,13 @@ def test_deliveries_go_on_when_its_own_output_cannot_be_written(ws):
     finally:
         watcher.kill()
         watcher.wait()
+
+
+def test_an_idle_worker_ends_when_its_confinement_changes(ws, watch):
+    handler_skill(ws, HELD_UP)
+    ws.write("go", "")
+    watcher = watch()
+    commitments(ws, "c1")
+    watcher.await_report("c1")
+    ws.policy(sealed=["tasks"])
+    wait_until(lambda: not any(map(is_running, handler_pids(ws))))

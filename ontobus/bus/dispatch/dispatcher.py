@@ -73,6 +73,7 @@ class Dispatcher(threading.Thread):
                     except Exception as error:
                         # Whatever it is, it must not end this skill's deliveries for good.
                         self.trouble = error if isinstance(error, OntobusError) else OntobusError(repr(error))
+                        self._retire_worker()
                         self._remark_once(f"paused: {self.trouble}")
                         self._pause(_TROUBLE_SECONDS)
             finally:
@@ -103,6 +104,7 @@ class Dispatcher(threading.Thread):
                 self.access = session.guard.access
                 if sealed != (self.access.seal is not None):
                     break
+                self._retire_outdated_worker(session)
 
                 def settle(results: list[Result]) -> None:
                     self._report(deliveries.settle(results))
@@ -128,11 +130,14 @@ class Dispatcher(threading.Thread):
             self._stopping.wait(held_back * _SECONDS_PER_HELD_BACK)
 
     def _current_worker(self, session: LocalSession) -> WorkerProcess:
+        self._worker = self._worker or WorkerProcess(session, self.access)
+        return self._worker
+
+    def _retire_outdated_worker(self, session: LocalSession) -> None:
+        """An idle one too, which would otherwise keep folders or a network that the policy took away."""
         worker = self._worker
-        if worker is None or not worker.serves(session) or worker.fingerprint != fingerprint(self.access):
+        if worker and not (worker.serves(session) and worker.fingerprint == fingerprint(self.access)):
             self._retire_worker()
-            worker = self._worker = WorkerProcess(session, self.access)
-        return worker
 
     def _retire_worker(self) -> None:
         worker, self._worker = self._worker, None

@@ -114,6 +114,7 @@ class Watcher:
             elif (
                 wanted[name].contract != dispatcher.access.contract
                 or wanted[name].denied != dispatcher.access.denied
+                or wanted[name].seal != dispatcher.access.seal
             ):
                 dispatcher.wake()
         self._leaving = [dispatcher for dispatcher in self._leaving if dispatcher.is_alive()]
