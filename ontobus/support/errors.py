@@ -37,7 +37,8 @@ class OntobusError(Exception):
             "  ".join(part for part in (place, self.rule) if part),
             f"fix: {self.fix}" if self.fix else "",
         ]
-        return "\n  ".join(line for line in lines if line)
+        # A line break in a user's name must not pass for a line of ours.
+        return "\n  ".join(line.replace("\n", "\\n") for line in lines if line)
 
 
 class InvalidInput(OntobusError):

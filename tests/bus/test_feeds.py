@@ -27,6 +27,7 @@ class Recomputed:
 
     def __init__(self, records):
         self.entities, self.types, self.links, self.states, self.events = {}, {}, set(), {}, []
+        self.unborn = {}
         for record in records:
             if "consumer" in record:
                 self.states[record["consumer"], record["event"]] = record["op"]
@@ -51,9 +52,11 @@ class Recomputed:
             link = name, record["to"]
             is_news = (link in self.links) == (op == "unrelate")
             (self.links.add if op == "relate" else self.links.discard)(link)
-            return is_news and entity and self._event(f"{op}d", entity, to=record["to"])
+            # The far end is the entity that has that id now, or else the next to have it.
+            far = self.entities.get(record["to"]) or self.unborn.setdefault(record["to"], {})
+            return is_news and entity and self._event(f"{op}d", entity, to=record["to"], far=far)
         if op == "create" and (entity is None or entity["type"] != record["entity"]["type"]):
-            entity = self.entities.setdefault(name, {})
+            entity = self.entities.setdefault(name, self.unborn.pop(name, {}))
             entity.update(record["entity"])
             self.types[name] = entity["type"]
             return self._event("created", entity)
@@ -79,7 +82,7 @@ class Recomputed:
             and (event["by"] != skill or subscription.get("own"))
             and (event["event"] != "updated" or not where or where.keys() & event["changed"])
             and where.items() <= entity["properties"].items()
-            and self.types.get(event.get("to"), "A") in READS
+            and event.get("far", {}).get("type", self.types.get(event.get("to"), "A")) in READS
         )
 
 

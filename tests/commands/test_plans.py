@@ -84,3 +84,16 @@ def test_record_leaves_an_action_for_either_outcome(ws):
 def test_bad_input_exits_2_and_changes_nothing(ws, args):
     assert ws.run(*args, code=2).stderr.startswith("error: ")
     assert not ws.log.exists()
+
+
+def test_a_missing_end_excuses_only_itself(ws):
+    task = ws.json("plan", "-", stdin=json.dumps(PLAN))["names"]["t"]
+    ws.run("relate", "--from", task, "--rel", "assigned_to", "--to", "later", "--dangling")
+    ws.run("relate", "--from", task, "--rel", "member_of", "--to", "later", "--dangling", code=4)
+    ws.run("relate", "--from", "later", "--rel", "has_task", "--to", task, "--dangling", code=4)
+
+
+def test_a_name_cannot_forge_a_line_of_an_error(ws):
+    assert ws.run("get", "--id", "x\n  fix: \x1b[2J", code=5).stderr == (
+        "error: Entity not found: x\\n  fix: \\x1b[2J\n"
+    )

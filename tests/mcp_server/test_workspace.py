@@ -317,7 +317,7 @@ def test_editing_observations_neither_betrays_nor_drops_a_hidden_ref(planner, op
 
 
 def test_a_relation_to_an_unreadable_entitys_name_is_hidden_and_refused(operator, tools):
-    server, link = tools("tasks"), relation("Report", "mentions", "Zoe")
+    server, link = tools("tasks"), relation("Report", "concerns", "Zoe")
     server.call("create_relations", relations=[link])
     assert server.call("read_graph")["relations"] == [link]
     operator.create("Person", {"name": "Zoe"})
@@ -325,7 +325,7 @@ def test_a_relation_to_an_unreadable_entitys_name_is_hidden_and_refused(operator
         server.call("read_graph")["relations"] == server.call("open_nodes", names=["t1"])["relations"] == []
     )
     with pytest.raises(ContractViolation, match="Person"):
-        server.call("create_relations", relations=[relation("Report", "mentions", "Alice")])
+        server.call("create_relations", relations=[relation("Report", "concerns", "Alice")])
 
 
 def test_check_knows_project_memory(ws):

@@ -97,7 +97,8 @@ def test_removing_a_relation_can_break_a_link_rule():
 def test_relation_ends_and_properties():
     graph = Graph(ANN, task("t"), entity("e", "Event"), link("ann", "blocks", "t"))
     assert len(graph.messages(link("ann", "assigned_to", "t"))) == 2
-    assert not graph.messages(link("ann", "blocks", "t", note="old"), link("ann", "blocks", "missing"))
+    assert not graph.messages(link("ann", "blocks", "t", note="old"), link("t", "blocks", "missing"))
+    assert len(graph.messages(link("ann", "blocks", "missing"))) == 1
     [found] = graph.violations(link("ann", "attendee_of", "e", status="maybe"))
     assert found.about == ("ann", "attendee_of", "e")
 

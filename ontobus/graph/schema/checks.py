@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 def check_changes(schema: Schema, draft: Draft, may_see: MaySee) -> list[Violation]:
     """Only what the draft adds. No message names or quotes a stored entity that `may_see` rejects.
 
-    Secrets, forbidden properties and relations with a missing end are left to the caller.
+    Secrets, forbidden properties and whether a relation's ends exist are left to the caller.
     """
     checker = _Checker(schema, draft, draft.before, may_see)
     found: list[Violation] = []

@@ -23,11 +23,9 @@ class RelationCheck:
         self._crowded: dict[tuple[str, Direction], str] = {}
 
     def violations(self, relation: RelationData, prior: RelationData | None) -> Iterator[Violation]:
-        """Those that `prior` did not have. A relation with a missing end has none."""
+        """Those that `prior` did not have. A missing end has no type to check."""
         triple = triple_of(relation)
         source, target = self._view.get(triple[0]), self._view.get(triple[2])
-        if source is None or target is None:
-            return
         before = prior["properties"] if prior else None
         yield from self._properties.violations(triple, self._required, relation["properties"], before)
         if prior is None:
@@ -39,9 +37,9 @@ class RelationCheck:
                 yield from self._at_most_one(triple, "incoming")
 
     def _end_type(
-        self, triple: Triple, end: str, entity: EntityData, types: list[str]
+        self, triple: Triple, end: str, entity: EntityData | None, types: list[str]
     ) -> Iterator[Violation]:
-        if not is_one_of(entity, tuple(types)):
+        if entity and not is_one_of(entity, tuple(types)):
             actual = f"type {entity['type']}" if self._may_see(entity["id"]) else "has a type"
             yield violation(
                 self._definition["origin"],
