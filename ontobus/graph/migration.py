@@ -45,10 +45,13 @@ class Migration(NamedTuple):
 
 
 def migrate(source: Store, target: Store, progress: Progress) -> Migration:
-    start = at = _shared_start(source, target, progress)
+    # Read once: what the target gains later is another writer's, and no sign that it was ahead.
+    target_size = target.read(StoredView.head)
+    start = at = min(source.read(StoredView.head), target_size)
+    newer = target_size - start
+    _check_same_start(source, target, start, progress)
     if isinstance(target, LogStore):
         _check_fit_for_a_file(source, start)
-    newer = target.read(StoredView.head) - start
     for _ in range(_ROUNDS):
         # Most is copied first, so that a source in use has little time to move on before the end.
         if not newer:
@@ -68,11 +71,19 @@ def migrate(source: Store, target: Store, progress: Progress) -> Migration:
     )
 
 
-def _shared_start(source: Store, target: Store, progress: Progress) -> int:
-    """How many records both have. Refuses if they differ in one."""
-    shared = min(source.read(StoredView.head), target.read(StoredView.head))
+def is_copied(source: Store, target: Store) -> bool:
+    """Whether the source's last record has the same place in the target, as after a migration."""
+    end = source.read(StoredView.head)
+    ours, theirs = (
+        [provenance(last.record)["id"] for last in _records(store, max(end - 1, 0), end)]
+        for store in (source, target)
+    )
+    return bool(ours) and ours == theirs
+
+
+def _check_same_start(source: Store, target: Store, shared: int, progress: Progress) -> None:
     if not shared:
-        return 0
+        return
     with progress("Comparing", shared) as done:
         both = zip(_records(source, 0, shared), _records(target, 0, shared), strict=False)
         for number, (ours, theirs) in enumerate(both, 1):
@@ -86,7 +97,6 @@ def _shared_start(source: Store, target: Store, progress: Progress) -> int:
                 )
             if not number % _BATCH_RECORDS:
                 done(number)
-    return shared
 
 
 def _check_fit_for_a_file(source: Store, after: int) -> None:

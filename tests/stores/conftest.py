@@ -1,1 +1,1 @@
-from tests.stores.fixtures import opened, postgres, store_url  # noqa: F401
+from tests.stores.fixtures import command, opened, postgres, store_url  # noqa: F401

@@ -5,19 +5,26 @@ from importlib.util import find_spec
 
 import pytest
 
+from ontobus.cli.main import main
 from ontobus.graph.stores import store_at
 from ontobus.support.workspace import Workspace
 from tests.helpers import require
 from tests.stores.server import Server, find_programs
 
+_SERVER = pytest.StashKey()
+
 
 @pytest.fixture(scope="session")
-def postgres():
+def postgres(pytestconfig):
     """A running Server. A test that stops it starts it again."""
     require(find_programs(), "needs PostgreSQL's server programs: apt-get install postgresql")
     require(find_spec("psycopg"), "needs psycopg: pip install '.[postgres]'")
-    with Server() as server:
-        yield server
+    # Each module that imports a fixture gets its own, and they should all share one server.
+    if _SERVER not in pytestconfig.stash:
+        running = ExitStack()
+        pytestconfig.add_cleanup(running.close)
+        pytestconfig.stash[_SERVER] = running.enter_context(Server())
+    return pytestconfig.stash[_SERVER]
 
 
 @pytest.fixture(params=["file", "postgresql"])
@@ -33,3 +40,16 @@ def opened(ws):
     """Opens the store at a URL, for as long as the test lasts."""
     with ExitStack() as stores:
         yield lambda url, folder=ws: stores.enter_context(closing(store_at(Workspace(folder.root), url)))
+
+
+@pytest.fixture
+def command(ws, capsys):
+    """Runs a command in this process, which spares importing the driver anew. Gives `out` and `err`."""
+
+    def run(*args, code=0):
+        exit_code = main(["--workspace", str(ws.root), *args])
+        printed = capsys.readouterr()
+        assert exit_code == code, printed
+        return printed
+
+    return run

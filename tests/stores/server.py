@@ -8,68 +8,78 @@ import subprocess
 import tempfile
 import time
 from pathlib import Path
+from typing import Any, Self
 from urllib.parse import quote
 
 PASSWORD = "pw-Zq81vv"
 
 
-def find_programs():
+def find_programs() -> Path | None:
     """The folder of PostgreSQL's server programs, which Debian keeps off the PATH. None if there is none."""
     found = shutil.which("initdb") or max(Path("/usr/lib/postgresql").glob("*/bin/initdb"), default=None)
-    return found and Path(found).resolve().parent
+    return Path(found).resolve().parent if found else None
 
 
 class Server:
     """Without `durable` it does not sync, which only a crash of the machine could tell."""
 
-    def __init__(self, *, durable=False):
-        self._programs = find_programs()
+    def __init__(self, *, durable: bool = False) -> None:
+        programs = find_programs()
+        assert programs, "needs PostgreSQL's server programs"
+        self._programs = programs
         self._durable = durable
         self._numbers = itertools.count()
-        self._process = None
         # Not under pytest's folder: a socket's path is short, and the server's user must reach it.
         self.folder = Path(tempfile.mkdtemp(prefix="ontobus-pg-"))
         self.data = self.folder / "data"
         self.socket = self.folder / ".s.PGSQL.5432"
-        self._user = {"user": "postgres", "group": "postgres"} if os.geteuid() == 0 else {}
+        self._user: dict[str, Any] = {"user": "postgres", "group": "postgres"} if os.geteuid() == 0 else {}
 
-    def __enter__(self):
+    def __enter__(self) -> Self:
         (self.folder / "password").write_text(PASSWORD)
         if self._user:
             shutil.chown(self.folder, "postgres")
             shutil.chown(self.folder / "password", "postgres")
         options = ["-Uadmin", "-Ascram-sha-256", "--pwfile=password", "-EUTF8", "--locale=C", "--no-sync"]
-        initdb = [self._programs / "initdb", "-D", self.data, *options]
+        initdb: list[str | Path] = [self._programs / "initdb", "-D", self.data, *options]
         subprocess.run(initdb, cwd=self.folder, check=True, stdout=subprocess.DEVNULL, **self._user)
         self.start()
         return self
 
-    def __exit__(self, *error):
+    def __exit__(self, *error: object) -> None:
         self.stop(crash=True)
         shutil.rmtree(self.folder)
 
-    def url(self, workspace=None, *, user="admin", password=PASSWORD, database="postgres", folder=None):
+    def url(
+        self,
+        workspace: str | None = None,
+        *,
+        user: str = "admin",
+        password: str = PASSWORD,
+        database: str = "postgres",
+        folder: str | None = None,
+    ) -> str:
         """With no name, that of a workspace which nobody has used."""
         host = quote(str(folder or self.folder), safe="")
         workspace = workspace or f"w{next(self._numbers)}"
         return f"postgresql://{user}:{password}@{host}:5432/{database}?workspace={workspace}"
 
-    def connect(self, database="postgres"):
+    def connect(self, database: str = "postgres") -> Any:
         import psycopg
 
-        login = {"user": "admin", "password": PASSWORD, "dbname": database}
+        login: dict[str, Any] = {"user": "admin", "password": PASSWORD, "dbname": database}
         return psycopg.connect(host=str(self.folder), port=5432, autocommit=True, **login)
 
-    def sql(self, statement, database="postgres"):
+    def sql(self, statement: str, database: str = "postgres") -> Any:
         with self.connect(database) as connection:
             cursor = connection.execute(statement)
             return cursor.fetchall() if cursor.description else None
 
-    def start(self):
+    def start(self) -> None:
         import psycopg
 
         settings = ["listen_addresses=", "port=5432", f"fsync={'on' if self._durable else 'off'}"]
-        command = [self._programs / "postgres", "-D", self.data, "-k", self.folder]
+        command: list[str | Path] = [self._programs / "postgres", "-D", self.data, "-k", self.folder]
         if shutil.which("setpriv"):
             # A test run that is killed must not leave its server behind.
             command = ["setpriv", "--pdeathsig=QUIT", *command]
@@ -84,17 +94,18 @@ class Server:
         deadline = time.monotonic() + 60
         while True:
             try:
-                return self.connect().close()
+                self.connect().close()
+                return
             except psycopg.OperationalError:
                 is_starting = self._process.poll() is None and time.monotonic() < deadline
                 assert is_starting, (self.folder / "log").read_text()
                 time.sleep(0.02)
 
-    def stop(self, *, crash=False):
+    def stop(self, *, crash: bool = False) -> None:
         """After a crash, the next start recovers from the write-ahead log."""
         self._process.send_signal(signal.SIGQUIT if crash else signal.SIGINT)
         self._process.wait(60)
 
-    def restart(self, *, crash=False):
+    def restart(self, *, crash: bool = False) -> None:
         self.stop(crash=crash)
         self.start()

@@ -158,16 +158,16 @@ def test_racing_writers_lose_no_update_and_ensure_once(ws):
         assert [counter.properties["n"] for counter in graph.query("Counter")] == [32]
 
 
-def test_the_command_line_delivers_once_and_says_why(ws):
+def test_the_command_line_delivers_once_and_says_why(ws, command):
     subscription = {"type": "Commitment", "handler": "tasks.py:on_commitment"}
     ws.skill("tasks", reads=["Commitment"], writes=["Task"], subscribes=[subscription])
     ws.write("skills/tasks/tasks.py", TASKS)
-    ws.run("create", "-t", "Commitment", "-p", {"description": "Report"}, "--id", "c")
+    command("create", "-t", "Commitment", "-p", '{"description": "Report"}', "--id", "c")
     assert "delivered" in ws.run("watch", "--once").stdout
     assert ws.run("watch", "--once").stdout == ""
-    (link,) = ws.json("related", "--id", "c", "--dir", "incoming")
+    (link,) = json.loads(command("related", "--id", "c", "--dir", "incoming").out)
     assert link["entity"]["properties"]["title"] == "Report"
-    assert "Commitment" in ws.run("why", "--id", link["entity"]["id"]).stdout
+    assert "Commitment" in command("why", "--id", link["entity"]["id"]).out
 
 
 def test_a_write_that_raises_leaves_nothing(store_url, opened):

@@ -22,7 +22,7 @@ def test_mcp_writes_to_the_store(ws, store_url, opened):
     assert opened(store_url).read(lambda view: view.counts()) == (1, 0)
 
 
-def test_a_sealed_skill_writes_is_audited_and_is_purged(ws, store_url, opened):
+def test_a_sealed_skill_writes_is_audited_and_is_purged(ws, store_url, opened, command):
     try:
         try_bubblewrap()
     except OntobusError as error:
@@ -33,6 +33,6 @@ def test_a_sealed_skill_writes_is_audited_and_is_purged(ws, store_url, opened):
     assert PASSWORD not in inside.stdout + inside.stderr
     store = opened(store_url)
     assert [(use["level"], use["action"]) for use in store.trail.entries()] == [("sealed", "write")]
-    assert "notes" in ws.run("audit").stdout
-    assert ws.json("purge", "--id", "n", "--json")["records"] == 2
+    assert "notes" in command("audit").out
+    assert "from 2 records" in command("purge", "--id", "n").out
     assert "from inside" not in str(store.read(lambda view: list(view.records())))

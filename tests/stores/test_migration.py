@@ -1,6 +1,7 @@
 """To PostgreSQL and back."""
 
 import json
+import shutil
 from contextlib import contextmanager
 
 import pytest
@@ -13,10 +14,10 @@ from tests.stores.server import PASSWORD
 from tests.stores.writing import commit, creation, ids, quietly
 
 
-def while_copying(action):
+def while_copying(action, step="Copying"):
     @contextmanager
     def progress(title, total):
-        yield action if title == "Copying" else lambda done: None
+        yield action if title == step else lambda done: None
 
     return progress
 
@@ -29,7 +30,7 @@ def everything(store):
     return store.read(look)
 
 
-def test_there_and_back_nothing_is_lost_or_delivered_twice(ws, postgres, opened):
+def test_there_and_back_nothing_is_lost_or_delivered_twice(ws, postgres, opened, command):
     url = postgres.url()
     ws.skill("reader", reads=["Note"])
     ws.append(*(creation(name, content=name) for name in ("done", "dead", "waiting")))
@@ -43,10 +44,10 @@ def test_there_and_back_nothing_is_lost_or_delivered_twice(ws, postgres, opened)
         log.write("not json\n")
     original = ws.log.read_bytes()
 
-    there = ws.run("migrate", "--to", url)
-    assert "3 entities, 0 relations, 1 acknowledgement, 1 dead letter" in there.stdout
-    assert "unreadable line 6" in there.stderr and "5 of 5 records" in there.stderr
-    assert PASSWORD not in there.stdout + there.stderr
+    there = command("migrate", "--to", url)
+    assert "3 entities, 0 relations, 1 acknowledgement, 1 dead letter" in there.out
+    assert "unreadable line 6" in there.err and "5 of 5 records" in there.err
+    assert PASSWORD not in there.out + there.err
     assert ws.log.read_bytes() == original
     assert opened(url).trail.entries() == opened("file").trail.entries() != []
 
@@ -57,16 +58,16 @@ def test_there_and_back_nothing_is_lost_or_delivered_twice(ws, postgres, opened)
         with graph.transaction() as tx:
             tx.create("Note", {"content": "new"}, id="new")
             tx.relate("new", "references", "done")
-    again = ws.json("migrate", "--to", url, "--json")
+    again = json.loads(command("migrate", "--to", url, "--json").out)
     assert (again["copied"], again["newer"]) == (0, 4)
 
-    assert ws.json("migrate", "--to", "file", "--json")["copied"] == 4
+    assert json.loads(command("migrate", "--to", "file", "--json").out)["copied"] == 4
     assert ws.log.read_bytes().startswith(original)
     ws.policy(store="file")
     with ws.connect("reader") as skill:
         assert [event.entity.id for event in skill.inbox()] == ["new"]
     assert everything(opened("file")) == everything(opened(url))
-    assert "both the source and the target" in ws.run("migrate", "--to", "file", code=2).stderr
+    assert "both the source and the target" in command("migrate", "--to", "file", code=2).err
 
 
 def test_every_dialect_and_awkward_value_survives_both_ways(ws, tmp_path, postgres, opened):
@@ -134,13 +135,16 @@ def test_writes_to_the_source_during_the_copy_are_copied_or_reported(postgres, o
     assert len(ids(target)) == 10
 
 
-def test_a_write_to_the_target_during_the_copy_stops_it(postgres, opened, monkeypatch):
+@pytest.mark.parametrize("step", ["Comparing", "Copying"])
+def test_a_write_to_the_target_during_the_copy_stops_it(postgres, opened, monkeypatch, step):
     monkeypatch.setattr(migration, "_BATCH_RECORDS", 1)
     source, target = opened("file"), opened(postgres.url())
+    commit(source, creation("copied before"))
+    migrate(source, target, quietly)
     for name in "ab":
         commit(source, creation(name))
     with pytest.raises(ontobus.Conflict, match="something else wrote"):
-        migrate(source, target, while_copying(lambda done: commit(target, creation("stray"))))
+        migrate(source, target, while_copying(lambda done: commit(target, creation("stray")), step))
 
 
 def test_verification_notices_a_copy_that_differs(postgres, opened):
@@ -161,10 +165,54 @@ def test_a_record_that_outgrew_the_file_is_refused_before_anything_is_copied(ws,
     assert not elsewhere.log.exists()
 
 
-def test_a_watch_on_the_source_is_warned_of_and_skills_may_not_migrate(ws, postgres, opened):
+def test_a_watch_on_the_source_is_warned_of_and_skills_may_not_migrate(ws, postgres, opened, command):
     ws.skill("reader", reads=["Note"])
     lock = opened("file").dispatcher_lock("reader")
     assert lock.try_acquire()
-    assert "delivered twice" in ws.run("migrate", "--to", postgres.url()).stderr
+    assert "delivered twice" in command("migrate", "--to", postgres.url()).err
     lock.close()
-    ws.run("migrate", "--to", postgres.url(), "--as", "reader", code=3)
+    command("migrate", "--to", postgres.url(), "--as", "reader", code=3)
+
+
+def test_a_stray_url_is_not_quoted(postgres, command):
+    refused = command("migrate", "--to", "file", postgres.url(), code=2)
+    assert "--from" in refused.err and PASSWORD not in refused.err
+
+
+def test_purge_reaches_the_file_that_was_left_and_the_way_back_stays_open(ws, postgres, opened, command):
+    url = postgres.url()
+    ws.skill("reader", reads=["Note"])
+    ws.append(creation("a", content="Xanthippe"), creation("b", content="kept"))
+    with ws.connect() as graph, ws.connect("reader") as skill:
+        graph.relate("b", "references", "a", {"as": "Xanthippe"})
+        skill.ack(*skill.inbox())
+    command("migrate", "--to", url)
+    ws.policy(store=url)
+    assert "from 4 records, and from 2 in memory/ontology/graph.jsonl" in command("purge", "--id", "a").out
+    assert [file for file in ws.root.rglob("*") if file.is_file() and b"Xanth" in file.read_bytes()] == []
+    command("migrate", "--to", "file")
+    ws.policy(store="file")
+    with ws.connect("reader") as skill:
+        assert skill.inbox() == []
+    assert ids(opened("file")) == ["b"]
+
+
+def test_purge_names_a_file_with_records_of_its_own_and_leaves_it(ws, postgres, opened, command):
+    url = postgres.url()
+    commit(opened(url), creation("a", content="shared"))
+    ws.append(creation("a", content="local"))
+    original = ws.log.read_bytes()
+    ws.policy(store=url)
+    purged = command("purge", "--id", "a", "--json")
+    assert json.loads(purged.out) == {"id": "a", "records": 2, "file_records": 0}
+    assert "ONTOBUS_STORE=file" in purged.err and ws.log.read_bytes() == original
+
+
+def test_purge_needs_no_workspace_on_this_host(ws, postgres, opened, command, monkeypatch):
+    url = postgres.url()
+    store = opened(url)
+    commit(store, creation("a", content="Xanthippe"), {"op": "delete", "id": "a"})
+    shutil.rmtree(ws.root / "memory")
+    monkeypatch.setenv("ONTOBUS_STORE", url)
+    command("purge", "--id", "a")
+    assert "Xanthippe" not in str(store.read(lambda view: list(view.records())))

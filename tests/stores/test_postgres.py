@@ -152,6 +152,7 @@ def test_tables_of_another_version_are_refused(postgres, opened):
 
 def test_a_role_needs_only_its_own_schema(postgres, opened):
     postgres.sql("CREATE DATABASE plain")
+    postgres.sql("REVOKE TEMPORARY ON DATABASE plain FROM PUBLIC")
     postgres.sql("CREATE ROLE app LOGIN PASSWORD 'p@ss/w%rd'")
     store = opened(postgres.url("crm", user="app", password="p%40ss%2Fw%25rd", database="plain"))
     with pytest.raises(ontobus.StoreUnavailable, match="owner of the database, or of the schema ontobus_crm"):
@@ -160,6 +161,21 @@ def test_a_role_needs_only_its_own_schema(postgres, opened):
     commit(store, creation("a", content="needle"), creation("b", content="hay"))
     assert store.read(lambda view: [entity["id"] for entity in view.with_words(["eedl"])]) == ["a"]
     assert postgres.sql("SELECT 1 FROM pg_extension WHERE extname = 'pg_trgm'", "plain") == []
+    assert [store.purge("a"), store.purge("b")] == [1, 1]
+
+
+def test_a_role_that_may_only_read_reads_and_makes_nothing(ws, postgres, opened, command):
+    commit(opened(postgres.url("shown")), creation("a", content="x"))
+    postgres.sql(f"CREATE ROLE auditor LOGIN PASSWORD '{PASSWORD}'")
+    ws.policy(store=postgres.url("shown", user="auditor"))
+    assert "permission denied for schema" in command("list", code=7).err
+    postgres.sql("GRANT pg_read_all_data TO auditor")
+    for reading in (["get", "--id", "a"], ["list"], ["export"], ["audit"]):
+        assert "Note" in command(*reading).out
+    assert "permission denied" in command("delete", "--id", "a", code=7).err
+    ws.policy(store=postgres.url("unused", user="auditor"))
+    assert "permission denied" in command("list", code=7).err
+    assert postgres.sql("SELECT to_regnamespace('ontobus_unused')") == [(None,)]
 
 
 def test_commits_are_synced_even_where_the_server_would_not(postgres, opened):
@@ -192,6 +208,15 @@ def test_a_database_that_is_not_unicode_is_refused(postgres, opened):
         "postgresql://admin:SECRET@{host}/postgres?workspace=a;b",
         "postgresql://admin:SECRET@{host}/postgres?connect_timeout=soon",
         "postgresql://admin:SECRET@[::1/postgres",
+        "postgresql://admin%3ASECRET@{host}/postgres",
+        "postgresql://admin%253ASECRET@{host}/postgres",
+        "postgresql://admin;password=SECRET@{host}/postgres",
+        "postgresql://admin@{host}/postgres&password=SECRET",
+        "postgresql://admin@{host}/postgres;Pwd=SECRET",
+        "postgresql://admin@{host}/postgres%3Fpassword%3DSECRET",
+        "postgresql://admin@{host}/postgres?sslmode=require%26password%3DSECRET",
+        "postgresql://{host}/postgres?user=admin:SECRET",
+        "postgresql://{host}/postgres?dbname=postgresql://admin:SECRET%40{host}",
         "mysql://admin:SECRET@{host}/postgres",
     ],
 )
@@ -202,12 +227,33 @@ def test_no_error_holds_the_password(ws, postgres, url):
     assert "SECRET" not in "".join(traceback.format_exception(raised.value))
 
 
-def test_the_environment_overrides_the_policy_and_no_file_is_written(ws, postgres, opened):
+def test_a_host_may_have_any_form_but_that_of_a_login(opened):
+    """Nothing connects before first use."""
+    for host in [
+        "db-1.example.com",
+        "10.0.0.1:6432",
+        "[::1]",
+        "[fe80::1%25eth0]",
+        "a,b:1",
+        "%2Frun%2Fa:1",
+        "",
+    ]:
+        assert opened(f"postgresql://me%40corp:password=x@{host}/db").location.startswith(
+            "postgresql://me@corp@"
+        )
+    with pytest.raises(ontobus.InvalidInput):
+        opened("postgresql://admin%3ASECRET%40localhost/db")
+
+
+def test_the_environment_overrides_the_policy_and_no_file_is_written(
+    ws, postgres, opened, command, monkeypatch
+):
     ws.policy(store=postgres.url(password="wrong-" + PASSWORD))
-    refused = ws.run("list", code=7)
-    assert "authentication failed" in refused.stderr and PASSWORD not in refused.stderr
+    refused = command("list", code=7)
+    assert "authentication failed" in refused.err and PASSWORD not in refused.err
     url = postgres.url()
-    ws.run("create", "-t", "Note", "-p", {"content": "x"}, "--id", "a", env={"ONTOBUS_STORE": url})
+    monkeypatch.setenv("ONTOBUS_STORE", url)
+    command("create", "-t", "Note", "-p", '{"content": "x"}', "--id", "a")
     assert ids(opened(url)) == ["a"]
     assert not ws.log.exists()
 
@@ -240,14 +286,14 @@ def test_hosts_that_disagree_are_named_until_they_agree(ws, tmp_path, postgres, 
     assert here.host_findings(Workspace(ws.root)) == []
 
 
-def test_doctor_tells_of_writes_to_the_file_that_was_left(ws, postgres, opened):
+def test_doctor_tells_of_writes_to_the_file_that_was_left(ws, postgres, opened, command):
     url = postgres.url()
     ws.append(creation("before", content="x"))
     migrate(opened("file"), opened(url), quietly)
     assert opened(url).host_findings(Workspace(ws.root)) == []
     ws.policy(store=url)
     ws.append(creation("after", content="x"))
-    assert "log-left-behind" in [one["rule"] for one in ws.json("doctor", "--json", code=1)["findings"]]
+    assert "log-left-behind" in command("doctor", code=1).out
 
 
 def test_the_trail_is_bounded_and_a_flood_pushes_out_nobody_else(postgres, opened, monkeypatch):
@@ -262,15 +308,17 @@ def test_the_trail_is_bounded_and_a_flood_pushes_out_nobody_else(postgres, opene
 
 
 def test_purge_leaves_no_value_in_any_table_file(postgres, opened):
-    store = opened(postgres.url())
+    postgres.sql("CREATE DATABASE erased")
+    ((folder,),) = postgres.sql("SELECT oid FROM pg_database WHERE datname = 'erased'")
+    store = opened(postgres.url(database="erased"))
     commit(store, *(creation(f"e{number}", name=f"Name{number}") for number in range(9)))
     commit(store, creation("p", name="Xanthippe"))
     assert store.read(lambda view: [*view.with_words(["xanth"]), *view.having("name", "Xanthippe")])
 
     def holders():
-        postgres.sql("ANALYZE")
+        postgres.sql("ANALYZE", "erased")
         postgres.sql("CHECKPOINT")
-        files = postgres.data.glob("base/5/*")
+        files = postgres.data.glob(f"base/{folder}/*")
         return [file for file in files if b"xanthippe" in file.read_bytes().lower()]
 
     assert holders()
@@ -283,6 +331,8 @@ def test_look_ups_and_commits_read_few_rows_of_a_large_graph(postgres, opened, a
     """By the server's own count, with the plans that it made while the tables were nearly empty."""
     store = opened(postgres.url())
     database = store.database
+    tables = "SELECT format('%I.%I', schemaname, tablename) FROM pg_tables WHERE schemaname = current_schema"
+    analyse = "ANALYZE " + ", ".join(name for (name,) in store.read(lambda view: database.rows(tables)))
     counting = """SELECT sum(pg_stat_get_xact_tuples_returned(oid)) FROM pg_class
         WHERE relnamespace = to_regnamespace(current_schema)"""
 
@@ -324,13 +374,13 @@ def test_look_ups_and_commits_read_few_rows_of_a_large_graph(postgres, opened, a
 
     store.write(lambda view: (add(range(5)) + logged(creation("rare", "Rare"), back), None))
     if analysed == "when small":
-        postgres.sql("ANALYZE")
+        postgres.sql(analyse)
     for number in range(5, 15):
         use(number)
     store.write(lambda view: (add(range(100, 1100)), None))
     store.read(questions["inbox"])
     if analysed == "when full":
-        postgres.sql("ANALYZE")
+        postgres.sql(analyse)
     costs = use(15)
     assert {name: cost for name, cost in costs.items() if not 0 <= cost < 200} == {}
     assert rows_read(lambda view: list(view.entities())) > 1000

@@ -5,7 +5,7 @@ as it is. After an interruption, or more writes to the source, run it again: it 
 """
 
 import sys
-from argparse import ArgumentParser, Namespace
+from argparse import SUPPRESS, ArgumentParser, Namespace
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 
@@ -29,10 +29,16 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--from", dest="source", metavar="URL", help="default: the store in use; if that is the target, file"
     )
+    # argparse would quote a stray URL, password and all.
+    parser.add_argument("stray", nargs="*", help=SUPPRESS)
     options.add_json(parser)
 
 
 def run(args: Namespace) -> None:
+    if args.stray:
+        raise InvalidInput(
+            "migrate takes a URL only after --to or --from", fix="name the source with --from URL"
+        )
     workspace = caller.operator_workspace(args)
     with (
         closing(store_at(workspace, args.target, progress=progress_bar)) as target,

@@ -12,6 +12,15 @@ from ontobus.support.jsontext import digest
 _URL = r"(?s)\w+://(?P<login>[^@/?:]*(?::[^@/]*)?@)?(?P<place>[^@?]*)(?:\?(?P<query>[^@]*))?"
 _WORKSPACE = r"[A-Za-z0-9_-]{1,55}"
 """With our prefix, that fills PostgreSQL's 63 bytes for a name."""
+_STRAY_PASSWORD = r"(?i)(?:password|passwd|pwd)\s*(?:[=:]|%3[AD])"
+_SHAPES = {
+    "port": r"[0-9,]*",
+    "user": r"(?:(?!%3[Aa])[^:])*",
+    # A socket's path, an IPv6 address, or a name.
+    "host": r"(?:(?>[/@][^,]*|[0-9A-Fa-f]*:[0-9A-Fa-f]*:[0-9A-Fa-f:.]*(?:%\w+)?|[\w.-]*)(?:,|$))*",
+    "dbname": r"(?:(?!://).)*",
+}
+"""Messages show these parts, so none may have swallowed a USER:PASSWORD that was encoded as a whole."""
 _DEFAULTS = {
     "connect_timeout": "10",
     "fallback_application_name": "ontobus",
@@ -61,8 +70,12 @@ def _parameters(url: str) -> dict[str, str]:
         given = {name: str(value) for name, value in conninfo_to_dict(url).items()}
     except (ProgrammingError, UnicodeError):
         raise _unreadable() from None
-    if not re.fullmatch("[0-9,]*", given.get("port", "")):
-        raise _unreadable()
+    for name, value in given.items():
+        # After a wrong separator a password is part of another value, which libpq or the server may quote.
+        if not name.endswith("password") and re.search(_STRAY_PASSWORD, value):
+            raise _unreadable()
+        if name in _SHAPES and not re.fullmatch(_SHAPES[name], value):
+            raise _unreadable()
     return given
 
 

@@ -3,7 +3,10 @@
 import os
 import socket
 import time
+from contextlib import suppress
 from pathlib import Path
+
+from psycopg.errors import InsufficientPrivilege
 
 from ontobus.graph.tables.database import Database, load
 from ontobus.support import limits
@@ -38,8 +41,10 @@ class Host:
         """Asks the server only after an edit, or once an hour."""
         state = time.time() // _HOUR, [signature(file) for file in self._files.values()]
         if state != self._noted:
-            if database.rows(_NOTE, [self._name, compact(self._fingerprints())] * 2):
-                database.run(f"DELETE FROM hosts WHERE {_IS_GONE}")
+            # A role that may only read still gets its answers.
+            with suppress(InsufficientPrivilege):
+                if database.rows(_NOTE, [self._name, compact(self._fingerprints())] * 2):
+                    database.run(f"DELETE FROM hosts WHERE {_IS_GONE}")
             self._noted = state
 
     def disagreements(self, database: Database) -> list[Finding]:

@@ -55,7 +55,9 @@ def derived_tables() -> list[str]:
 
 
 def _version(link: Link) -> int:
-    return int(link.cursor.execute("SELECT coalesce(max(number), 0) FROM version").fetchall()[0][0])
+    # Named in full: on the search path, a schema that the role may not use would seem absent.
+    sql = f'SELECT coalesce(max(number), 0) FROM "{link.address.schema}".version'
+    return int(link.cursor.execute(sql).fetchall()[0][0])
 
 
 def _create(link: Link) -> None:

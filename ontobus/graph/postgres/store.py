@@ -22,8 +22,9 @@ from ontobus.support.jsontext import Json
 from ontobus.support.locks import lock_patience
 from ontobus.support.workspace import Workspace
 
+# Not a temporary table, which takes a right on the whole database.
 _SET_ASIDE = """LOCK records;
-    CREATE TEMPORARY TABLE former ON COMMIT DROP AS SELECT seq, id, body FROM records;
+    CREATE UNLOGGED TABLE former AS SELECT seq, id, body FROM records;
     CREATE INDEX ON former (seq)"""
 _FORMER = "SELECT seq, id, body FROM former WHERE seq > ? ORDER BY seq LIMIT ?"
 
@@ -135,4 +136,5 @@ class PostgresStore(Store):
             for _, record_id, body in paged(self.database, _FORMER)
         )
         project(self.database, (Logged(record, encode(record)) for record in records))
+        self._link.send("DROP TABLE former")
         self.database.announce()
