@@ -11,20 +11,24 @@ import json
 import os
 import random
 import signal
-import statistics
 import subprocess
 import sys
 import tempfile
 import threading
 import time
 from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager, nullcontext, suppress
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 
 import ontobus
+from benchmarks import data
+from benchmarks.harness import command_ms, in_turn, seconds, show
 from ontobus.graph.migration import migrate
 from ontobus.graph.stores import store_at
+from ontobus.graph.tables.view import StoredView
 from ontobus.support.workspace import Workspace
 from tests.stores.server import Server
 
@@ -70,30 +74,30 @@ with ontobus.connect("mail") as skill, open(f"{name}.done", "ab", buffering=0) a
         done.write(b".")
         time.sleep(pause)
 """
-WATCH = [sys.executable, "-m", "ontobus", "watch"]
+ONTOBUS = [sys.executable, "-m", "ontobus"]
+WATCH = [*ONTOBUS, "watch"]
 
 
-def make_host(root, url):
+def make_host(root: Path, url: str) -> Path:
     for path, text in (SKILLS | {"ontobus.yaml": f"store: {url}\n"}).items():
-        (root / path).parent.mkdir(parents=True, exist_ok=True)
-        (root / path).write_text(text)
+        data.write(root, path, text)
     return root
 
 
 class Process:
     """A command on one host, with its children."""
 
-    def __init__(self, command, host):
+    def __init__(self, command: list[str], host: Path) -> None:
         self._command, self._host = command, host
         self.start()
 
-    def start(self):
+    def start(self) -> None:
         with open(self._host / "stderr", "ab") as errors:
             self.running = subprocess.Popen(
                 self._command, cwd=self._host, stdout=subprocess.DEVNULL, stderr=errors, process_group=0
             )
 
-    def kill(self):
+    def kill(self) -> None:
         if self.running.poll() is None:
             with suppress(ProcessLookupError):
                 os.killpg(self.running.pid, signal.SIGKILL)
@@ -101,7 +105,7 @@ class Process:
 
 
 @contextmanager
-def running(commands_and_hosts):
+def running(commands_and_hosts: Sequence[tuple[list[str], Path]]) -> Iterator[list[Process]]:
     processes = [Process(*pair) for pair in commands_and_hosts]
     try:
         yield processes
@@ -110,11 +114,20 @@ def running(commands_and_hosts):
             process.kill()
 
 
-def writer(name, count, pause=0):
+def writer(name: str, count: int, pause: float = 0) -> list[str]:
     return [sys.executable, "-c", WRITER, name, str(count), str(pause)]
 
 
-def chaos(server, folder, *, commitments=5000, kills=60, seed=8, pause=0.02, seconds=900):
+def chaos(
+    server: Server,
+    folder: Path,
+    *,
+    commitments: int = 5000,
+    kills: int = 60,
+    seed: int = 8,
+    pause: float = 0.02,
+    patience: float = 900,
+) -> dict[str, int]:
     """4 writers and 2 watchers on two hosts. The mishaps are spread over the run by its progress."""
     rng, url = random.Random(seed), server.url()
     hosts = [make_host(folder / name, url) for name in ("one", "two")]
@@ -123,7 +136,7 @@ def chaos(server, folder, *, commitments=5000, kills=60, seed=8, pause=0.02, sec
     # A Commitment and its Task are two entities, so the count of entities measures both kinds of work.
     mishaps = [(rng.uniform(0.05, 0.9), rng.choice(["writer", "watcher"])) for _ in range(kills)]
     mishaps = sorted([*mishaps, (0.3, "crash"), (0.6, "restart")])
-    happened = Counter()
+    happened: Counter[str] = Counter()
     started = time.monotonic()
     with (
         running(writers + [(WATCH, host) for host in hosts]) as processes,
@@ -131,7 +144,7 @@ def chaos(server, folder, *, commitments=5000, kills=60, seed=8, pause=0.02, sec
     ):
         while (done := store.read(lambda view: view.counts()[0]) / (8 * each)) < 1 or mishaps:
             has_failed = any(process.running.poll() for process in processes)
-            is_late = time.monotonic() - started > seconds
+            is_late = time.monotonic() - started > patience
             assert not has_failed and not is_late, [(host / "stderr").read_text() for host in hosts]
             if not mishaps or done < mishaps[0][0]:
                 time.sleep(0.05)
@@ -151,7 +164,7 @@ def chaos(server, folder, *, commitments=5000, kills=60, seed=8, pause=0.02, sec
     return tally(hosts[1]) | dict(happened) | {"seconds": round(time.monotonic() - started)}
 
 
-def tally(host):
+def tally(host: Path) -> dict[str, int]:
     with ontobus.connect(workspace=host) as graph, ontobus.connect("tasks", workspace=host) as tasks:
         commitments = graph.query("Commitment")
         tasks_of = Counter(task.properties["title"] for task in graph.query("Task"))
@@ -164,106 +177,105 @@ def tally(host):
         }
 
 
-def timed(work):
-    started = time.perf_counter()
-    work()
-    return time.perf_counter() - started
+def is_exact(result: dict[str, int], commitments: int) -> bool:
+    faults = [result[name] for name in ("without exactly one task", "untracked", "pending")]
+    return result["commitments"] == result["tasks"] == commitments and not any(faults)
 
 
-def median_ms(work, times=200):
-    work()
-    return f"{statistics.median(timed(work) for _ in range(times)) * 1000:.2f} ms"
+def median(measure: Callable[[], float], rounds: int) -> float:
+    return in_turn(rounds, only=measure)["only"]
 
 
-def commit_rate(hosts, count):
-    """One writer process a host. The records' own times leave the start of Python out."""
-    with running([(writer(f"w{number}", count), host) for number, host in enumerate(hosts)]) as processes:
-        assert not any(process.running.wait() for process in processes)
-    created = []
-    for host in set(hosts):
+def per_second(hosts: set[Path], type_name: str) -> float:
+    """By the entities' own times, which leave the start of Python out."""
+    times = []
+    for host in hosts:
         with ontobus.connect(workspace=host) as graph:
-            created += [entity.created for entity in graph.query("Commitment")]
-    return per_second(created)
+            times += [datetime.fromisoformat(str(entity.created)) for entity in graph.query(type_name)]
+    return len(times) / (max(times) - min(times)).total_seconds()
 
 
-def per_second(times):
-    span = datetime.fromisoformat(max(times)) - datetime.fromisoformat(min(times))
-    return f"{len(times) / span.total_seconds():,.0f}/s"
+def commit_rate(hosts: list[Path], commits: int = 2000) -> float:
+    """One writer process a host."""
+    writers = [(writer(f"w{number}", commits // len(hosts)), host) for number, host in enumerate(hosts)]
+    with running(writers) as processes:
+        assert not any(process.running.wait() for process in processes)
+    return per_second(set(hosts), "Commitment")
 
 
-def latency(host, times=100):
+def latency_ms(host: Path, url: str) -> float:
     """From the start of a Commitment's commit until another connection is told of its Task."""
-    taken, woken = [], threading.Event()
-    url = (host / "ontobus.yaml").read_text().split()[1]
+    woken = threading.Event()
+
+    def promise_and_wait() -> None:
+        promise = mail.create("Commitment", {"description": "Call back"}).id
+        while not store.read(lambda view: view.relations(promise, "incoming")):
+            assert woken.wait(60)
+            woken.clear()
+
+    def when_idle() -> float:
+        time.sleep(0.02)
+        return 1000 * seconds(promise_and_wait)
+
     with (
         running([(WATCH, host)]),
         ontobus.connect("mail", workspace=host) as mail,
         closing(store_at(Workspace(host), url)) as store,
         store.on_change(woken.set),
     ):
-        for _ in range(times):
-            started = time.perf_counter()
-            promise = mail.create("Commitment", {"description": "Call back"}).id
-            while not store.read(lambda view: view.relations(promise, "incoming")):  # noqa: B023
-                assert woken.wait(60)
-                woken.clear()
-            taken.append(time.perf_counter() - started)
-            time.sleep(0.02)
-    return f"{statistics.median(taken) * 1000:.1f} ms"
+        return median(when_idle, 100)
 
 
-def write_rates(server, folder):
-    def host(name):
+def write_rates(server: Server, folder: Path) -> None:
+    def host(name: str) -> Path:
         return make_host(folder / name, server.url(name))
 
-    yield "commits, 1 writer", commit_rate([host("single")], 3000)
-    yield "commits, 4 writers in one workspace", commit_rate([host("shared")] * 4, 1250)
-    yield "commits, 4 writers in 4 workspaces", commit_rate([host(f"own{n}") for n in range(4)], 1250)
-    subprocess.run([*WATCH, "--once"], cwd=folder / "shared", check=True, capture_output=True)
-    with ontobus.connect(workspace=folder / "shared") as graph:
-        yield "deliveries from a backlog", per_second([task.created for task in graph.query("Task")])
-    yield "Commitment to Task, median", latency(host("idle"))
+    shared = host("shared")
+    show("Commits of one `create`, 1 writer", commit_rate([host("single")]), "a second")
+    show("4 writers in one workspace", commit_rate([shared] * 4), "a second")
+    show("4 writers in 4 workspaces", commit_rate([host(f"own{n}") for n in range(4)]), "a second")
+    subprocess.run([*WATCH, "--once"], cwd=shared, check=True, capture_output=True)
+    show("Deliveries from a backlog", per_second({shared}, "Task"), "a second")
+    show("From a Commitment to its Task, median", latency_ms(host("idle"), server.url("idle")), "ms")
 
 
-def read_rates(server, folder, size):
-    url = server.url()
-    host = make_host(folder / "large", url)
-    with open(Workspace(host).log, "w") as log:
-        for number in range(size):
-            properties = {"content": f"note {number:07} on the plan", "batch": number // 10}
-            entity = {"id": f"n{number}", "type": "Note", "properties": properties}
-            link = {"from": f"n{number}", "rel": "references", "to": f"n{number // 2}", "properties": {}}
-            print(
-                json.dumps({"op": "create", "entity": entity}),
-                json.dumps({"op": "relate", **link}),
-                sep="\n",
-                file=log,
-            )
+def read_rates(server: Server, folder: Path, size: int) -> None:
+    url, host = server.url(), data.workspace(folder / "large", size)
+    data.write(host, "ontobus.yaml", f"store: {url}\n")
     with closing(store_at(Workspace(host), "file")) as file, closing(store_at(Workspace(host), url)) as store:
-        records = file.read(lambda view: view.head())
-        taken = timed(lambda: migrate(file, store, lambda *_: nullcontext(lambda done: None)))
-        yield f"migrate, {records:,} records, verified", f"{taken:.1f} s"
-        with ontobus.connect(workspace=host) as graph:
-            yield "first query on a property", f"{timed(lambda: graph.query('Note', {'batch': 7})):.1f} s"
-            yield "first search", f"{timed(lambda: graph.search('0000777')):.1f} s"
-            yield "get", median_ms(lambda: graph.get("n777"))
-            yield "query, 10 results", median_ms(lambda: graph.query("Note", {"batch": 7}))
-            yield "related, 3 results", median_ms(lambda: graph.related("n777", direction="both"))
-            yield "search, 1 result", median_ms(lambda: graph.search("0000777"))
-            yield "create", median_ms(lambda: graph.create("Note", {"content": "one more", "batch": -1}))
-        get = [*WATCH[:-1], "get", "--id", "n777"]
-        yield (
-            "`ontobus get`",
-            median_ms(lambda: subprocess.run(get, cwd=host, check=True, capture_output=True), 10),
-        )
-        yield "purge", f"{timed(lambda: store.purge('n777')):.1f} s"
+        records = file.read(StoredView.head)
+        taken = seconds(lambda: migrate(file, store, lambda *_: nullcontext(lambda done: None)))
+        show(f"`migrate` of {records:,} records, with verification", taken, "s")
+        look_ups(host, size // 3)
+        show("`purge`", seconds(lambda: store.purge(data.task_id(0))), "s")
 
 
-def main():
+def look_ups(host: Path, number: int) -> None:
+    task, properties = data.task_id(number), data.task_properties(number)
+    with ontobus.connect(workspace=host) as graph:
+        query = partial(graph.query, "Task", {"title": properties["title"]})
+        search = partial(graph.search, str(number))
+        related = partial(graph.related, task, direction="both")
+        show("The first query on a property", seconds(query), "s")
+        show("The first search", seconds(search), "s")
+        calls: dict[str, Callable[[], object]] = {
+            "`get`": partial(graph.get, task),
+            f"`query` by a property, {len(query())} found": query,
+            f"`related`, {len(related())} found": related,
+            f"`search`, {len(search())} found": search,
+            "`create`, with both indexes to keep up": partial(graph.create, "Task", properties),
+        }
+        for name, call in calls.items():
+            show(f"{name}, median", 1000 * median(partial(seconds, call), 200), "ms")
+    get = partial(command_ms, [*ONTOBUS, "get", "--id", task], host)
+    show("`ontobus get`, a new process, median", median(get, 7), "ms")
+
+
+def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("what", choices=["chaos", "rates"])
     parser.add_argument("--seed", type=int, default=8)
-    parser.add_argument("--entities", type=int, default=100_000, help="the size of the graph that is read")
+    parser.add_argument("--entities", type=int, default=50_000, help="the size of the graph that is read")
     args = parser.parse_args()
     for name in [name for name in os.environ if name.startswith("ONTOBUS_")]:
         del os.environ[name]
@@ -272,16 +284,10 @@ def main():
             result = chaos(server, Path(scratch), seed=args.seed)
             print(json.dumps(result, indent=2))
             return int(not is_exact(result, 5000))
-        for rates in (write_rates(server, Path(scratch)), read_rates(server, Path(scratch), args.entities)):
-            for what, figure in rates:
-                print(f"| {what} | {figure} |", flush=True)
+        write_rates(server, Path(scratch))
+        read_rates(server, Path(scratch), args.entities)
         print("load average: {:.1f}".format(*os.getloadavg()))
     return 0
-
-
-def is_exact(result, commitments):
-    faults = [result[name] for name in ("without exactly one task", "untracked", "pending")]
-    return result["commitments"] == result["tasks"] == commitments and not any(faults)
 
 
 if __name__ == "__main__":
