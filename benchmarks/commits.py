@@ -12,7 +12,7 @@ from benchmarks import data, peers
 from benchmarks.harness import in_turn, seconds, show
 
 _A_ROUND = 2000
-"""Enough that each round pays for indexing, which is done for many commits at once."""
+"""A round leaves the index trailing. The read after it, which catches the index up, is timed apart."""
 
 
 def _rate(commit: Callable[[dict[str, object]], object]) -> float:
@@ -37,6 +37,9 @@ def commits(scratch: Path) -> None:
                     for number in range(start, start + 100):
                         tx.create("Task", data.task_properties(number))
 
+        def indexing() -> float:
+            return seconds(lambda: skill.get(data.task_id(0)))
+
         others = {
             "persist-queue": peers.queue(scratch / "queue").put,
             "eventsourcing": lambda properties: source.save(peers.Stored(properties)),
@@ -48,11 +51,18 @@ def commits(scratch: Path) -> None:
             9,
             floor=partial(_rate, append),
             single=partial(_rate, partial(skill.create, "Task")),
+            single_indexing=lambda: indexing() / _A_ROUND,
             hundreds=lambda: _A_ROUND * 3 / seconds(hundreds),
+            hundreds_indexing=lambda: indexing() / (_A_ROUND * 3),
             **{name: partial(_rate, commit) for name, commit in others.items()},
         )
     against = ("floor", medians["floor"])
-    show("single durable commits", medians["single"], "/s", against, at_least=0.55)
+    for work, name, target in (
+        ("single durable commits", "single", 0.55),
+        ("transactions of 100 creates, in entities", "hundreds", 4),
+    ):
+        show(f"{work}, in a burst", medians[name], "/s", against, at_least=target)
+        sustained = 1 / (1 / medians[name] + medians[f"{name}_indexing"])
+        show(f"{work}, with their indexing", sustained, "/s", against, at_least=target)
     for name in others:
-        show(f"(the same by {name})", medians[name], "/s", against)
-    show("transactions of 100 creates, in entities", medians["hundreds"], "/s", against, at_least=4)
+        show(f"(single commits by {name})", medians[name], "/s", against)

@@ -7,7 +7,7 @@ from ontobus.bus.guard import Guard
 from ontobus.bus.inbox import Inbox, already_acknowledged, check_hops
 from ontobus.bus.steps import Steps, changed_since
 from ontobus.graph.draft import Draft
-from ontobus.graph.model import View, now, version_of
+from ontobus.graph.model import EntityData, View, now, version_of
 from ontobus.graph.operations import Operation
 from ontobus.graph.records import Author, Logged, subject_of, transaction
 from ontobus.graph.schema import Schema, Violation, check_changes
@@ -52,6 +52,8 @@ class Committer:
         self, view: StoredView, requests: list[Request]
     ) -> tuple[list[Logged], list[Json | OntobusError]]:
         group = Draft(view) if len(requests) > 1 else None
+        if group:
+            group.preload(_named_entities(view, requests))
         acknowledged: set[str] = set()
         records: list[Logged] = []
         outcomes: list[Json | OntobusError] = []
@@ -77,6 +79,8 @@ class Committer:
         for event_id in acknowledged.intersection(request.ack):
             raise already_acknowledged(self._inbox().skill, event_id)
         steps = Steps(self._guard, self._schema, before, timestamp)
+        if before is view and len(request.operations) > 1:
+            steps.draft.preload(_named_entities(view, [request]))
         self._check_reads(steps.draft, request)
         steps.take(request.operations)
         for claimed in request.claims:
@@ -140,6 +144,10 @@ class Committer:
     def _may_see(self, draft: Draft, entity_id: str) -> bool:
         entity = draft.get(entity_id) or draft.prior(entity_id)
         return entity is None or self._guard.sees(entity["type"])
+
+
+def _named_entities(view: StoredView, requests: list[Request]) -> dict[str, EntityData | None]:
+    return view.get_many(step.id for request in requests for step in request.operations if step.id)
 
 
 def _refusal(violations: list[Violation], steps: Steps) -> SchemaViolation:

@@ -27,6 +27,10 @@ class Draft:
             self._prior[entity_id] = self.before.get(entity_id)
         return self._prior[entity_id]
 
+    def preload(self, priors: dict[str, EntityData | None]) -> None:
+        """What `before` holds for these ids, fetched in bulk."""
+        self._prior |= priors
+
     def put(self, entity: EntityData, *, fresh_id: bool = False) -> None:
         """`fresh_id` says that the id was just drawn at random, which saves looking it up."""
         self.changed[entity["id"]] = entity

@@ -18,7 +18,8 @@ from ontobus.support.locks import FileLock
 from ontobus.support.version import __version__
 
 _VERSION = f"{TABLES_VERSION} {__version__}"
-_WORTH_SHOWING_BYTES = 4 << 20
+_WORTH_CACHING_BYTES = 1 << 20
+_WORTH_SHOWING_BYTES = 8 << 20
 
 
 class State(NamedTuple):
@@ -52,6 +53,7 @@ class Index(SqliteFile):
         self._log_file = log
         self._progress = progress
         self._is_locked = False
+        self._is_in_doubt = False
 
     @contextmanager
     def locked(self, *, to_write: bool = False) -> Iterator[None]:
@@ -68,6 +70,7 @@ class Index(SqliteFile):
                 self.lock.release()
 
     def make_current(self) -> None:
+        self._is_in_doubt = False
         signature = self._log_file.signature()
         if signature is None and self.state.size:
             self._log_file.await_quiet()
@@ -102,8 +105,15 @@ class Index(SqliteFile):
         )
 
     def settle(self, about: str | None) -> None:
-        if self.unindexed and (about is None or about in self.unindexed):
+        is_in_doubt, self._is_in_doubt = self._is_in_doubt, False
+        if (is_in_doubt and not self.is_open()) or (
+            self.unindexed and (about is None or about in self.unindexed)
+        ):
             self.catch_up()
+
+    def check_before_use(self) -> None:
+        """Many writes look nothing up, and need not know whether the index is still there."""
+        self._is_in_doubt = True
 
     @contextmanager
     def upkeep(self) -> Iterator[None]:
@@ -199,6 +209,8 @@ class Index(SqliteFile):
             self._save(known._replace(signature=now.signature))
             return
         reading = Reading(recoded or file, known.resume, end, known.line)
+        if known.size and end - known.resume > _WORTH_CACHING_BYTES:
+            self.run("PRAGMA cache_size = -32768")
         with self._shown(end - known.resume) as done:
             project(self, reading, done and (lambda position: done(position - known.resume)))
         has_problems = bool(reading.problems)

@@ -23,7 +23,7 @@ from ontobus.support.locks import FileLock
 from ontobus.support.workspace import Workspace
 
 _TRIES = 4
-_MOST_UNINDEXED_BYTES = 1 << 20
+_MOST_UNINDEXED_BYTES = 4 << 20
 """Indexing many commits at once is far cheaper than indexing each."""
 
 _indexes: WeakSet[Index] = WeakSet()
@@ -120,12 +120,8 @@ class LogStore(Store):
 
     def _catch_up(self) -> Stamp:
         last, signature = self._last_commit, self.log.signature()
-        if (
-            last
-            and last.signature == signature
-            and last.size - self.index.state.size < _MOST_UNINDEXED_BYTES
-            and self.index.is_open()
-        ):
+        if last and last.signature == signature and last.size - self.index.state.size < _MOST_UNINDEXED_BYTES:
+            self.index.check_before_use()
             return last
         self.index.catch_up()
         if self.index.state.is_wide or self.index.state.has_problems:

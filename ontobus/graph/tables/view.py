@@ -27,6 +27,15 @@ class StoredView:
         rows = self._rows("SELECT doc FROM entities WHERE id = ?", key(entity_id), about=entity_id)
         return load(rows[0][0]) if rows else None
 
+    def get_many(self, entity_ids: Iterable[str]) -> dict[str, EntityData | None]:
+        found: dict[str, EntityData | None] = dict.fromkeys(entity_ids)
+        for entity_id in found:
+            self._database.settle(entity_id)
+        for (doc,) in rows_among(self._database, "SELECT doc FROM entities WHERE id IN (*)", map(key, found)):
+            entity = load(doc)
+            found[entity["id"]] = entity
+        return found
+
     def entities(self, type_name: str | None = None) -> Iterator[EntityData]:
         if type_name is None:
             return self._docs("SELECT seq, doc FROM entities WHERE seq > ? ORDER BY seq LIMIT ?")
