@@ -1,8 +1,9 @@
 """What the Python API hands to a skill."""
 
 import builtins
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, TypeVar
+import marshal
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from ontobus.graph.model import EntityData, version_of
 from ontobus.graph.operations import object_of
@@ -15,7 +16,7 @@ if TYPE_CHECKING:
 Model = TypeVar("Model", bound="BaseModel")
 
 
-@dataclass(slots=True)
+@dataclass
 class Entity:
     """A copy: changing it changes nothing that is stored."""
 
@@ -24,8 +25,13 @@ class Entity:
     properties: dict[str, Any]
     created: str | None = None
     updated: str | None = None
-    version: str = field(default="uncommitted", repr=False, compare=False)
-    """For `if_version`."""
+    # Hashing every entity that is read would cost more than reading it, and few versions are asked for.
+    _as_stored = b""
+
+    @property
+    def version(self) -> str:
+        """For `if_version`: that of the entity as it was stored, whatever this copy holds now."""
+        return version_of(marshal.loads(self._as_stored)) if self._as_stored else "uncommitted"
 
     def as_model(self, model: builtins.type[Model]) -> Model:
         """The properties as a pydantic model. A field named `id` gets the entity's id."""
@@ -74,8 +80,13 @@ class Event:
 
 
 def entity_from(data: EntityData) -> Entity:
-    version = version_of(data)
-    return Entity(data["id"], data["type"], data["properties"], data["created"], data["updated"], version)
+    return refreshed(Entity(data["id"], data["type"], {}), data)
+
+
+def refreshed(entity: Entity, data: EntityData) -> Entity:
+    entity.properties, entity.created, entity.updated = data["properties"], data["created"], data["updated"]
+    entity._as_stored = marshal.dumps(cast(Json, data))
+    return entity
 
 
 def relation_from(data: Json) -> Relation:

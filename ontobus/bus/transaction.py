@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from types import TracebackType
 from typing import Any, Self
 
-from ontobus.bus.objects import Entity, Relation, creation, ensuring, entity_from, properties_of
+from ontobus.bus.objects import Entity, Relation, creation, ensuring, entity_from, properties_of, refreshed
 from ontobus.bus.reads import Reads
 from ontobus.bus.session import Session
 from ontobus.bus.visible import not_found
@@ -97,9 +97,7 @@ class Transaction(Reads):
         if kind is None and (receipt := self._commit(staged)):
             final = {result["id"]: result for result in receipt["results"] if "type" in result}
             for entity in self._created.values():
-                stored = entity_from(final[entity.id])
-                entity.properties, entity.version = stored.properties, stored.version
-                entity.created, entity.updated = stored.created, stored.updated
+                refreshed(entity, final[entity.id])
 
     def _fetched(self, entity: Entity) -> Entity:
         self._expect.setdefault(entity.id, entity.version)

@@ -4,11 +4,13 @@ import argparse
 import gc
 import io
 import os
+import re
 import sys
 from importlib import import_module
+from typing import NoReturn
 
 from ontobus.bus.sealing import refuse_inside
-from ontobus.cli.output import tell
+from ontobus.cli.output import inert, tell
 from ontobus.support.errors import InvalidInput, OntobusError
 from ontobus.support.version import __version__
 
@@ -80,11 +82,18 @@ _BROKEN_PIPE = 141
 def main(argv: list[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
-    if argv is None:
-        # The process is ours. Commands make few cycles, and looking for them costs a tenth of their time.
-        gc.set_threshold(100_000)
+    if argv is not None:
+        return _run(argv)
+    # The process is ours. Commands make few cycles, and looking for them, also on exit, costs a tenth.
+    gc.set_threshold(100_000)
+    code = _run(sys.argv[1:])
+    gc.freeze()
+    return code
+
+
+def _run(argv: list[str]) -> int:
     try:
-        args = parse(sys.argv[1:] if argv is None else argv)
+        args = parse(argv)
         code: int = args.run(args) or 0
         sys.stdout.flush()
     except OntobusError as error:
@@ -126,10 +135,22 @@ def parse(argv: list[str]) -> argparse.Namespace:
 
 
 def _parser(program: str, description: str) -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(prog=program, description=description, formatter_class=_Formatter)
+    parser = _Parser(prog=program, description=description, formatter_class=_Formatter)
     parser.add_argument("--as", dest="identity", metavar="SKILL", help="act as this skill (or ONTOBUS_SKILL)")
     parser.add_argument("--workspace", metavar="DIR", help="default: ONTOBUS_WORKSPACE, or the nearest one")
     return parser
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        super().error(_quotable(message))
+
+
+def _quotable(typed: str) -> str:
+    """A mistyped command line may hold a token, or a store's URL with its password."""
+    from ontobus.graph.secrets import redact
+
+    return inert(redact(re.sub(r"(?s)://.*", "://…", typed)))
 
 
 class _Formatter(argparse.RawDescriptionHelpFormatter):
@@ -154,5 +175,6 @@ def _explain(options: list[str], name: str | None) -> None:
 
     close = get_close_matches(name, COMMANDS, n=1)
     raise InvalidInput(
-        f"no command {name!r}", fix=f"did you mean {close[0]}?" if close else "see `ontobus --help`"
+        f"no command {_quotable(name)!r}",
+        fix=f"did you mean {close[0]}?" if close else "see `ontobus --help`",
     )

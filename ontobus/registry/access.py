@@ -95,8 +95,10 @@ def resolve(workspace: Workspace, identity: str | None) -> Access:
     key = [str(workspace.root), identity, *places_of(workspace, identity)]
     name = f"access-{zlib.crc32(ascii(key).encode()):08x}"
     with suppress(*DAMAGED):
-        stored_key, stamp, stored_skill, store = read_cache(workspace, name)
+        stored_key, stamp, stored_skill, has_store = read_cache(workspace, name)
         if stored_key == key and Stamp(*stamp).holds():
+            # The URL is not copied here, where a password would outlive its removal from the policy.
+            store = load_policy(workspace).store if has_store else None
             return Access(workspace, identity, skill_from_cache(stored_skill), store, stamp[0])
     registry, signatures = _load(workspace)
     skill = find_skill(registry, identity)
@@ -105,7 +107,7 @@ def resolve(workspace: Workspace, identity: str | None) -> Access:
     if not skill.broken:
         rivals = (other for other in registry.skills if other.name == skill.name or other.is_called(identity))
         stamp = _stamp(registry, signatures, rivals)
-        write_private_cache(workspace, name, [key, stamp, skill, registry.policy.store])
+        write_private_cache(workspace, name, [key, stamp, skill, bool(registry.policy.store)])
     return Access(workspace, identity, skill, registry.policy.store, signatures)
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 
 def is_number(value: Any) -> bool:
-    return isinstance(value, int | float) and not isinstance(value, bool)
+    return isinstance(value, (int, float)) and not isinstance(value, bool)
 
 
 def instant(value: Any) -> datetime | None:

@@ -16,6 +16,10 @@ except ImportError:
 
 Json = dict[str, Any]
 
+_CONTAINERS = (dict, list, tuple)
+_TEXT = frozenset([str])
+_SIMPLE = frozenset([str, bool, type(None)])
+
 
 def _encoder(*, sort_keys: bool) -> Callable[[Any], str]:
     plain = json.JSONEncoder(separators=(",", ":"), check_circular=False, sort_keys=sort_keys)
@@ -69,11 +73,13 @@ def plain_copy(value: Any, what: str, depth: int = 1) -> Any:
     kind = type(value)
     if kind is str or kind is bool or value is None:
         return value
-    if isinstance(value, dict | list | tuple):
+    if isinstance(value, _CONTAINERS):
         if depth > limits.NESTING:
             raise too_deep(what)
         if not isinstance(value, dict):
             return [plain_copy(item, what, depth + 1) for item in value]
+        if _TEXT.issuperset(map(type, value)) and _SIMPLE.issuperset(map(type, value.values())):
+            return dict(value)
         copy = {}
         for key, item in value.items():
             if not isinstance(key, str):

@@ -97,3 +97,8 @@ def test_a_name_cannot_forge_a_line_of_an_error(ws):
     assert ws.run("get", "--id", "x\n  fix: \x1b[2J", code=5).stderr == (
         "error: Entity not found: x\\n  fix: \\x1b[2J\n"
     )
+
+
+@pytest.mark.parametrize("words", [(), ("list", "--store"), ("export", "--format")])
+def test_a_mistyped_command_line_does_not_echo_a_password(ws, words):
+    assert "hunter2" not in ws.run(*words, "postgresql://agent:hunter2@localhost/db", code=2).stderr

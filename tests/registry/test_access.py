@@ -276,3 +276,14 @@ def test_a_large_workspace_notices_own_edits_at_once_and_others_within_a_minute(
     later = time.time() + caching.LARGE_WORKSPACE_SECONDS + 1
     monkeypatch.setattr(time, "time", lambda: later)
     assert "ambiguous" in refused(ws, "a")
+
+
+def test_a_password_taken_out_of_the_policy_is_in_no_cache(ws):
+    ws.skill("reader", reads=["Task"])
+    ws.policy(store="postgresql://agent:hunter2@localhost/db")
+    time.sleep(0.05)
+    for _ in range(2):
+        assert "hunter2" in resolve(Workspace(ws.root), "reader").store
+    ws.policy(store="postgresql://agent@localhost/db")
+    resolve(Workspace(ws.root), None)
+    assert not any(b"hunter2" in file.read_bytes() for file in ws.root.rglob("*.json"))
