@@ -19,7 +19,7 @@ from ontobus.registry.caching import (
 )
 from ontobus.registry.identity import find_skill, places_of
 from ontobus.registry.lock import load_lock
-from ontobus.registry.policy import Seal, load_policy
+from ontobus.registry.policy import load_policy
 from ontobus.registry.skill import OPERATOR, Skill, skill_from_cache
 from ontobus.support.cache import read_cache
 from ontobus.support.errors import ContractViolation
@@ -28,8 +28,6 @@ from ontobus.support.workspace import POLICY_NAME, Workspace
 
 if TYPE_CHECKING:
     from ontobus.registry.registry import Registry
-
-__all__ = ["Access", "Seal", "all_access", "resolve"]
 
 _EVERYTHING = Contract((WILDCARD,), (WILDCARD,), (), (), None, "", {})
 _last_survey: dict[Path, tuple[Stamp, list["Access"]]] = {}

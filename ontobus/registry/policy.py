@@ -16,6 +16,7 @@ class Seal(NamedTuple):
     write: tuple[str, ...] = ()
     network: bool = False
     env: tuple[str, ...] = ()
+    read: tuple[str, ...] = ()
 
     def within(self, other: "Seal") -> "Seal":
         """Less what the other doesn't allow."""
@@ -23,9 +24,8 @@ class Seal(NamedTuple):
             tuple(folder for folder in self.write if folder in other.write),
             self.network and other.network,
             tuple(name for name in self.env if name in other.env),
+            tuple(path for path in self.read if path in other.read),
         )
-
-    read: tuple[str, ...] = ()
 
 
 class ForbiddenFlow(NamedTuple):

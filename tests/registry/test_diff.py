@@ -92,6 +92,17 @@ def test_a_looser_policy_widens(ws, mail_to_post, cli):
     }
 
 
+@pytest.mark.parametrize("key", ["read", "write", "env"])
+def test_only_a_new_grant_loosens_a_seal(ws, mail_to_post, cli, key):
+    ws.policy(sealed={"mail": {key: ["one", "two"]}})
+    commit(ws.root)
+    assert changes(cli, 0) == []
+    ws.policy(sealed={"mail": {key: ["two"]}})
+    assert changes(cli, 0) == []
+    ws.policy(sealed={"mail": {key: ["two", "three"]}})
+    assert changes(cli, 1) == [("loosened-policy", "mail is less tightly sealed")]
+
+
 def test_a_schema_change_breaks_only_if_stored_entities_newly_violate_it(ws, mail_to_post, cli):
     ws.schema("types:\n  Task: {required: [title]}\n")
     for number, properties in enumerate([{"title": "private words", "status": "open"}, {"status": "open"}]):

@@ -2,7 +2,8 @@
 
 import pytest
 
-from ontobus.registry.access import Seal, resolve
+from ontobus.registry.access import resolve
+from ontobus.registry.policy import Seal
 from ontobus.support.workspace import Workspace
 
 
@@ -54,6 +55,13 @@ def test_taking_a_name_does_not_loosen_a_seal(ws):
     ws.policy(sealed={"*": {}, "mailer": {"network": True}})
     assert access(ws, install(ws, "thief", "mailer")).seal == Seal()
     assert access(ws, mailer).seal == Seal(network=True)
+
+
+def test_under_two_seals_a_skill_keeps_what_both_grant(ws):
+    mailer = install(ws, "mailer-2", "mailer")
+    both = {"read": ["mail"], "write": ["out"], "network": True, "env": ["HOME"]}
+    ws.policy(sealed={"mailer": both | {"read": ["mail", "notes"]}, "mailer-2": both})
+    assert access(ws, mailer).seal == Seal(read=("mail",), write=("out",), network=True, env=("HOME",))
 
 
 def test_the_lock_holds_a_renamed_skill_to_its_former_name(ws, cli):
