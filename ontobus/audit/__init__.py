@@ -1,1 +1,1 @@
-"""Declared against observed: usage, provenance and the HTML report. Only reads."""
+"""Declared against observed: usage, provenance, health, and the report's data. Only reads."""

@@ -47,6 +47,10 @@ class Rights:
         self.writes.discard(WILDCARD)
         self.updates.pop(WILDCARD, None)
 
+    def kinds(self) -> set[str]:
+        """The types on which it holds any right."""
+        return {*self.reads, *self.writes, *self.updates}
+
     def denies(self, type_name: str) -> bool:
         return WILDCARD in self.denied or type_name.casefold() in self.denied
 

@@ -119,9 +119,8 @@ class MemoryFile:
             self._withheld.setdefault(key, []).extend(withheld)
             self.problems.append((piece.line, _WITHHELD))
         if extras := row.keys() - item.keys() - {"type"}:
-            self._extras[key] = {name: row[name] for name in row if name in extras} | self._extras.get(
-                key, {}
-            )
+            added = {name: row[name] for name in row if name in extras}
+            self._extras[key] = added | self._extras.get(key, {})
         return None
 
     def _entity(self, row: Json) -> tuple[Json, list[Any]]:

@@ -14,6 +14,10 @@ from ontobus.support.workspace import Workspace
 DAMAGED = (TypeError, ValueError, LookupError, AttributeError)
 """What decoding a cache raises when it is valid JSON of the wrong shape."""
 
+LARGE_WORKSPACE_PATHS = 200
+LARGE_WORKSPACE_SECONDS = 60
+"""Past that many paths, a stamp covers only some of them, and lapses after this long."""
+
 T = TypeVar("T")
 
 
@@ -30,10 +34,6 @@ class Stamp(NamedTuple):
             signature(path) == known and (known is not None or not os.path.lexists(path))
             for path, known in self.signatures.items()
         )
-
-
-LARGE_WORKSPACE_PATHS = 200
-LARGE_WORKSPACE_SECONDS = 60
 
 
 def write_private_cache(workspace: Workspace, name: str, value: Any) -> None:

@@ -70,7 +70,7 @@ def dependency_map(
         rights = skill.rights()
         if not wildcards:
             rights.drop_wildcard()
-        kinds = {*rights.reads, *rights.writes, *rights.updates}
+        kinds = rights.kinds()
         for kind in spellings if WILDCARD in kinds else kinds:
             users = types[spellings[kind]]
             if rights.may_change(kind):

@@ -1,4 +1,4 @@
-"""Lists of names in messages."""
+"""Counts and lists of names, for messages."""
 
 from collections.abc import Sequence
 

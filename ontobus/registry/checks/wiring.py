@@ -23,7 +23,7 @@ def check_loose_ends(skills: list[Skill]) -> Iterator[tuple[Skill, Finding]]:
             continue
         rights = skill.rights()
         rights.drop_wildcard()
-        for kind in sorted(_kinds(rights)):
+        for kind in sorted(rights.kinds()):
             name, users = types[kind]
             if not users.writers:
                 key, verb = ("reads", "reads") if kind in rights.reads else ("writes", "updates")
@@ -52,7 +52,7 @@ def check_delivery_cycles(skills: list[Skill]) -> Iterator[tuple[Skill, Finding]
                 edges.setdefault(trigger, []).append(name)
                 by_kind.setdefault(trigger.kind, set()).add(trigger)
     for name, (_, _, rights) in consumers.items():
-        named = _kinds(rights)
+        named = rights.kinds()
         kinds = by_kind if WILDCARD in named else {*named, WILDCARD}
         edges[name] = [one for kind in kinds for one in by_kind.get(kind, ()) if _can_cause(rights, one)]
     for group in strong_components(edges):
@@ -60,12 +60,9 @@ def check_delivery_cycles(skills: list[Skill]) -> Iterator[tuple[Skill, Finding]
         if names:
             skill, contract, rights = consumers[names[0]]
             if cycle := _cycle(names, contract, rights):
-                yield (
-                    skill,
-                    Finding(
-                        "delivery-cycle", cycle[0], contract.path, contract.line_of("subscribes"), cycle[1]
-                    ),
-                )
+                severity, message = cycle
+                line = contract.line_of("subscribes")
+                yield skill, Finding("delivery-cycle", severity, contract.path, line, message)
 
 
 def _cycle(names: list[str], contract: Contract, rights: Rights) -> tuple[Severity, str] | None:
@@ -96,10 +93,6 @@ def _triggers(subscription: Subscription) -> list[_Trigger]:
     return [_Trigger(event, kind, watched if event == "updated" else ()) for event in subscription.events]
 
 
-def _kinds(rights: Rights) -> set[str]:
-    return {*rights.reads, *rights.writes, *rights.updates}
-
-
 def _can_cause(rights: Rights, trigger: _Trigger) -> bool:
     event, subscribed, watched = trigger
 
@@ -112,4 +105,4 @@ def _can_cause(rights: Rights, trigger: _Trigger) -> bool:
         links = event in ("related", "unrelated") and bool(rights.writes) and rights.may_read(kind)
         return links or rights.may_write(kind)
 
-    return any(map(on, _kinds(rights))) if subscribed == WILDCARD else on(subscribed)
+    return any(map(on, rights.kinds())) if subscribed == WILDCARD else on(subscribed)
