@@ -1,7 +1,7 @@
 """From the common options to a workspace, a session or, for the operator, the store itself."""
 
 import os
-from argparse import ArgumentParser, Namespace
+from argparse import Namespace
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
@@ -18,10 +18,6 @@ from ontobus.registry.access import Access, resolve
 from ontobus.support.errors import ContractViolation, InvalidInput, NotFound, OntobusError
 from ontobus.support.jsontext import Json
 from ontobus.support.workspace import Workspace
-
-
-def add_graph_option(parser: ArgumentParser) -> None:
-    parser.add_argument("--graph", "-g", metavar="FILE", help="another log in the workspace (operator only)")
 
 
 def confined(workspace: Workspace, path: str, label: str) -> Path:
@@ -53,9 +49,8 @@ def session(args: Namespace) -> Iterator[Session]:
     with closing(open_session(args.identity, workspace, progress=progress_bar)) as opened:
         try:
             yield opened
-        except OntobusError as error:
-            if isinstance(error, NotFound):
-                _mention(opened.unreadable_lines())
+        except NotFound:
+            _mention(opened.unreadable_lines())
             raise
         _mention(opened.unreadable_lines())
 
@@ -100,7 +95,6 @@ def store_for(workspace: Workspace, access: Access) -> closing[Store]:
 
 def consumers(args: Namespace, names: list[str]) -> tuple[Workspace, Access, list[Access] | None]:
     """The workspace, the caller, and the skills that it asks about: None for all. A skill has only itself."""
-
     workspace = _workspace(args)
     refuse_inside(args.command)
     access = identify(workspace, caller_identity(args.identity))
@@ -121,7 +115,6 @@ def _workspace(args: Namespace) -> Workspace:
 
 
 def require_operator(args: Namespace, workspace: Workspace, what: str) -> Access:
-
     refuse_inside(what)
     access = identify(workspace, caller_identity(args.identity))
     if access.skill is not None:

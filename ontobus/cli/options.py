@@ -3,17 +3,30 @@
 import sys
 from argparse import ArgumentParser
 
-from ontobus.cli.caller import add_graph_option
-from ontobus.graph.operations import object_of
 from ontobus.support import limits
 from ontobus.support.errors import InvalidInput
 from ontobus.support.files import decode, read_text, size_in_words
 from ontobus.support.jsontext import Json, parse_json
 
 
+def add_graph(parser: ArgumentParser) -> None:
+    parser.add_argument("--graph", "-g", metavar="FILE", help="another log in the workspace (operator only)")
+
+
+def add_schema(parser: ArgumentParser) -> None:
+    parser.add_argument("--schema", "-s", metavar="FILE", help="default: memory/ontology/schema.yaml")
+
+
+def add_folders(parser: ArgumentParser) -> None:
+    parser.add_argument("folders", nargs="*", metavar="DIR", help="default: the workspace's skills folders")
+
+
+def add_skills(parser: ArgumentParser) -> None:
+    parser.add_argument("--skill", action="append", default=[], help="only this skill (may be repeated)")
+
+
 def add_id(parser: ArgumentParser) -> None:
     parser.add_argument("--id", required=True, help="the entity's id")
-    add_graph_option(parser)
 
 
 def add_props(parser: ArgumentParser) -> None:
@@ -21,18 +34,20 @@ def add_props(parser: ArgumentParser) -> None:
 
 
 def add_ends(parser: ArgumentParser) -> None:
-    parser.add_argument("--from", dest="source", metavar="ID", required=True)
-    parser.add_argument("--rel", "-r", required=True, help="the relation's name")
-    parser.add_argument("--to", dest="target", metavar="ID", required=True)
-    add_graph_option(parser)
+    parser.add_argument("--from", dest="source", metavar="ID", required=True, help="the relation's subject")
+    parser.add_argument("--rel", "-r", required=True, help="its name, such as has_task")
+    parser.add_argument("--to", dest="target", metavar="ID", required=True, help="its object")
+
+
+def add_narrowing(parser: ArgumentParser) -> None:
+    parser.add_argument("--type", "-t", help="default: every type that the caller may read")
+    parser.add_argument("--limit", type=int, metavar="N", help="print at most this many; default: all")
 
 
 def add_listing(parser: ArgumentParser) -> None:
-    parser.add_argument("--type", "-t", help="default: every type that the caller may read")
-    parser.add_argument("--limit", type=int, metavar="N")
-    parser.add_argument("--offset", type=int, metavar="N", default=0)
-    parser.add_argument("--order", metavar="NAME[:desc]", help="a property, id, created or updated")
-    add_graph_option(parser)
+    add_narrowing(parser)
+    parser.add_argument("--offset", type=int, metavar="N", default=0, help="skip this many first")
+    parser.add_argument("--order", metavar="NAME[:desc]", help="sort by a property, id, created or updated")
 
 
 def add_if_version(parser: ArgumentParser) -> None:
@@ -45,7 +60,16 @@ def add_json(parser: ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print JSON")
 
 
+def add_format(parser: ArgumentParser, *others: str) -> None:
+    parser.add_argument("--format", choices=("text", "json", *others), default="text", help="default: text")
+    parser.add_argument(
+        "--json", dest="format", action="store_const", const="json", help="same as --format json"
+    )
+
+
 def json_object(text: str | None, flag: str) -> Json:
+    from ontobus.graph.operations import object_of  # `scan` shares these options, and needs no graph.
+
     if text is None:
         return {}
     return object_of(parse_json(read_input(text, limits.PLAN_BYTES) if text == "-" else text, flag), flag)

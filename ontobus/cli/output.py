@@ -14,6 +14,11 @@ def inert(text: str) -> str:
     return re.sub(_UNSAFE, lambda found: found[0].encode("unicode_escape").decode(), text)
 
 
+def one_line(text: str) -> str:
+    """A line break inside a name is spelled out, or the name could forge a row."""
+    return text.replace("\n", "\\n")
+
+
 def print_json(value: Any) -> None:
     print(json.dumps(value, indent=2))
 

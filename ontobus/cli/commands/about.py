@@ -2,13 +2,13 @@
 
 from argparse import ArgumentParser, Namespace
 
-from ontobus.cli import caller
+from ontobus.cli import caller, options
 from ontobus.cli.output import print_json, tell
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("name", metavar="ID_OR_NAME", nargs="+")
-    caller.add_graph_option(parser)
+    parser.add_argument("name", metavar="ID_OR_NAME", nargs="+", help="an id, name, title or subject")
+    options.add_graph(parser)
 
 
 def run(args: Namespace) -> None:

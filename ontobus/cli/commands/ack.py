@@ -6,13 +6,14 @@ from contextlib import suppress
 from ontobus.bus.session import Session
 from ontobus.cli import caller, options
 from ontobus.cli.output import print_json, say
+from ontobus.registry.wording import counted
 from ontobus.support.errors import Conflict, InvalidInput
 
 _AT_ONCE = 5000
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("events", metavar="EVENT", nargs="*")
+    parser.add_argument("events", metavar="EVENT", nargs="*", help="the id of an event, as `inbox` prints it")
     parser.add_argument("--all", action="store_true", help="everything in the inbox, seen or not")
     parser.add_argument("--type", "-t", help="with --all, only this type's events")
     options.add_json(parser)
@@ -26,7 +27,7 @@ def run(args: Namespace) -> None:
     if args.json:
         print_json({"acknowledged": done})
     else:
-        say(f"Acknowledged {len(done)} event{'s' * (len(done) != 1)}.")
+        say(f"Acknowledged {counted(len(done), 'event')}.")
 
 
 def _acknowledge(session: Session, events: list[str]) -> list[str]:

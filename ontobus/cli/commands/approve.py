@@ -3,9 +3,9 @@
 Once that file exists, a skill has only the rights and handlers that are both declared and approved.
 """
 
-import argparse
+from argparse import ArgumentParser, Namespace
 
-from ontobus.cli.caller import operator_workspace
+from ontobus.cli import caller, options
 from ontobus.cli.output import print_json, tell
 from ontobus.cli.render.findings import findings_json
 from ontobus.cli.render.lines import show
@@ -15,14 +15,14 @@ from ontobus.registry.registry import load_registry
 from ontobus.registry.wording import counted, some
 
 
-def add_arguments(parser: argparse.ArgumentParser) -> None:
+def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("skills", nargs="*", metavar="SKILL", help="default: every skill with a contract")
     parser.add_argument("--dry-run", action="store_true", help="show the change, and write nothing")
-    parser.add_argument("--json", action="store_true", help="print JSON")
+    options.add_json(parser)
 
 
-def run(args: argparse.Namespace) -> None:
-    workspace = operator_workspace(args)
+def run(args: Namespace) -> None:
+    workspace = caller.operator_workspace(args)
     registry = load_registry(workspace)
     approval = prepare_approval(registry, [named_skill(registry, name) for name in args.skills])
     if not args.dry_run:

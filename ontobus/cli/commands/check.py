@@ -1,7 +1,8 @@
 """Tell whether the set of skills is sound. Exits with 1 on a finding as grave as --fail-on."""
 
-import argparse
+from argparse import ArgumentParser, Namespace
 
+from ontobus.cli import options
 from ontobus.cli.output import print_json
 from ontobus.cli.render.findings import finding_lines, findings_json, github_lines, sarif, tally
 from ontobus.cli.render.lines import show
@@ -11,18 +12,22 @@ from ontobus.registry.registry import collector_paused
 from ontobus.support.workspace import Workspace
 
 
-def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("folders", nargs="*", metavar="DIR", help="default: the workspace's skills folders")
-    parser.add_argument("--fail-on", choices=(*SEVERITIES, "never"), default="error", help="default: error")
+def add_arguments(parser: ArgumentParser) -> None:
+    options.add_folders(parser)
+    parser.add_argument(
+        "--fail-on",
+        choices=(*SEVERITIES, "never"),
+        default="error",
+        help="the least severity that fails; default: error",
+    )
     parser.add_argument(
         "--without", metavar="SKILL", action="append", default=[], help="check as if this skill were removed"
     )
-    parser.add_argument("--format", choices=("text", "json", "github", "sarif"), default="text")
-    parser.add_argument("--json", dest="format", action="store_const", const="json", help="--format json")
+    options.add_format(parser, "github", "sarif")
 
 
 @collector_paused()
-def run(args: argparse.Namespace) -> int:
+def run(args: Namespace) -> int:
     workspace = Workspace.find(args.workspace)
     findings = check_workspace(workspace, args.folders, args.without)
     if args.format == "json":

@@ -7,16 +7,13 @@ from ontobus.cli.output import print_json
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("--type", "-t", required=True)
+    parser.add_argument("--type", "-t", required=True, help="such as Task; see `ontobus schema`")
     options.add_props(parser)
-    parser.add_argument("--id", help="default: a random one")
-    caller.add_graph_option(parser)
+    parser.add_argument("--id", help="the id to give it; default: a random one")
+    options.add_graph(parser)
 
 
 def run(args: Namespace) -> None:
     properties = options.json_object(args.props, "--props")
-    print_json(
-        caller.apply_step(
-            args, {"op": "create", "type": args.type, "properties": properties, "id": args.id or None}
-        )
-    )
+    step = {"op": "create", "type": args.type, "properties": properties, "id": args.id or None}
+    print_json(caller.apply_step(args, step))

@@ -9,6 +9,7 @@ from ontobus.cli.output import say
 def add_arguments(parser: ArgumentParser) -> None:
     options.add_id(parser)
     options.add_if_version(parser)
+    options.add_graph(parser)
 
 
 def run(args: Namespace) -> None:

@@ -3,8 +3,9 @@
 Exits with 1 if a right is wider or something breaks. Nothing is checked out.
 """
 
-import argparse
+from argparse import ArgumentParser, Namespace
 
+from ontobus.cli import options
 from ontobus.cli.output import print_json
 from ontobus.cli.render.findings import finding_lines, findings_json, github_lines, tally
 from ontobus.cli.render.lines import show
@@ -14,13 +15,12 @@ from ontobus.registry.upgrade import changes_since
 from ontobus.support.workspace import Workspace
 
 
-def add_arguments(parser: argparse.ArgumentParser) -> None:
+def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--against", metavar="GIT_REF", required=True, help="a commit, branch or tag")
-    parser.add_argument("--format", choices=("text", "json", "github"), default="text")
-    parser.add_argument("--json", dest="format", action="store_const", const="json", help="--format json")
+    options.add_format(parser, "github")
 
 
-def run(args: argparse.Namespace) -> int:
+def run(args: Namespace) -> int:
     workspace = Workspace.find(args.workspace)
     findings = changes_since(load_registry(workspace), args.against)
     if args.format == "json":

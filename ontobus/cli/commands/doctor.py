@@ -8,8 +8,9 @@ from argparse import ArgumentParser, Namespace
 
 from ontobus.audit.health import examine
 from ontobus.cli import caller, options
-from ontobus.cli.output import print_json, say, tell
+from ontobus.cli.output import print_json, tell
 from ontobus.cli.render.findings import finding_lines, findings_json, tally
+from ontobus.cli.render.lines import show
 from ontobus.graph.log.rewrite import repair
 from ontobus.graph.log.store import LogStore
 from ontobus.graph.store import Store
@@ -19,7 +20,7 @@ from ontobus.support.workspace import Workspace
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--repair", action="store_true", help="rewrite the log in canonical form")
-    caller.add_graph_option(parser)
+    options.add_graph(parser)
     options.add_json(parser)
 
 
@@ -32,12 +33,9 @@ def run(args: Namespace) -> int:
     if args.json:
         print_json(health | {"findings": findings_json(findings)})
     else:
-        say(
-            f"{counted(health['entities'], 'entity', 'entities')}, {counted(health['relations'], 'relation')}"
-        )
-        for line in finding_lines(findings):
-            say(line)
-        say(tally(findings))
+        entities = counted(health["entities"], "entity", "entities")
+        relations = counted(health["relations"], "relation")
+        show([f"{entities}, {relations}", *finding_lines(findings), tally(findings)])
     return int(any(finding.severity != "info" for finding in findings))
 
 

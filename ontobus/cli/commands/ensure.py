@@ -7,13 +7,13 @@ from ontobus.cli.output import print_json
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("--type", "-t", required=True)
+    parser.add_argument("--type", "-t", required=True, help="such as Task; see `ontobus schema`")
     parser.add_argument(
         "--match", "-m", metavar="JSON", required=True, help="the properties that identify it"
     )
     options.add_props(parser)
     parser.add_argument("--id", help="the id to give a new one")
-    caller.add_graph_option(parser)
+    options.add_graph(parser)
 
 
 def run(args: Namespace) -> None:

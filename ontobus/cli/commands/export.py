@@ -3,13 +3,13 @@
 import json
 from argparse import ArgumentParser, Namespace
 
-from ontobus.cli import caller
+from ontobus.cli import caller, options
 from ontobus.cli.output import print_json
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("--format", choices=("json", "ontology", "mcp"), default="json")
-    caller.add_graph_option(parser)
+    parser.add_argument("--format", choices=("json", "ontology", "mcp"), default="json", help="default: json")
+    options.add_graph(parser)
 
 
 def run(args: Namespace) -> None:

@@ -3,11 +3,12 @@
 A skill is taken to pass whatever it reads or writes into whatever it writes.
 """
 
-import argparse
+from argparse import ArgumentParser, Namespace
 
+from ontobus.cli import options
 from ontobus.cli.output import print_json
 from ontobus.cli.render.lines import show
-from ontobus.cli.render.maps import listed
+from ontobus.cli.render.maps import unknown_lines
 from ontobus.cli.render.types import warn_of_unknown_type
 from ontobus.registry.flow import chain_text, trace
 from ontobus.registry.identity import named_skill
@@ -15,8 +16,8 @@ from ontobus.registry.registry import collector_paused, load_registry
 from ontobus.support.workspace import Workspace
 
 
-def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("folders", nargs="*", metavar="DIR", help="default: the workspace's skills folders")
+def add_arguments(parser: ArgumentParser) -> None:
+    options.add_folders(parser)
     parser.add_argument(
         "--from", dest="source", metavar="TYPE", required=True, help="whose content to follow"
     )
@@ -28,11 +29,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         default=[],
         help="trust this skill to pass nothing on",
     )
-    parser.add_argument("--json", action="store_true", help="print JSON")
+    options.add_json(parser)
 
 
 @collector_paused()
-def run(args: argparse.Namespace) -> None:
+def run(args: Namespace) -> None:
     registry = load_registry(Workspace.find(args.workspace), args.folders)
     target = named_skill(registry, args.target)
     trusted = [named_skill(registry, name) for name in args.except_via]
@@ -47,6 +48,4 @@ def run(args: argparse.Namespace) -> None:
         lines = [f"no declared chain takes {args.source} to {target.name}, but it can't be ruled out"]
     else:
         lines = [f"{args.source} can't reach {target.name} through the graph"]
-    if flow.unknown:
-        lines.append(f"unknown (observed, or no contract in force): {listed(flow.unknown)}")
-    show(lines)
+    show([*lines, *unknown_lines(flow.unknown)])

@@ -12,6 +12,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--with-version", action="store_true", help="add the `version` that --if-version takes"
     )
+    options.add_graph(parser)
 
 
 def run(args: Namespace) -> None:

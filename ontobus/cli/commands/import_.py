@@ -39,7 +39,10 @@ def run(args: Namespace) -> int:
     _tell_each("warning", [f"{name} is stored with other values, which are kept" for name in summary["kept"]])
     _tell_each("warning", summary["warnings"])
     _tell_each("error", [f"left out {refusal}" for refusal in summary["refused"]])
-    print_json(summary) if args.json else say(_sentence(summary))
+    if args.json:
+        print_json(summary)
+    else:
+        say(_sentence(summary))
     return SchemaViolation.exit_code if summary["refused"] else 0
 
 

@@ -7,8 +7,10 @@ from ontobus.cli.output import print_json, tell
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("--type", "-t")
-    parser.add_argument("--limit", type=int, metavar="N", default=50, help="default: %(default)s")
+    parser.add_argument("--type", "-t", help="only this type's events")
+    parser.add_argument(
+        "--limit", type=int, metavar="N", default=50, help="print at most this many; default: %(default)s"
+    )
     parser.add_argument(
         "--wait", type=float, metavar="SECONDS", default=0, help="if it is empty, wait this long for one"
     )

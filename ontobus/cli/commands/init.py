@@ -8,21 +8,23 @@ import ontobus
 from ontobus.bus.starting import start_workspace
 from ontobus.cli import caller, options
 from ontobus.cli.output import print_json, say
+from ontobus.registry.policy import DEFAULT_FOLDERS
 from ontobus.support.errors import InvalidInput
 from ontobus.support.files import replace_file
 from ontobus.support.workspace import Workspace
 
 _SKILL = Path(ontobus.__file__).with_name("ontology_skill")
 _SKILL_FILES = ("SKILL.md", "scripts/ontology.py")
-_SKILL_HOMES = ("skills", ".agents/skills", ".claude/skills")
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("folder", metavar="DIR", nargs="?")
+    parser.add_argument("folder", metavar="DIR", nargs="?", help="made if it is missing")
     parser.add_argument(
         "--skill", action="store_true", help="install the `ontology` skill, which teaches an agent"
     )
-    parser.add_argument("--force", action="store_true", help="replace an existing one, keeping .bak copies")
+    parser.add_argument(
+        "--force", action="store_true", help="with --skill, replace the installed one, keeping .bak copies"
+    )
     options.add_json(parser)
 
 
@@ -51,7 +53,7 @@ def run(args: Namespace) -> None:
 
 
 def _skill_folder(workspace: Workspace) -> Path:
-    folders = [workspace.root / home / "ontology" for home in _SKILL_HOMES]
+    folders = [workspace.root / home / "ontology" for home in DEFAULT_FOLDERS]
     return next(filter(os.path.lexists, folders), folders[0])
 
 

@@ -1,13 +1,14 @@
 """Show who writes, updates and reads each type, by the contracts in force."""
 
-import argparse
+from argparse import ArgumentParser, Namespace
 from collections.abc import Collection, Iterable
 from contextlib import closing
 
+from ontobus.cli import options
 from ontobus.cli.output import print_json
 from ontobus.cli.render.diagrams import dot_lines, mermaid_lines
 from ontobus.cli.render.lines import show
-from ontobus.cli.render.maps import holder_lines, listed, map_json, map_lines
+from ontobus.cli.render.maps import holder_lines, listed, map_json, map_lines, unknown_lines
 from ontobus.registry.dependencies import DependencyMap, dependency_map, neighbourhood
 from ontobus.registry.holders import holders
 from ontobus.registry.identity import named_skill
@@ -21,17 +22,16 @@ _Answer = tuple[DependencyMap, Json, Iterable[str]]
 """The part of the map to draw, the keys that JSON gains, and the text."""
 
 
-def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("folders", nargs="*", metavar="DIR", help="default: the workspace's skills folders")
+def add_arguments(parser: ArgumentParser) -> None:
+    options.add_folders(parser)
     focus = parser.add_mutually_exclusive_group()
     focus.add_argument("--type", "-t", help="who can read and write this type, and by what right")
     focus.add_argument("--skill", help="what is upstream and downstream of this skill")
-    parser.add_argument("--format", choices=("text", "json", *_DIAGRAMS), default="text")
-    parser.add_argument("--json", dest="format", action="store_const", const="json", help="--format json")
+    options.add_format(parser, *_DIAGRAMS)
 
 
 @collector_paused()
-def run(args: argparse.Namespace) -> None:
+def run(args: Namespace) -> None:
     registry = load_registry(Workspace.find(args.workspace), args.folders)
     sealed = {skill.name for skill in registry.active if skill.seal}
     if args.type is not None:
@@ -49,8 +49,7 @@ def run(args: argparse.Namespace) -> None:
 def _of_all(registry: Registry, sealed: Collection[str]) -> _Answer:
     whole = dependency_map(registry.active)
     unknown = sorted({skill.name for skill in registry.active if skill.is_unknown})
-    note = [f"unknown (observed, or no contract in force): {listed(unknown, sealed)}"] if unknown else []
-    return whole, {}, [*map_lines(whole, sealed), *note]
+    return whole, {}, [*map_lines(whole, sealed), *unknown_lines(unknown, sealed)]
 
 
 def _of_skill(registry: Registry, identity: str, sealed: Collection[str]) -> _Answer:

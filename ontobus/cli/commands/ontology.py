@@ -8,7 +8,9 @@ from ontobus.support.errors import InvalidInput, NotFound
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("words", metavar="COMMAND", nargs=REMAINDER)
+    parser.add_argument(
+        "words", metavar="COMMAND", nargs=REMAINDER, help="with its flags, such as get --id ID"
+    )
 
 
 def run(args: Namespace) -> int:

@@ -22,7 +22,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--ack", metavar="EVENT", action="append", default=[], help="acknowledge it in the same commit"
     )
-    caller.add_graph_option(parser)
+    options.add_graph(parser)
 
 
 def run(args: Namespace) -> None:

@@ -23,6 +23,7 @@ from ontobus.support.workspace import Workspace
 
 def add_arguments(parser: ArgumentParser) -> None:
     options.add_id(parser)
+    options.add_graph(parser)
     options.add_json(parser)
 
 

@@ -13,6 +13,7 @@ from ontobus.cli.output import print_json
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--where", "-w", metavar="JSON", help="the filter")
     options.add_listing(parser)
+    options.add_graph(parser)
 
 
 def run(args: Namespace) -> None:

@@ -10,6 +10,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     options.add_ends(parser)
     options.add_props(parser)
     parser.add_argument("--dangling", action="store_true", help="accept an end that does not exist")
+    options.add_graph(parser)
 
 
 def run(args: Namespace) -> None:

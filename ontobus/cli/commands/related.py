@@ -13,10 +13,13 @@ from ontobus.support.jsontext import Json
 def add_arguments(parser: ArgumentParser) -> None:
     options.add_id(parser)
     parser.add_argument("--rel", "-r", help="only relations of this name")
-    parser.add_argument("--dir", "-d", choices=("outgoing", "incoming", "both"), default="outgoing")
+    parser.add_argument(
+        "--dir", "-d", choices=("outgoing", "incoming", "both"), default="outgoing", help="default: outgoing"
+    )
     parser.add_argument(
         "--depth", type=int, metavar="N", help="follow up to N steps, listing each entity once"
     )
+    options.add_graph(parser)
 
 
 def run(args: Namespace) -> None:

@@ -5,11 +5,14 @@ from argparse import ArgumentParser, Namespace
 from ontobus.bus.status import replay
 from ontobus.cli import caller, options
 from ontobus.cli.output import print_json, say
+from ontobus.cli.render.deliveries import event_text
+from ontobus.cli.render.lines import show
 from ontobus.registry.access import resolve
+from ontobus.registry.wording import counted
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("--skill", required=True)
+    parser.add_argument("--skill", required=True, help="whose events to deliver again")
     parser.add_argument(
         "--since", required=True, metavar="TIME", help="an ISO 8601 date or time; UTC by default"
     )
@@ -24,6 +27,5 @@ def run(args: Namespace) -> None:
     if args.json:
         print_json({"events": events, "dry_run": args.dry_run})
         return
-    for event in events:
-        say(f"{event['id']}  {event['event']} {event['type']} {event['entity']}")
-    say(f"{'Would replay' if args.dry_run else 'Replaying'} {len(events)} event{'s' * (len(events) != 1)}.")
+    show(f"{event['id']}  {event_text(event)}" for event in events)
+    say(f"{'Would replay' if args.dry_run else 'Replaying'} {counted(len(events), 'event')}.")

@@ -7,11 +7,12 @@ from ontobus.cli import caller, options
 from ontobus.cli.output import print_json, say
 from ontobus.graph.records import Author
 from ontobus.registry.access import all_access
+from ontobus.registry.wording import counted
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("events", metavar="EVENT", nargs="*")
-    parser.add_argument("--skill", action="append", default=[], help="only this skill's (may be repeated)")
+    parser.add_argument("events", metavar="EVENT", nargs="*", help="a dead letter's id, as `status` shows it")
+    options.add_skills(parser)
     options.add_json(parser)
 
 
@@ -23,4 +24,4 @@ def run(args: Namespace) -> None:
     if args.json:
         print_json({"events": events})
     else:
-        say(f"Put {len(events)} dead letter{'s' * (len(events) != 1)} back in the inbox.")
+        say(f"Put {counted(len(events), 'dead letter')} back in the inbox.")

@@ -1,7 +1,8 @@
 """List every skill file with its contract, and what is wrong in each. `check` looks further, and can fail."""
 
-import argparse
+from argparse import ArgumentParser, Namespace
 
+from ontobus.cli import options
 from ontobus.cli.render.findings import finding_lines, findings_json, tally
 from ontobus.cli.render.lines import print_json_rows, show
 from ontobus.cli.render.skills import skill_json, skill_lines
@@ -11,13 +12,13 @@ from ontobus.registry.wording import counted
 from ontobus.support.workspace import Workspace
 
 
-def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("folders", nargs="*", metavar="DIR", help="default: the workspace's skills folders")
-    parser.add_argument("--json", action="store_true", help="print JSON")
+def add_arguments(parser: ArgumentParser) -> None:
+    options.add_folders(parser)
+    options.add_json(parser)
 
 
 @collector_paused()
-def run(args: argparse.Namespace) -> None:
+def run(args: Namespace) -> None:
     registry = load_registry(Workspace.find(args.workspace), args.folders)
     skills, findings = registry.skills, scan_findings(registry)
     if args.json:

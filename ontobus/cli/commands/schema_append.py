@@ -4,11 +4,11 @@ Mappings merge deeply and lists gain new items. Comments are kept. A fragment th
 refused, and the file stays as it was.
 """
 
-import argparse
+from argparse import ArgumentParser, Namespace
 from typing import Any
 
 from ontobus.bus.starting import start_workspace
-from ontobus.cli import caller
+from ontobus.cli import caller, options
 from ontobus.cli.output import print_json, tell
 from ontobus.graph.schema import STARTER_SCHEMA
 from ontobus.graph.schema.append import append_schema, merge_fragment
@@ -19,15 +19,15 @@ from ontobus.support.workspace import Workspace
 from ontobus.support.yamltext import parse_yaml
 
 
-def add_arguments(parser: argparse.ArgumentParser) -> None:
+def add_arguments(parser: ArgumentParser) -> None:
     source = parser.add_mutually_exclusive_group(required=True)
     source.add_argument("--data", "-d", metavar="JSON", help="the fragment")
     source.add_argument("--file", "-f", help="a YAML or JSON file that holds the fragment")
-    parser.add_argument("--schema", "-s", metavar="FILE", help="default: memory/ontology/schema.yaml")
-    caller.add_graph_option(parser)
+    options.add_schema(parser)
+    options.add_graph(parser)
 
 
-def run(args: argparse.Namespace) -> None:
+def run(args: Namespace) -> None:
     workspace = caller.operator_workspace(args)
     fragment = plain_copy(_fragment(workspace, args), "the fragment")
     if not workspace.exists():
@@ -40,7 +40,7 @@ def run(args: argparse.Namespace) -> None:
     print_json(merged.data)
 
 
-def _fragment(workspace: Workspace, args: argparse.Namespace) -> Any:
+def _fragment(workspace: Workspace, args: Namespace) -> Any:
     if args.data is not None:
         return parse_json(args.data, "--data")
     file = caller.confined(workspace, args.file, "fragment file")

@@ -2,15 +2,14 @@
 
 from argparse import ArgumentParser, Namespace
 
-from ontobus.cli import caller
+from ontobus.cli import caller, options
 from ontobus.cli.output import print_json
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("text", metavar="TEXT", nargs="+")
-    parser.add_argument("--type", "-t")
-    parser.add_argument("--limit", type=int, metavar="N")
-    caller.add_graph_option(parser)
+    parser.add_argument("text", metavar="TEXT", nargs="+", help="words, or parts of words")
+    options.add_narrowing(parser)
+    options.add_graph(parser)
 
 
 def run(args: Namespace) -> None:

@@ -12,7 +12,7 @@ import yaml
 from ontobus.audit.evidence import gather
 from ontobus.audit.suggestion import suggest
 from ontobus.cli import caller, options
-from ontobus.cli.output import print_json, say, tell
+from ontobus.cli.output import one_line, print_json, say, tell
 from ontobus.cli.period import add_period, period_of
 from ontobus.cli.progress import progress_bar
 from ontobus.contracts.contract import contract_as_declared
@@ -28,7 +28,7 @@ _HOW_TO_GATHER = f"list it under observe in {POLICY_NAME}, and let it run with -
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("skill", metavar="SKILL")
+    parser.add_argument("skill", metavar="SKILL", help="its name, folder or path")
     parser.add_argument("--write", action="store_true", help=f"put it in {POLICY_NAME} (operator only)")
     add_period(parser)
     options.add_json(parser)
@@ -55,7 +55,7 @@ def run(args: Namespace) -> None:
         return
     say(yaml.safe_dump(declared, sort_keys=False, default_flow_style=None, width=1 << 20).rstrip())
     for note in notes:
-        tell("note", note.replace("\n", "\\n"))
+        tell("note", one_line(note))
 
 
 def _next_steps(registry: Registry, skill: Skill) -> Iterator[str]:

@@ -8,6 +8,7 @@ from ontobus.cli.output import print_json
 
 def add_arguments(parser: ArgumentParser) -> None:
     options.add_ends(parser)
+    options.add_graph(parser)
 
 
 def run(args: Namespace) -> None:

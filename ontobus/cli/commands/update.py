@@ -12,6 +12,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     options.add_props(parser)
     parser.add_argument("--unset", metavar="NAME", nargs="+", action="extend", help="properties to remove")
     options.add_if_version(parser)
+    options.add_graph(parser)
 
 
 def run(args: Namespace) -> None:

@@ -3,23 +3,25 @@
 Exits 1 if there is one that is more than a warning, and 4 if the schema can't be read.
 """
 
-import argparse
 import os
+from argparse import ArgumentParser, Namespace
 
-from ontobus.cli import caller
-from ontobus.cli.output import print_json, say, tell
+from ontobus.cli import caller, options
+from ontobus.cli.output import one_line, print_json, say, tell
+from ontobus.cli.render.findings import findings_json
+from ontobus.cli.render.schema import tell_unenforced
 from ontobus.graph.schema import Violation, check_graph, load_schema
 from ontobus.support.errors import InvalidInput
 from ontobus.support.findings import Finding
 
 
-def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--schema", "-s", metavar="FILE", help="default: memory/ontology/schema.yaml")
-    parser.add_argument("--json", action="store_true", help="print JSON")
-    caller.add_graph_option(parser)
+def add_arguments(parser: ArgumentParser) -> None:
+    options.add_schema(parser)
+    options.add_json(parser)
+    options.add_graph(parser)
 
 
-def run(args: argparse.Namespace) -> int:
+def run(args: Namespace) -> int:
     with caller.operator_store(args) as (workspace, store):
         if not os.path.lexists(workspace.schema) and workspace.schema != workspace.data / "schema.yaml":
             raise InvalidInput(f"there is no schema file {args.schema}", fix="check the path")
@@ -33,7 +35,7 @@ def run(args: argparse.Namespace) -> int:
             {
                 "valid": not errors,
                 "violations": [found._asdict() for found in violations],
-                "findings": [finding._asdict() for finding in schema.findings],
+                "findings": findings_json(schema.findings),
             }
         )
     else:
@@ -45,12 +47,7 @@ def _print(errors: list[Violation], warnings: list[Violation], findings: list[Fi
     """Standard output is only the verdict, which scripts compare; the rest goes to standard error."""
     say("Validation errors:" if errors else "Graph is valid.")
     for found in errors:
-        say(f"  - {_one_line(found.message)}")
+        say(f"  - {one_line(found.message)}")
     for found in warnings:
-        tell("warning", _one_line(found.message))
-    for finding in findings:
-        tell("unenforced", _one_line(f"{finding.path}:{finding.line}: {finding.message}"))
-
-
-def _one_line(text: str) -> str:
-    return text.replace("\n", "\\n")
+        tell("warning", one_line(found.message))
+    tell_unenforced(findings)

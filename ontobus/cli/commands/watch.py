@@ -12,8 +12,9 @@ from threading import Thread
 
 from ontobus.bus.dispatch.watcher import Watcher
 from ontobus.bus.waiting import POLL_SECONDS
-from ontobus.cli import caller
+from ontobus.cli import caller, options
 from ontobus.cli.output import say, tell
+from ontobus.cli.render.deliveries import delivery_line
 from ontobus.support.errors import InvalidInput
 from ontobus.support.jsontext import Json, compact
 
@@ -22,9 +23,7 @@ _STOP_SIGNALS = (signal.SIGTERM, signal.SIGINT)
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--once", action="store_true", help="deliver what is due, then exit")
-    parser.add_argument(
-        "--skill", action="append", default=[], help="serve only this skill (may be repeated)"
-    )
+    options.add_skills(parser)
     parser.add_argument("--json", action="store_true", help="print one JSON object a line")
     parser.add_argument(
         "--poll", type=float, metavar="SECONDS", help="use no notifications, and look this often"
@@ -38,7 +37,7 @@ def run(args: Namespace) -> None:
 
     def report(delivery: Json) -> None:
         try:
-            say(compact(delivery) if args.json else _line(delivery))
+            say(compact(delivery) if args.json else delivery_line(delivery))
             sys.stdout.flush()
         except BrokenPipeError:
             watcher.stop()
@@ -66,27 +65,12 @@ def run(args: Namespace) -> None:
     )
     for number in _STOP_SIGNALS:
         signal.signal(number, stop)
-    watcher.run_once() if args.once else watcher.run()
+    if args.once:
+        watcher.run_once()
+    else:
+        watcher.run()
 
 
 def _notify(remark: str) -> None:
     with suppress(OSError):
         tell("watch", remark)
-
-
-def _line(delivery: Json) -> str:
-    error = f"{delivery.get('error')}: {delivery.get('message')}"
-    match delivery["outcome"]:
-        case "delivered":
-            count = delivery["operations"]
-            outcome = "; warning: ".join(
-                [f"delivered, {count} operation{'s' * (count != 1)}", *delivery["warnings"]]
-            )
-        case "conflict":
-            outcome = f"will run again; {error}"
-        case "retrying":
-            outcome = f"attempt {delivery['attempt']} failed, next at {delivery['due'][11:19]}Z; {error}"
-        case _:
-            outcome = f"dead letter {delivery['id']}; {error}"
-    what = f"{delivery['event']} {delivery['type']} {delivery['entity']}"
-    return " ".join(f"{delivery['timestamp'][:19]}Z {delivery['skill']} <- {what}: {outcome}".split())

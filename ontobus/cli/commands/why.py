@@ -13,7 +13,10 @@ from ontobus.support.errors import InvalidInput
 
 def add_arguments(parser: ArgumentParser) -> None:
     options.add_id(parser)
-    parser.add_argument("--limit", type=int, default=50, metavar="N", help="the most steps (default: 50)")
+    parser.add_argument(
+        "--limit", type=int, default=50, metavar="N", help="the most steps; default: %(default)s"
+    )
+    options.add_graph(parser)
     options.add_json(parser)
 
 

@@ -3,13 +3,12 @@
 import json
 from collections.abc import Iterable
 
-from ontobus.cli.output import say
+from ontobus.cli.output import one_line, say
 from ontobus.support.jsontext import Json
 
 
 def show(lines: Iterable[str]) -> None:
-    """A line break inside a name is spelled out, or the name could forge a row."""
-    if text := "\n".join(line.replace("\n", "\\n") for line in lines):
+    if text := "\n".join(map(one_line, lines)):
         say(text)
 
 

@@ -20,6 +20,10 @@ def listed(names: Sequence[str], sealed: Collection[str] = ()) -> str:
     return some([f"{name} (sealed)" if name in sealed else name for name in names], _MOST_NAMES) or "no skill"
 
 
+def unknown_lines(names: Sequence[str], sealed: Collection[str] = ()) -> list[str]:
+    return [f"unknown (observed, or no contract in force): {listed(names, sealed)}"] if names else []
+
+
 def map_lines(dependencies: DependencyMap, sealed: Collection[str]) -> Iterator[str]:
     if not dependencies.types:
         yield "no contract in force names a type"

@@ -1,0 +1,58 @@
+"""The schema in force, for a terminal."""
+
+from collections.abc import Iterable, Iterator
+
+from ontobus.cli.output import one_line, tell
+from ontobus.support.findings import Finding
+from ontobus.support.jsontext import Json
+
+_FLAGS = ("required", "nullable", "unique")
+_SETTINGS = ("default", "minimum", "maximum", "min_length", "max_length", "pattern")
+
+
+def tell_unenforced(findings: Iterable[Finding]) -> None:
+    for finding in findings:
+        tell("unenforced", one_line(f"{finding.path}:{finding.line}: {finding.message}"))
+
+
+def schema_lines(described: Json) -> Iterator[str]:
+    for name, definition in described["types"].items():
+        yield f"{name}  ({_standing(definition)})"
+        width = max(map(len, definition["properties"]), default=0)
+        for field, spec in definition["properties"].items():
+            yield f"  {field:<{width}}  {_property(spec)}"
+        if definition["forbidden_properties"]:
+            yield f"  forbidden: {', '.join(definition['forbidden_properties'])}"
+        for rule in definition["rules"]:
+            yield f"  rule: {rule['text']}  ({rule['enforcement']})"
+        yield ""
+    if described["relations"]:
+        yield "Relations"
+    width = max(map(len, described["relations"]), default=0)
+    for rel, relation in described["relations"].items():
+        yield f"  {rel:<{width}}  {_relation(relation)}  ({_standing(relation)})"
+
+
+def _standing(definition: Json) -> str:
+    source = "built in" if definition["source"] == "builtin" else definition["source"]
+    return source if definition["enforcement"] == "block" else f"{source}, only {definition['enforcement']}s"
+
+
+def _property(spec: Json) -> str:
+    words = spec.get("type", "any")
+    if "enum" in spec:
+        words = f"enum({', '.join(map(str, spec['enum']))})"
+    elif "refs" in spec:
+        words = f"ref({'|'.join(spec['refs']) or 'any'})"
+    notes = [flag for flag in _FLAGS if flag in spec] + [
+        f"{key} {spec[key]}" for key in _SETTINGS if key in spec
+    ]
+    return ", ".join([words + "[]" * ("is_list" in spec), *notes])
+
+
+def _relation(relation: Json) -> str:
+    ends = " -> ".join("|".join(relation[end]) or "any" for end in ("from_types", "to_types"))
+    notes = [relation["cardinality"], *["acyclic"] * relation["acyclic"]]
+    notes += [f"implied by {name}" for name in relation["implied_by"]]
+    notes += [f"{name}: {_property(spec)}" for name, spec in relation["properties"].items()]
+    return ", ".join([ends, *notes])
