@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from ontobus.graph.model import EntityData
 from ontobus.support import limits
 from ontobus.support.errors import InvalidInput
-from ontobus.support.jsontext import Json, plain_copy
+from ontobus.support.jsontext import Json, parse_json, plain_copy, plain_text
 
 
 class Operation(NamedTuple):
@@ -94,7 +94,7 @@ def text_of(value: Any, what: str) -> str:
         raise InvalidInput(f"{what} must be text, not {type(value).__name__}", fix=fix)
     if not value.strip():
         raise InvalidInput(f"{what} can't be empty")
-    return value
+    return value if type(value) is str else plain_text(value)
 
 
 def object_of(value: Any, what: str) -> Json:
@@ -144,8 +144,6 @@ def with_ids(operation: Operation, ids: dict[str, str | None]) -> Operation:
 
 def parse_plan_text(text: str, what: str) -> Any:
     """A plan as people write it: JSON, or else YAML."""
-    from ontobus.support.jsontext import parse_json
-
     try:
         return parse_json(text, what)
     except InvalidInput as not_json:

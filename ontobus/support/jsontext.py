@@ -82,8 +82,10 @@ def plain_copy(value: Any, what: str, depth: int = 1) -> Any:
             return dict(value)
         copy = {}
         for key, item in value.items():
-            if not isinstance(key, str):
-                raise InvalidInput(f"{what} has a key of type {type(key).__name__}; keys must be text")
+            if type(key) is not str:
+                if not isinstance(key, str):
+                    raise InvalidInput(f"{what} has a key of type {type(key).__name__}; keys must be text")
+                key = plain_text(key)
             copy[key] = item if type(item) is str else plain_copy(item, what, depth + 1)
         return copy
     if kind is int:
@@ -95,6 +97,11 @@ def plain_copy(value: Any, what: str, depth: int = 1) -> Any:
             raise InvalidInput(f"{what} holds {value}, which JSON can't store", fix="use null or text")
         return value
     return plain_copy(_as_json_type(value, what), what, depth)
+
+
+def plain_text(text: str) -> str:
+    """Without its subclass. For the member of an enum, `str` may give the name rather than the value."""
+    return str.__str__(text)
 
 
 def _as_json_type(value: Any, what: str) -> Any:

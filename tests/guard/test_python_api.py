@@ -1,4 +1,5 @@
 import datetime
+import enum
 import subprocess
 import sys
 
@@ -145,3 +146,14 @@ def test_every_reply_has_a_version_that_checks(graph):
     graph.update(tag.id, {"n": 3}, if_version=updated.version)
     with pytest.raises(Conflict):
         graph.update(tag.id, {"n": 4}, if_version=updated.version)
+
+
+@pytest.mark.parametrize("base", [enum.StrEnum, enum.Enum("Mixed", {}, type=str)])
+def test_members_of_an_enum_stand_for_their_text(graph, base):
+    words = base("Words", {"TYPE": "Idea", "ID": "i1", "FIELD": "state", "VALUE": "new"})
+    created = graph.create(words.TYPE, {words.FIELD: words.VALUE}, id=words.ID)
+    assert (created.type, created.id, created.properties) == ("Idea", "i1", {"state": "new"})
+    graph.update(words.ID, {words.FIELD: "old"}, if_version=created.version)
+    with graph.transaction() as tx:
+        other = tx.ensure(words.TYPE, {words.FIELD: words.VALUE})
+    assert graph.query(words.TYPE, {words.FIELD: words.VALUE}) == [other]
