@@ -104,16 +104,20 @@ class Inbox:
             "cause": ours.get("cause"),
         }
 
-    def route_of(self, view: StoredView, change: Change) -> Route | None:
-        covering = (route for route in self.routes if route.feed.covers(change))
-        return next(covering, None) if self._may_know(view, change) else None
+    def covers(self, view: StoredView, change: Change) -> bool:
+        """Whether the event is one of this skill's, whatever has become of it and of its entity."""
+        return self._may_know(view, change) and any(route.feed.covers(change) for route in self.routes)
+
+    def would_deliver(self, view: StoredView, change: Change) -> bool:
+        """For an event that it covers: whether its entity matches a subscription now."""
+        return any(route.feed.covers(change) and self.event(view, change, route) for route in self.routes)
 
     def unacknowledged(self, view: StoredView, event_id: str) -> Change:
         """The event, if it is this skill's to acknowledge."""
         change = view.change(event_id)
         if change is None:
             raise NotFound(f"Event not found: {event_id}", fix="`ontobus inbox` lists the pending events")
-        if self.route_of(view, change) is None:
+        if not self.covers(view, change):
             raise ContractViolation(
                 f"{self.skill} may not acknowledge {event_id}, which is not in its inbox",
                 fix="`ontobus inbox` lists its pending events",

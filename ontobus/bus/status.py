@@ -71,7 +71,7 @@ def replay(store: Store, consumer: Access, since: str, type_name: str | None, *,
         chosen = []
         for change, _ in sorted(_in_state(view, inbox, "ack")):
             is_wanted = _is_since(change, start) and (type_name is None or change.is_about(type_name))
-            if is_wanted and (route := inbox.route_of(view, change)) and inbox.event(view, change, route):
+            if is_wanted and inbox.would_deliver(view, change):
                 chosen.append((inbox.skill, change))
         return _reopened(view, chosen, "ack", Author(None, "operator"))
 
@@ -85,7 +85,7 @@ def _is_since(change: Change, start: datetime) -> bool:
 
 
 def _in_state(view: StoredView, inbox: Inbox, state: str) -> Iterator[tuple[Change, Delivery]]:
-    return (found for found in view.deliveries(inbox.skill, state) if inbox.route_of(view, found[0]))
+    return (found for found in view.deliveries(inbox.skill, state) if inbox.covers(view, found[0]))
 
 
 def _reopened(

@@ -173,3 +173,13 @@ def test_an_update_can_say_which_version_it_expects(ws):
     ws.run("update", "--id", "c1", "-p", {"status": "cancelled"}, "--if-version", "", code=2)
     assert "changed since" in stale.stderr
     assert ws.log.read_bytes() == before
+
+
+def test_replay_reaches_the_events_of_every_subscription(ws):
+    subscribes = [{"type": "Commitment", "where": {"status": status}} for status in ("pending", "late")]
+    ws.skill("brief", reads=["Commitment"], subscribes=subscribes)
+    ws.append(*(foreign_create(status, status=status) for status in ("pending", "late", "done")))
+    with ws.connect("brief") as brief:
+        brief.ack(*brief.inbox())
+        ws.run("replay", "--skill", "brief", "--since", "2020-01-01")
+        assert seen(brief) == [("created", "pending"), ("created", "late")]

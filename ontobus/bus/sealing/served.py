@@ -97,7 +97,7 @@ class ServedSession:
 
         def is_subscribed(view: StoredView) -> bool:
             change = view.change(text_of(cause, "the cause"))
-            return change is not None and self._session.current_inbox().route_of(view, change) is not None
+            return change is not None and self._session.current_inbox().covers(view, change)
 
         is_kept = cause and self._call("guarded", "read", lambda: self._session.store.read(is_subscribed))
         return cause if is_kept else None
