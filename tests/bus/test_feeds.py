@@ -143,3 +143,14 @@ def test_a_commit_between_two_feeds_does_not_put_an_update_before_its_creation(w
         monkeypatch.setattr(Index, "upkeep", overtaken)
         assert [event.event for event in reader.inbox()] in ([], ["created", "updated"])
         assert [event.event for event in reader.inbox()] == ["created", "updated"]
+
+
+def test_a_failure_that_a_merge_puts_after_a_dead_letter_makes_the_event_pending_again(ws):
+    ws.skill("reader", reads=["A"])
+    ws.append(foreign_create("a", "A"))
+    with ws.connect("reader") as reader:
+        (event,) = reader.inbox()
+        ws.append({"op": "dead", "consumer": "reader", "event": event.id, "attempts": 5})
+        assert reader.inbox() == []
+        ws.append({"op": "fail", "consumer": "reader", "event": event.id, "attempts": 1})
+        assert reader.inbox() == [event]

@@ -160,24 +160,20 @@ class _Batch:
 
     def _deliver(self, record: Json) -> None:
         delivery = key(record["consumer"]), key(record["event"])
+        op, earlier = record["op"], None
         # A merge can put another branch's failures after an acknowledgement. Only a replay undoes that.
-        if record["op"] in ("fail", "dead") or record.get("undoes") == "dead":
-            earlier = self._deliveries.get(delivery) or next(
-                iter(self._database.rows(_STATE, delivery)), None
-            )
-            if earlier and earlier[2] == "ack":
+        if op in ("fail", "dead") or record.get("undoes") == "dead":
+            earlier = self._state_of(delivery)
+            if earlier == "ack":
                 return
         due, error = _key_if_text(record.get("due")), _key_if_text(record.get("error"))
-        self._deliveries[delivery] = (
-            *delivery,
-            record["op"],
-            record.get("attempts", 0),
-            due,
-            error,
-            self._seq,
-        )
-        if record["op"] == "reopen":
+        self._deliveries[delivery] = (*delivery, op, record.get("attempts", 0), due, error, self._seq)
+        if op == "reopen" or (op == "fail" and earlier == "dead"):
             self._reopened.add(delivery[:1])
+
+    def _state_of(self, delivery: tuple[str, str]) -> str | None:
+        row = self._deliveries.get(delivery) or next(iter(self._database.rows(_STATE, delivery)), None)
+        return row[2] if row else None
 
     def _settle_ids(self, rows: list[list[object]]) -> None:
         """Number a foreign record's repeats, and keep a merge that repeats ours from repeating its event."""
