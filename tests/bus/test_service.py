@@ -3,10 +3,15 @@
 import signal
 import subprocess
 import threading
+from contextlib import closing
 
 import pytest
 
+from ontobus.bus.dispatch.dispatcher import Dispatcher
 from ontobus.graph.log.wakeup import watching
+from ontobus.graph.stores import open_store
+from ontobus.registry.access import resolve
+from ontobus.support.workspace import Workspace
 from tests.helpers import ONTOBUS, wait_until
 from tests.running import (
     MAKE_TASK,
@@ -171,3 +176,30 @@ def test_an_idle_worker_ends_when_its_confinement_changes(ws, watch):
     watcher.await_report("c1")
     ws.policy(sealed=["tasks"])
     wait_until(lambda: not any(map(is_running, handler_pids(ws))))
+
+
+def test_a_dispatcher_that_is_woken_just_as_it_starts_to_look_comes_to_rest(ws, monkeypatch):
+    monkeypatch.setattr("ontobus.bus.dispatch.dispatcher._IDLE_SECONDS", 3600)
+    handler_skill(ws)
+    workspace = Workspace(ws.root)
+
+    class Overtaken(threading.Event):
+        is_first = True
+
+        def clear(self):
+            if self.is_first:
+                self.is_first = False
+                dispatcher.wake()
+            super().clear()
+
+    with closing(open_store(workspace, None)) as store:
+        access = resolve(workspace, "tasks")
+        dispatcher = Dispatcher(workspace, store, access, report=print, notify=print, on_rest=lambda: None)
+        dispatcher._woken = Overtaken()
+        dispatcher.start()
+        try:
+            wait_until(lambda: dispatcher.is_resting, 20)
+        finally:
+            dispatcher.stop()
+            dispatcher.join()
+    assert dispatcher.trouble is None

@@ -98,8 +98,9 @@ class Dispatcher(threading.Thread):
         ) as session:
             deliveries = Deliveries(session)
             while not self._stopping.is_set() and lock.is_intact():
-                wakings = self._wakings
+                # In this order, a waking that is not counted leaves the event set.
                 self._woken.clear()
+                wakings = self._wakings
                 jobs, refused, wait = deliveries.due()
                 self.access = session.guard.access
                 if sealed != (self.access.seal is not None):
