@@ -122,8 +122,8 @@ class Committer:
     def _check_rules(self, steps: Steps, events: list[Change], *, lenient: bool) -> list[str]:
         """Raises for a broken condition or schema rule, and returns the violations that only warn."""
         access, schema = self._guard.access, self._schema
-        if schema.error:
-            raise schema.error.with_traceback(None)
+        if error := schema.error:
+            raise error
         has_conditions = access.contract and (access.contract.preconditions or access.contract.postconditions)
         if has_conditions:
             from ontobus.bus import conditions

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, TypeVar
 
 from ontobus.bus.guard import Action, Guard, for_trail
 from ontobus.bus.visible import VisibleGraph
-from ontobus.bus.waiting import Changes
+from ontobus.bus.waiting import Wakeups
 from ontobus.graph.store import Store, Use
 from ontobus.graph.stores import open_store
 from ontobus.graph.tables.projection import Progress
@@ -65,19 +65,12 @@ class GuardedStore:
         self._schema: tuple[Signature, Schema] | None = None
         self._inbox: Inbox | None = None
         self._is_started = False
-        self._changes = Changes(self.store)
+        self._wakeups = Wakeups(self.store)
 
     def commit_all(self, requests: list["Request"], *, dry_run: bool = False) -> list[Json | OntobusError]:
-        from ontobus.bus.commit import Committer
-
         def commit() -> list[Json | OntobusError]:
-            if not self._is_started and (outcomes := self._start(requests, dry_run)):
-                return outcomes
-            committer = Committer(self.store, self.guard, self.current_schema(), self.current_inbox)
-            return committer.commit(requests, dry_run=dry_run)
-
-        def reported() -> list[Json | OntobusError]:
-            outcomes = commit()
+            outcomes = [] if self._is_started else self._start(requests, dry_run)
+            outcomes = outcomes or self._commit_under(self.current_schema(), requests, dry_run)
             refusals = [outcome for outcome in outcomes if isinstance(outcome, OntobusError)]
             for error in refusals:
                 self.guard.report_refusal(_masked(error), "write")
@@ -85,7 +78,7 @@ class GuardedStore:
                 self.guard.forget()
             return outcomes
 
-        return self.guarded("write", reported)
+        return self.guarded("write", commit)
 
     def look(self, question: Callable[[VisibleGraph], T]) -> T:
         """Ask something of the graph as this caller may see it."""
@@ -116,7 +109,7 @@ class GuardedStore:
 
     def close(self) -> None:
         with self._turn:
-            self._changes.close()
+            self._wakeups.close()
             if self._owns_store:
                 self.store.close()
 
@@ -135,17 +128,24 @@ class GuardedStore:
             finally:
                 self.guard.report()
 
+    def _commit_under(
+        self, schema: "Schema", requests: list["Request"], dry_run: bool
+    ) -> list[Json | OntobusError]:
+        from ontobus.bus.commit import Committer
+
+        return Committer(self.store, self.guard, schema, self.current_inbox).commit(requests, dry_run=dry_run)
+
     def _start(self, requests: list["Request"], dry_run: bool) -> list[Json | OntobusError]:
-        """Where there is no workspace, the first write makes one. A write that would fail there does not."""
+        """Where there is no workspace, the first write makes one.
+
+        A dry run does not, nor the operator's refused write. Their outcomes are returned, and else none.
+        """
         if not self.workspace.exists() and self.workspace.log.parent == self.workspace.data:
-            from ontobus.bus.commit import Committer
             from ontobus.bus.starting import start_workspace
             from ontobus.graph.schema import STARTER_SCHEMA, schema_from_text
 
             schema = schema_from_text(STARTER_SCHEMA, "the built-in vocabulary")
-            outcomes = Committer(self.store, self.guard, schema, self.current_inbox).commit(
-                requests, dry_run=True
-            )
+            outcomes = self._commit_under(schema, requests, dry_run=True)
             # A skill's refusal must reach the audit trail, which needs the workspace.
             if dry_run or (self.guard.access.skill is None and isinstance(outcomes[0], OntobusError)):
                 return outcomes

@@ -8,7 +8,7 @@ from ontobus.support.workspace import Workspace
 
 
 def skill_environment(workspace: Workspace, access: Access) -> dict[str, str]:
-    """Ours, with the skill's identity."""
+    """This process's variables, with the skill's identity."""
     return {**os.environ, **identity_environment(workspace, access)}
 
 

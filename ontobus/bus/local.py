@@ -143,7 +143,7 @@ class LocalSession(GuardedStore):
                 self.guard.require("read", event["entity"]["type"])
             return found
 
-        for _ in self._changes.wakings(wait):
+        for _ in self._wakeups.wakings(wait):
             found = self.guarded("read", lambda: self.store.read(page))
             if found["events"] or found["more"]:
                 break

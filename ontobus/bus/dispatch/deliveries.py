@@ -63,7 +63,7 @@ class Deliveries:
         session = self._session
         if error := session.current_schema().error:
             # Every write would fail, and the backlog would turn into dead letters over a typo.
-            raise error.with_traceback(None)
+            raise error
         return session.guarded("read", lambda: session.store.read(self._due))
 
     def settle(self, results: list[Result]) -> list[Json]:

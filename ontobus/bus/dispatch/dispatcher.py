@@ -18,12 +18,14 @@ _STANDBY_SECONDS = 0.25
 _TROUBLE_SECONDS = 1.0
 _IDLE_SECONDS = 10.0
 """The watcher wakes a dispatcher when something changes. This is for whatever it can't notice."""
+_LONG_CONFLICT_SECONDS = 0.5
+"""`watch --once` waits to try a conflict again, unless its pause has grown to this."""
 _MANY_HELD_BACK = 200
 _SECONDS_PER_HELD_BACK = 0.00005
 
 
 class Dispatcher(threading.Thread):
-    """`report` gets each delivery, `notify` each remark for the operator, and `on_rest` no arguments."""
+    """`report` gets deliveries and `notify` remarks for the operator. `on_rest` is called as it rests."""
 
     def __init__(
         self,
@@ -69,7 +71,10 @@ class Dispatcher(threading.Thread):
             try:
                 while not self._stopping.is_set():
                     try:
-                        self._lead(lock) if self._take(lock) else self._stand_by()
+                        if self._take(lock):
+                            self._lead(lock)
+                        else:
+                            self._stand_by()
                     except Exception as error:
                         # Whatever it is, it must not end this skill's deliveries for good.
                         self.trouble = error if isinstance(error, OntobusError) else OntobusError(repr(error))
@@ -118,7 +123,7 @@ class Dispatcher(threading.Thread):
                     self.trouble = None
                     self._remark_once(None)
                 is_idle = not jobs and not refused
-                if is_idle and (not deliveries.has_conflicts() or (wait or 0) > 0.5):
+                if is_idle and (not deliveries.has_conflicts() or (wait or 0) > _LONG_CONFLICT_SECONDS):
                     self._rest(wakings)
                 self._give_way(deliveries.held_back)
                 if is_idle and not self._stopping.is_set():

@@ -1,4 +1,4 @@
-"""Calls a skill's handlers. This is the only place where a skill's code is run."""
+"""Calls a skill's handlers: Python functions in this process, and `run:` programs as its children."""
 
 import importlib.util
 import inspect
@@ -30,10 +30,9 @@ class HandlerExited(Exception):
 class Handlers:
     """`session` answers their reads. What they want written is returned, for the caller to commit."""
 
-    def __init__(self, folder: Path, session: Session, environment: dict[str, str] | None = None) -> None:
+    def __init__(self, folder: Path, session: Session) -> None:
         self._folder = folder
         self._session = session
-        self._environment = environment
         self._modules: dict[str, ModuleType] = {}
 
     def call(self, command: str | Sequence[str], event: Json) -> Json:
@@ -61,7 +60,7 @@ class Handlers:
         return function  # type: ignore[no-any-return]
 
     def _run(self, command: Sequence[str], event: Json) -> Any:
-        environment = {**(self._environment or os.environ), "ONTOBUS_EVENT": event["id"]}
+        environment = {**os.environ, "ONTOBUS_EVENT": event["id"]}
         pipe = subprocess.PIPE
         with subprocess.Popen(command, cwd=self._folder, env=environment, stdin=pipe, stdout=pipe) as program:
             # From a thread, since a program may print before it reads, or never read at all.

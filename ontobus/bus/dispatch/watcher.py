@@ -88,22 +88,27 @@ class Watcher:
         return store
 
     def _supervise(self, store: Store, url: str | None) -> None:
-        head, trouble = None, None
+        """Returns on `stop`, or when the policy names another store."""
+        known_head, known_trouble = None, None
         while not self._attention.wait(self._poll):
             try:
                 served = set(self._dispatchers)
-                if any(access.store != url for access in self._staff(store)[:1]):
+                everyone = self._staff(store)
+                if everyone and everyone[0].store != url:
                     return
                 for name in sorted(self._dispatchers.keys() - served):
                     self._say(f"{name}: now served")
-                if head != (head := store.read(lambda view: view.head())):
+                head = store.read(lambda view: view.head())
+                if head != known_head:
                     self._wake_all()
-                trouble = None
+                known_head, known_trouble = head, None
             except OntobusError as error:
-                if trouble != (trouble := str(error)):
+                if str(error) != known_trouble:
+                    known_trouble = str(error)
                     self._say(f"paused: {error}")
 
     def _staff(self, store: Store, on_rest: Callable[[], None] = lambda: None) -> list[Access]:
+        """Start, wake and stop dispatchers to fit the contracts. Returns every skill, served or not."""
         everyone = all_access(self._workspace)
         wanted = {access.skill: access for access in everyone if access.skill and self._serves(access)}
         for name, dispatcher in list(self._dispatchers.items()):

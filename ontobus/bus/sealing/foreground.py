@@ -18,7 +18,10 @@ def run_sealed(workspace: Workspace, access: Access, command: list[str]) -> int:
     early: list[int] = []
 
     def pass_on(number: int, frame: object) -> None:
-        running.send_signal(number) if running else early.append(number)
+        if running:
+            running.send_signal(number)
+        else:
+            early.append(number)
 
     for number in (getattr(signal, name) for name in _PASSED_ON if hasattr(signal, name)):
         if signal.getsignal(number) != signal.SIG_IGN:
