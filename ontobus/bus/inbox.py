@@ -5,11 +5,10 @@ from collections.abc import Iterable, Iterator
 from itertools import takewhile
 from typing import Any, NamedTuple
 
-from ontobus.bus.visible import ANY_TYPE
 from ontobus.contracts.contract import Subscription
-from ontobus.graph.model import kind_of
+from ontobus.graph.model import ANY_TYPE, kind_of
 from ontobus.graph.records import provenance, subject_of
-from ontobus.graph.tables.feeds import Change, Delivery, Feed
+from ontobus.graph.tables.feeds import LINK_EVENTS, Change, Delivery, Feed
 from ontobus.graph.tables.view import StoredView
 from ontobus.graph.where import parse_where
 from ontobus.registry.access import Access
@@ -19,7 +18,6 @@ from ontobus.support.jsontext import Json
 MOST_HOPS = 16
 HOP_LIMIT = f"a chain of causes has at most {MOST_HOPS} hops"
 HOP_LIMIT_ERROR = "HopLimit"
-_LINK_EVENTS = ("related", "unrelated")
 
 
 class Route(NamedTuple):
@@ -91,7 +89,7 @@ class Inbox:
             return None
         ours = provenance(record)
         relation = None
-        if change.event in _LINK_EVENTS:
+        if change.event in LINK_EVENTS:
             relation = {name: record[name] for name in ("from", "rel", "to")}
             relation["properties"] = record.get("properties", {})
         return {
@@ -128,7 +126,7 @@ class Inbox:
 
     def _may_know(self, view: StoredView, change: Change) -> bool:
         may_read = self.access.may_read
-        if change.event not in _LINK_EVENTS and change.kind.isprintable():
+        if change.event not in LINK_EVENTS and change.kind.isprintable():
             return may_read(change.kind)
         record = change.record
         ends = [

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from ontobus.bus.guarded import GuardedStore
 from ontobus.bus.visible import VisibleGraph
 from ontobus.contracts.contract import contract_as_declared
-from ontobus.graph.model import Direction, EntityData, RelationData, now
+from ontobus.graph.model import BOTH_DIRECTIONS, Direction, EntityData, RelationData, now
 from ontobus.graph.operations import object_of, parse_operations, text_of
 from ontobus.graph.tables.view import StoredView
 from ontobus.graph.where import Where, ordered, parse_where
@@ -23,7 +23,7 @@ T = TypeVar("T")
 _DIRECTIONS: dict[str, tuple[Direction, ...]] = {
     "outgoing": ("outgoing",),
     "incoming": ("incoming",),
-    "both": ("outgoing", "incoming"),
+    "both": BOTH_DIRECTIONS,
 }
 
 

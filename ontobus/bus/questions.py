@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 from ontobus.bus.visible import VisibleGraph
-from ontobus.graph.model import Direction, EntityData, far_end, ids_in, kind_of
+from ontobus.graph.model import BOTH_DIRECTIONS, Direction, EntityData, far_end, ids_in, kind_of
 from ontobus.graph.records import provenance
+from ontobus.graph.tables.feeds import LINK_EVENTS
 from ontobus.graph.text import content_text, fold, words_of
 from ontobus.support.errors import InvalidInput, NotFound
 from ontobus.support.jsontext import Json
@@ -14,14 +15,13 @@ from ontobus.support.jsontext import Json
 if TYPE_CHECKING:
     from ontobus.graph.schema import Schema
 
-BOTH: tuple[Direction, ...] = ("outgoing", "incoming")
 _NAMING_PROPERTIES = ("name", "title", "subject")
 
 
 def neighbours(
     graph: VisibleGraph, entity_id: str, rel: str | None, directions: tuple[Direction, ...]
 ) -> Iterator[Json]:
-    if directions == BOTH:
+    if directions == BOTH_DIRECTIONS:
         relations = [one for one in graph.relations_at_either_end(entity_id) if rel in (None, one["rel"])]
     else:
         relations = graph.relations(entity_id, directions[0], rel)
@@ -107,7 +107,7 @@ def history(graph: VisibleGraph, entity_id: str) -> list[Json]:
     for change in graph.history(entity_id):
         record = change.record
         ours = provenance(record)
-        is_link = change.event in ("related", "unrelated")
+        is_link = change.event in LINK_EVENTS
         entries.append(
             {
                 "id": change.id,
@@ -142,7 +142,7 @@ def _named(graph: VisibleGraph, name: str) -> list[EntityData]:
 
 def _links(graph: VisibleGraph, schema: "Schema", entity: EntityData) -> Iterator[Json]:
     """Relations and ref properties, from the entity and to it."""
-    yield from neighbours(graph, entity["id"], None, BOTH)
+    yield from neighbours(graph, entity["id"], None, BOTH_DIRECTIONS)
     for name in schema.refs(entity["type"]):
         for other in _named_in(graph, entity["properties"].get(name)):
             yield {"property": name, "direction": "outgoing", "entity": other}

@@ -1,10 +1,20 @@
 """Carries out a transaction's operations on a draft, checking the right to each."""
 
 from ontobus.bus.guard import Guard
-from ontobus.bus.visible import ANY_TYPE, not_found
+from ontobus.bus.visible import not_found
 from ontobus.graph.draft import Draft
-from ontobus.graph.model import EntityData, RelationData, Triple, ids_in, new_entity_id, triple_of, version_of
-from ontobus.graph.model import View as GraphView
+from ontobus.graph.model import (
+    ANY_TYPE,
+    BOTH_DIRECTIONS,
+    EntityData,
+    RelationData,
+    Triple,
+    View,
+    ids_in,
+    new_entity_id,
+    triple_of,
+    version_of,
+)
 from ontobus.graph.operations import Operation, with_ids
 from ontobus.graph.schema import Schema
 from ontobus.graph.secrets import find_secret
@@ -17,7 +27,7 @@ ID_IN_USE = "an id names one entity"
 _KEEP_A_REFERENCE = "keep the secret in a secret store, and save only a reference to it, such as secret_ref"
 
 
-def first_match(view: GraphView, type_name: str, match: Json) -> EntityData | None:
+def first_match(view: View, type_name: str, match: Json) -> EntityData | None:
     where = Where.equal_to(match)
     keys = [(name, value) for name, value in match.items() if isinstance(value, str | int | float)]
     # The longest value is the likeliest to be rare.
@@ -37,7 +47,7 @@ def as_shown(guard: Guard, entity: EntityData, sent: Json) -> EntityData:
 
 
 class Steps:
-    def __init__(self, guard: Guard, schema: Schema, before: GraphView, timestamp: str) -> None:
+    def __init__(self, guard: Guard, schema: Schema, before: View, timestamp: str) -> None:
         self.draft = Draft(before)
         self.changes: list[Json] = []
         """The log's records, without our key and the time."""
@@ -125,7 +135,7 @@ class Steps:
         self._guard.require("write", entity["type"])
         self._check_version(entity, operation.if_version)
         self.subjects.setdefault(operation.id, self._step)
-        for direction in ("outgoing", "incoming"):
+        for direction in BOTH_DIRECTIONS:
             for relation in self.draft.relations(operation.id, direction):
                 self._unlink(triple_of(relation))
         self.draft.remove(operation.id)

@@ -4,13 +4,11 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from ontobus.bus.guard import Guard
-from ontobus.graph.model import Direction, EntityData, RelationData, kind_of
-from ontobus.graph.tables.feeds import Change
+from ontobus.graph.model import ANY_TYPE, Direction, EntityData, RelationData, kind_of
+from ontobus.graph.tables.feeds import LINK_EVENTS, Change
 from ontobus.graph.tables.view import StoredView
 from ontobus.graph.where import Where
 from ontobus.support.errors import NotFound
-
-ANY_TYPE = "*"
 
 
 def not_found(entity_id: str) -> NotFound:
@@ -84,7 +82,7 @@ class VisibleGraph:
             record: Any = change.record
             if change.event == "created":
                 readable = self._guard.sees(record["entity"]["type"])
-            is_link = change.event in ("related", "unrelated")
+            is_link = change.event in LINK_EVENTS
             ends = [self._stored.type_at(record[end], change) for end in ("from", "to") if is_link]
             if readable and all(self._guard.sees(end) for end in ends if end is not None):
                 yield change

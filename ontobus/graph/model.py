@@ -21,6 +21,9 @@ RelationData = TypedDict("RelationData", {"from": str, "rel": str, "to": str, "p
 Triple = tuple[str, str, str]
 Direction = Literal["outgoing", "incoming"]
 
+BOTH_DIRECTIONS: tuple[Direction, ...] = ("outgoing", "incoming")
+ANY_TYPE = "*"
+
 
 class View(Protocol):
     """A graph at one moment. Callers never change what it returns."""

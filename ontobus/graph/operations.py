@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from ontobus.graph.model import EntityData
+from ontobus.graph.model import ANY_TYPE, EntityData
 from ontobus.support import limits
 from ontobus.support.errors import InvalidInput
 from ontobus.support.jsontext import Json, parse_json, plain_copy, plain_text
@@ -83,7 +83,7 @@ def _operation(step: Any) -> Operation:
         raise InvalidInput("a property can't be both set and unset")
     if operation.type != operation.type.strip():
         raise InvalidInput("a type's name can't begin or end with white space")
-    if operation.type == "*":
+    if operation.type == ANY_TYPE:
         raise InvalidInput('"*" stands for every type, so no entity can have it')
     return operation
 

@@ -17,6 +17,7 @@ FORMAT_VERSION = 1
 OUR_START = '{"ontobus"'
 FOREIGN_START = '{"op"'
 
+LINK_OPS = ("relate", "unrelate")
 DELIVERY_OPS = ("ack", "fail", "dead", "reopen")
 
 
@@ -103,7 +104,7 @@ def subject_of(record: Json) -> str | None:
         return entity_id
     if op in ("update", "delete"):
         return record.get("id")
-    return record["from"] if op in ("relate", "unrelate") else None
+    return record["from"] if op in LINK_OPS else None
 
 
 def scrubbed(record: Json, entity_id: str) -> Json:

@@ -3,11 +3,9 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from ontobus.graph.model import Direction, EntityData, View, far_end, kind_of
+from ontobus.graph.model import BOTH_DIRECTIONS, EntityData, View, far_end, kind_of
 from ontobus.rules.tree import is_blank
 from ontobus.rules.values import same
-
-_DIRECTIONS: tuple[Direction, ...] = ("outgoing", "incoming")
 
 
 class EntitySubject:
@@ -37,7 +35,7 @@ class EntitySubject:
     def links(self, type: str | None, rel: str | None) -> int:
         ends = {
             far_end(relation, direction)
-            for direction in _DIRECTIONS
+            for direction in BOTH_DIRECTIONS
             for relation in self.view.relations(self.entity["id"], direction, rel)
         }
         return sum(is_one_of(self.view.get(end), (type,) if type else ()) for end in ends)

@@ -117,7 +117,10 @@ def test_a_log_from_a_newer_version_is_not_written_to(ws):
     ws.append(
         {"ontobus": {"v": 2, "id": "x"}, "op": "create", "entity": {"id": "a", "type": "T", "properties": {}}}
     )
-    assert "newer ontobus" in ws.run("create", "--type", "T", code=7).stderr
+    before = ws.log.read_bytes()
+    for command in (["create", "--type", "T"], ["doctor", "--repair"], ["purge", "--id", "a"]):
+        assert "newer ontobus" in ws.run(*command, code=7).stderr
+    assert ws.log.read_bytes() == before
 
 
 @pytest.mark.parametrize(

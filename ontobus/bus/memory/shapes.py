@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
+from ontobus.graph.model import ANY_TYPE
 from ontobus.graph.operations import text_of
 from ontobus.support.errors import InvalidInput
 from ontobus.support.jsontext import Json
@@ -17,7 +18,7 @@ def any_text(value: Any, what: str) -> str:
 
 
 def type_name(value: Any, what: str) -> str:
-    if value == "*":
+    if value == ANY_TYPE:
         raise InvalidInput(f'{what} can\'t be "*", which stands for every type')
     return text_of(value, what)
 

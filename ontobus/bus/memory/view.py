@@ -10,7 +10,7 @@ from ontobus.bus.memory.shapes import TEXTS, any_text, list_of, optional
 from ontobus.bus.visible import VisibleGraph
 from ontobus.graph.model import EntityData, RelationData, ids_in, kind_of
 from ontobus.graph.operations import text_of
-from ontobus.graph.records import subject_of
+from ontobus.graph.records import LINK_OPS, subject_of
 from ontobus.graph.tables.view import StoredView
 from ontobus.graph.text import fold, words_of
 from ontobus.graph.where import Where
@@ -185,7 +185,7 @@ class MemoryView:
                 yield entity
 
     def _shows(self, record: Any) -> bool:
-        if record["op"] in ("relate", "unrelate"):
+        if record["op"] in LINK_OPS:
             return self._shows_link(record)
         subject = subject_of(record)
         type_name = None if subject is None else self._stored.last_type(subject)

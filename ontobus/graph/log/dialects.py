@@ -6,7 +6,7 @@ resolve, since its meaning depends on whether the entity exists.
 
 from typing import Any
 
-from ontobus.graph.records import DELIVERY_OPS, FORMAT_VERSION, KEY, provenance
+from ontobus.graph.records import DELIVERY_OPS, FORMAT_VERSION, KEY, LINK_OPS, provenance
 from ontobus.support.jsontext import Json
 
 NEWER_FORMAT = "it was written by a newer ontobus"
@@ -90,7 +90,7 @@ def _translate(op: str, row: Json) -> Json:
     if time := _first(row, TIME_KEYS) or _first(body, TIME_KEYS):
         beside["timestamp"] = time
     is_relation = wrapper in ("relation", "edge") or _is_relation(body)
-    if op in ("relate", "unrelate") or (op in ("create", "upsert", "delete") and is_relation):
+    if op in LINK_OPS or (op in ("create", "upsert", "delete") and is_relation):
         return _followed_by(_relation(body, removed=op in ("unrelate", "delete")), beside)
     if op in ("create", "upsert") or (op == "update" and wrapper and _type_key(body)):
         entity = _entity(body, "op" in row and not wrapper)

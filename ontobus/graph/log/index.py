@@ -6,12 +6,14 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext, supp
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
+from ontobus.graph.log.dialects import NEWER_FORMAT
 from ontobus.graph.log.file import LogFile, Stamp, as_utf8, checksum
 from ontobus.graph.log.reader import Problem, Reading
 from ontobus.graph.log.sqlite import SqliteFile
 from ontobus.graph.tables.database import TABLES_VERSION, DamagedTables, load
 from ontobus.graph.tables.projection import Done, Progress, project
 from ontobus.graph.tables.view import StoredView, Unreadable
+from ontobus.support.errors import StoreUnavailable
 from ontobus.support.files import is_settled, stat_signature
 from ontobus.support.jsontext import compact
 from ontobus.support.locks import FileLock
@@ -103,6 +105,17 @@ class Index(SqliteFile):
         return (
             [Problem(*row) for row in self.rows("SELECT * FROM problems")] if self.state.has_problems else []
         )
+
+    def refuse_newer_format(self) -> None:
+        """Before a write, which would be decided without the records that we can't read."""
+        for problem in self.problems():
+            if problem.reason == NEWER_FORMAT:
+                raise StoreUnavailable(
+                    "the log was written by a newer ontobus",
+                    path=str(self._log_file.path),
+                    line=problem.line,
+                    fix="upgrade ontobus",
+                )
 
     def settle(self, about: str | None) -> None:
         is_in_doubt, self._is_in_doubt = self._is_in_doubt, False

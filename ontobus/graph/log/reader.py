@@ -6,7 +6,6 @@ from typing import Any, BinaryIO, NamedTuple
 from ontobus.graph.log.dialects import Unrecognised, normalise
 from ontobus.graph.log.lines import Piece, pieces
 from ontobus.graph.records import Logged, provenance
-from ontobus.support import limits
 from ontobus.support.jsontext import Json
 
 _UNCOMMITTED = "its transaction was never committed"
@@ -24,10 +23,8 @@ class Problem(NamedTuple):
 class Reading:
     """Iterate over it once. After that `problems` is whole, and a later reading goes on from `resume`."""
 
-    def __init__(
-        self, file: BinaryIO, start: int, end: int, line: int, *, limit: int = limits.RECORD_BYTES
-    ) -> None:
-        self._pieces = pieces(file, start, end, line, limit=limit)
+    def __init__(self, file: BinaryIO, start: int, end: int, line: int) -> None:
+        self._pieces = pieces(file, start, end, line)
         self.problems: list[Problem] = []
         self.resume = (start, line)
         """The offset and line after the last record that counted. What follows may yet be completed."""

@@ -9,14 +9,13 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple
 
-from ontobus.graph.log.dialects import NEWER_FORMAT, normalise
+from ontobus.graph.log.dialects import normalise
 from ontobus.graph.log.file import LogFile, as_utf8
 from ontobus.graph.log.index import Index
 from ontobus.graph.log.lines import Piece, pieces
 from ontobus.graph.log.reader import records_in
 from ontobus.graph.records import encode, scrubbed, subject_of, with_id
 from ontobus.graph.tables.database import load, paged
-from ontobus.support.errors import StoreUnavailable
 from ontobus.support.files import decode_narrow, replace_file
 from ontobus.support.jsontext import Json, compact
 
@@ -43,9 +42,8 @@ def repair(log: LogFile, index: Index) -> Repair:
     backup = _back_up(log)
     recode(log, keep_original=False)
     index.catch_up()
-    faulty = {problem.start: problem.reason for problem in index.problems()}
-    if NEWER_FORMAT in faulty.values():
-        raise StoreUnavailable("the log was written by a newer ontobus", fix="upgrade ontobus")
+    index.refuse_newer_format()
+    faulty = {problem.start for problem in index.problems()}
     rejected: list[bytes] = []
 
     def content(file: BinaryIO) -> Iterator[bytes]:

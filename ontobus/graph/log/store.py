@@ -8,11 +8,10 @@ from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 from weakref import WeakSet
 
-from ontobus.graph.log.dialects import NEWER_FORMAT
 from ontobus.graph.log.file import LogFile, LogReplaced, Stamp
 from ontobus.graph.log.index import Index, IndexView
 from ontobus.graph.log.trail import FileTrail
-from ontobus.graph.records import Logged, provenance, subject_of
+from ontobus.graph.records import KEY, Logged, provenance, subject_of
 from ontobus.graph.store import Store, T
 from ontobus.graph.tables.database import DamagedTables
 from ontobus.graph.tables.projection import Progress
@@ -135,16 +134,8 @@ class LogStore(Store):
 
             recode(self.log)
             self.index.catch_up()
-        problems = self.index.problems()
-        for problem in problems:
-            if problem.reason == NEWER_FORMAT:
-                raise StoreUnavailable(
-                    "the log was written by a newer ontobus",
-                    path=str(self.log.path),
-                    line=problem.line,
-                    fix="upgrade ontobus",
-                )
-        if debris := [(problem.start, problem.end) for problem in problems if problem.debris]:
+        self.index.refuse_newer_format()
+        if debris := [(problem.start, problem.end) for problem in self.index.problems() if problem.debris]:
             self.log.set_aside(debris, self.index.state.stamp)
             self.index.catch_up()
 
@@ -161,7 +152,7 @@ class LogStore(Store):
         touched = self.index.unindexed
         for record, *_ in records:
             # A migrated record may hold anything under a key that its op does not use.
-            about = subject_of(record), record.get("event"), record.get("to"), record["ontobus"]["id"]
+            about = subject_of(record), record.get("event"), record.get("to"), record[KEY]["id"]
             touched.update([name for name in about if type(name) is str])
 
     def _confirm(self, records: list[Logged]) -> None:

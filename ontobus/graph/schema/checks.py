@@ -27,10 +27,8 @@ def check_changes(schema: Schema, draft: Draft, may_see: MaySee) -> list[Violati
         if entity is not None:
             found += checker.entity(entity, draft.prior(entity_id))
     if schema.definitions["counts_links"]:
-        ends = dict.fromkeys(
-            end for triple in (*draft.linked, *sorted(draft.unlinked)) for end in triple[::2]
-        )
-        for end in ends:
+        links = (*draft.linked, *sorted(draft.unlinked))
+        for end in dict.fromkeys(end for source, _, target in links for end in (source, target)):
             if end not in draft.changed and (entity := draft.get(end)):
                 found += (_masked(item, may_see) for item in checker.entity(entity, entity))
     for triple, relation in draft.linked.items():

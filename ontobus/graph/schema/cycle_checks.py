@@ -1,9 +1,8 @@
 """Acyclic relations, with the ref properties that count as their edges."""
 
 from collections.abc import Iterator
-from typing import Any
 
-from ontobus.graph.model import EntityData, Triple, View, kind_of
+from ontobus.graph.model import EntityData, Triple, View, ids_in, kind_of
 from ontobus.graph.schema.cycles import Edge, cycles_through
 from ontobus.graph.schema.definitions import Origin
 from ontobus.graph.schema.effective import Schema
@@ -39,11 +38,9 @@ class Edges:
         """The ids from which the entity's own properties draw an edge to it."""
         found: list[str] = []
         for type_name, field in self._implied:
-            value: Any = entity["properties"].get(field)
+            value = entity["properties"].get(field)
             if value and kind_of(entity["type"]) == kind_of(type_name):
-                found += (
-                    item for item in (value if isinstance(value, list) else [value]) if isinstance(item, str)
-                )
+                found += ids_in(value)
         return found
 
 

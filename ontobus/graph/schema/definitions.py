@@ -72,3 +72,7 @@ class Definitions(TypedDict):
     """Whether some rule does, so that a change of relations alone can break it."""
     findings: list[Any]
     error: Json | None
+
+
+def required_names(specs: dict[str, Property]) -> list[str]:
+    return [name for name, spec in specs.items() if "required" in spec]

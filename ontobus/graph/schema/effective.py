@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import Any, cast
 
 from ontobus.graph.model import kind_of
-from ontobus.graph.schema.definitions import Definitions, Origin, TypeDefinition
+from ontobus.graph.schema.definitions import Definitions, Origin, TypeDefinition, required_names
 from ontobus.rules import Rule
 from ontobus.support.errors import SchemaViolation, error_from_json
 from ontobus.support.findings import Finding
@@ -20,7 +20,7 @@ class EntityType:
         self.origin = definition["origin"]
         self.properties = definition["properties"]
         specs = self.properties.items()
-        self.required = [name for name, spec in specs if "required" in spec]
+        self.required = required_names(self.properties)
         self.unique = [name for name, spec in specs if "unique" in spec]
         self.defaults = {name: spec["default"] for name, spec in specs if "default" in spec}
         self.refs = {name: tuple(spec["refs"]) for name, spec in specs if "refs" in spec}

@@ -3,7 +3,13 @@
 from typing import Any
 
 from ontobus.graph.model import kind_of
-from ontobus.graph.schema.definitions import Origin, Property, RelationDefinition, TypeDefinition
+from ontobus.graph.schema.definitions import (
+    Origin,
+    Property,
+    RelationDefinition,
+    TypeDefinition,
+    required_names,
+)
 from ontobus.graph.schema.effective import Schema
 from ontobus.support.jsontext import Json
 
@@ -32,7 +38,7 @@ def describe(schema: Schema) -> Json:
 def _type(definition: TypeDefinition) -> Json:
     return {
         "description": definition["description"],
-        "required": _required(definition["properties"]),
+        "required": required_names(definition["properties"]),
         "properties": _properties(definition["properties"]),
         "forbidden_properties": definition["forbidden"],
         "rules": [
@@ -68,10 +74,6 @@ def _properties(specs: dict[str, Property]) -> Json:
     }
 
 
-def _required(specs: dict[str, Property]) -> list[str]:
-    return [name for name, spec in specs.items() if "required" in spec]
-
-
 def json_schema(schema: Schema, type_name: str | None) -> Json:
     types = schema.definitions["types"]
     if type_name is not None:
@@ -86,7 +88,7 @@ def _object_schema(definition: TypeDefinition) -> Json:
         **({"description": definition["description"]} if definition["description"] else {}),
         "type": "object",
         "properties": {**properties, **dict.fromkeys(definition["forbidden"], False)},
-        "required": _required(definition["properties"]),
+        "required": required_names(definition["properties"]),
     }
 
 

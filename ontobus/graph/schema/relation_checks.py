@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from ontobus.graph.model import Direction, EntityData, RelationData, Triple, View, far_end, triple_of
-from ontobus.graph.schema.definitions import RelationDefinition
+from ontobus.graph.schema.definitions import RelationDefinition, required_names
 from ontobus.graph.schema.property_checks import PropertyCheck
 from ontobus.graph.schema.violation import MaySee, Violation, violation
 from ontobus.graph.subject import is_one_of
@@ -18,7 +18,7 @@ class RelationCheck:
         self._view = view
         self._may_see = may_see
         specs = definition["properties"]
-        self._required = [name for name, spec in specs.items() if "required" in spec]
+        self._required = required_names(specs)
         self._properties = PropertyCheck(view, may_see, rel, specs, definition["origin"])
         self._crowded: dict[tuple[str, Direction], str] = {}
 
@@ -51,7 +51,8 @@ class RelationCheck:
 
     def _at_most_one(self, triple: Triple, direction: Direction) -> Iterator[Violation]:
         """The earliest relation keeps its place, and each later one is at fault."""
-        end, near, far = ("from", triple[0], triple[2]) if direction == "outgoing" else ("to", *triple[::-2])
+        source, _, target = triple
+        end, near, far = ("from", source, target) if direction == "outgoing" else ("to", target, source)
         first = self._first_far_end(near, direction) or far
         if first != far:
             cardinality = self._definition["cardinality"]

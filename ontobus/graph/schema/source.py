@@ -37,9 +37,9 @@ class Source:
     def note(self, rule: str, keys: KeyPath, message: str, severity: Severity = "warning") -> None:
         self.findings.append(Finding(rule, severity, self.path, self.line(keys), redact(message)))
 
-    def refusal(self, keys: KeyPath, problem: str, fix: str | None = None) -> InvalidInput:
+    def refusal(self, keys: KeyPath, problem: str) -> InvalidInput:
         place = ".".join(map(str, keys)) or "the file"
-        return InvalidInput(f"{place} {problem}", path=self.path, line=self.line(keys), fix=fix)
+        return InvalidInput(f"{place} {problem}", path=self.path, line=self.line(keys))
 
     def validated(self, model: type[Model], value: Any, keys: KeyPath) -> Model:
         try:

@@ -4,11 +4,13 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from ontobus.graph.model import EntityData, kind_of
+from ontobus.graph.model import ANY_TYPE, EntityData, kind_of
 from ontobus.graph.tables.database import PAGE, Database, Row, head, key, load, paged, rows_among
 from ontobus.graph.where import Where
 from ontobus.rules.values import instant
 from ontobus.support.jsontext import Json, compact
+
+LINK_EVENTS = ("related", "unrelated")
 
 
 class Change(NamedTuple):
@@ -68,7 +70,7 @@ class Feed(NamedTuple):
         """The part of matching that never changes."""
         if change.event not in self.events or (change.skill_key == key(self.skill) and not self.own):
             return False
-        if self.type != "*" and not change.is_about(self.type):
+        if self.type != ANY_TYPE and not change.is_about(self.type):
             return False
         # An event with no time is delivered: skipping one is worse than being told of an old one.
         if self.start and (time := instant(change.time)) and (start := instant(self.start)) and time < start:
@@ -98,7 +100,7 @@ def _catch_up(database: Database, feed: Feed, name: str) -> Row:
     feed_id, mark = stored[0]
     if mark:
         database.run(_DROP_HANDLED, (feed_id, skill, mark))
-    of_kind, kinds = ("", []) if feed.type == "*" else ("r.kind = ? AND ", [key(kind_of(feed.type))])
+    of_kind, kinds = ("", []) if feed.type == ANY_TYPE else ("r.kind = ? AND ", [key(kind_of(feed.type))])
     rows = paged(database, _SINCE.format(of_kind=of_kind), skill, *kinds, after=mark)
     while page := list(islice(rows, PAGE)):
         _take_in(database, feed, feed_id, page, has_older=mark > 0)

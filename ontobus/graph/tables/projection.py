@@ -6,7 +6,7 @@ from itertools import chain, islice
 from typing import Any
 
 from ontobus.graph.model import EntityData, changed_names, kind_of
-from ontobus.graph.records import DELIVERY_OPS, KEY, Logged, provenance, subject_of
+from ontobus.graph.records import DELIVERY_OPS, KEY, LINK_OPS, Logged, provenance, subject_of
 from ontobus.graph.tables import terms
 from ontobus.graph.tables.database import Database, Row, head, key, load, rows_among
 from ontobus.support.jsontext import Json, compact, digest, key_sorted
@@ -15,7 +15,6 @@ Done = Callable[[int], None]
 Progress = Callable[[str, int], AbstractContextManager[Done]]
 """Given a title and a total, yields a function to call with how much is done."""
 
-_LINKS = ("relate", "unrelate")
 _BATCH_RECORDS = 2000
 _BATCH_BYTES = 8 << 20
 _TRIPLES_A_QUERY = 100
@@ -68,7 +67,7 @@ class _Batch:
             None if (subject := subject_of(one.record)) is None else key(subject) for one in batch
         ]
         self._triples = [
-            (subject, key(one.record["rel"]), key(one.record["to"])) if one.record["op"] in _LINKS else None
+            (subject, key(one.record["rel"]), key(one.record["to"])) if one.record["op"] in LINK_OPS else None
             for one, subject in zip(batch, self._subjects, strict=True)
         ]
         found = rows_among(
@@ -204,7 +203,7 @@ class _Batch:
 
     def _write_entities(self) -> None:
         gone, written = [], []
-        changes: list[terms.Change] = []
+        changes: list[terms.Revision] = []
         for subject, new in self._entities.items():
             old = self._before.get(subject)
             if old is new:

@@ -16,7 +16,7 @@ from ontobus.rules.values import sort_key
 from ontobus.support.jsontext import compact
 
 Span = tuple[bytes, bytes]
-Change = tuple[int, EntityData | None, EntityData | None]
+Revision = tuple[int, EntityData | None, EntityData | None]
 """An entity's seq, with its old and its new state."""
 
 _TEXTS = "\x02texts"
@@ -95,7 +95,7 @@ def with_words(database: Database, words: list[str]) -> list[int]:
     return database.search_texts(words)
 
 
-def maintain(database: Database, changes: list[Change]) -> None:
+def maintain(database: Database, changes: list[Revision]) -> None:
     """Bring every index that exists in line with changed entities."""
     for name, field in database.rows("SELECT name, id FROM fields"):
         if name == _TEXTS:
