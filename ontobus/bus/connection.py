@@ -5,21 +5,11 @@ import time
 from collections.abc import Iterable, Iterator
 from typing import Any, Self
 
-from ontobus.bus.objects import (
-    Entity,
-    Event,
-    Relation,
-    creation,
-    ensuring,
-    entity_from,
-    event_from,
-    properties_of,
-    relation_from,
-    type_name,
-)
+from ontobus.bus.objects import Entity, Event, Relation, entity_from, event_from, relation_from
+from ontobus.bus.payloads import creation, ensuring, optional_type_name, properties_of, update_step
 from ontobus.bus.reads import Reads
 from ontobus.bus.session import Session, current_cause, open_session, skipped_lines_notice
-from ontobus.bus.transaction import Transaction, update_step
+from ontobus.bus.transaction import Transaction
 from ontobus.support.errors import Conflict, OntobusError
 from ontobus.support.jsontext import Json
 
@@ -83,7 +73,7 @@ class Connection(Reads):
 
     def inbox(self, type: Any = None, *, limit: int | None = None) -> list[Event]:
         """The pending events, oldest first."""
-        return list(map(event_from, self._session.inbox(type and type_name(type), limit)["events"]))
+        return list(map(event_from, self._session.inbox(optional_type_name(type), limit)["events"]))
 
     def listen(self, type: Any = None, *, timeout: float | None = None) -> Iterator[Event]:
         """Yield each pending event once, then new ones as they come, until `timeout` seconds pass with none.
@@ -95,7 +85,7 @@ class Connection(Reads):
         while True:
             left = _LISTEN_SECONDS if timeout is None else max(0, last_event + timeout - time.monotonic())
             page = self._session.inbox(
-                type and type_name(type), _LISTEN_BATCH, min(left, _LISTEN_SECONDS), [*offered]
+                optional_type_name(type), _LISTEN_BATCH, min(left, _LISTEN_SECONDS), [*offered]
             )
             entities = set()
             for event in map(event_from, page["events"]):

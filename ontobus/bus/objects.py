@@ -6,8 +6,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from ontobus.graph.model import EntityData, version_of
-from ontobus.graph.operations import object_of
-from ontobus.support.errors import InvalidInput, SchemaViolation
+from ontobus.support.errors import SchemaViolation
 from ontobus.support.jsontext import Json
 
 if TYPE_CHECKING:
@@ -97,49 +96,3 @@ def event_from(data: Json) -> Event:
     relation = data["relation"] and relation_from(data["relation"])
     entity = entity_from(data["entity"])
     return Event(data["id"], data["event"], entity, data["changed"], relation, data["by"], data["cause"])
-
-
-def type_name(named: Any) -> str:
-    """A pydantic model, or its class, stands for the type of the class's name."""
-    if isinstance(named, str):
-        return named
-    if not hasattr(named, "model_dump"):
-        raise InvalidInput(f"a type must be a name or a pydantic model, not {type(named).__name__}")
-    return (named if isinstance(named, type) else type(named)).__name__
-
-
-def properties_of(given: Any, *, only_set: bool = False) -> Json:
-    """A mapping's or a model's values. A model's unset None is an absent property."""
-    if isinstance(given, dict) or not hasattr(given, "model_dump"):
-        return object_of({} if given is None else given, "properties")
-    dumped = given.model_dump(mode="json", by_alias=True, exclude_unset=only_set)
-    return {name: value for name, value in dumped.items() if value is not None or only_set}
-
-
-def creation(named: Any, properties: Any, entity_id: str | None) -> Json:
-    """The `type`, `properties` and `id` of a step, from a name and a mapping, a model, or a model's class."""
-    name = type_name(named)
-    if isinstance(named, str):
-        return {"type": name, "properties": properties_of(properties), "id": entity_id}
-    values = properties_of(properties)
-    model = Entity(entity_id or name, name, values).as_model(named) if isinstance(named, type) else named
-    values = properties_of(model) | ({} if isinstance(named, type) else values)
-    own_id = values.pop("id", None)
-    return {
-        "type": name,
-        "properties": values,
-        "id": entity_id or (None if isinstance(named, type) else own_id),
-    }
-
-
-def ensuring(named: Any, match: Any, properties: Any) -> Json:
-    """As `creation`, with `match`. Beside a model, `match` may list the fields that identify it."""
-    if isinstance(match, list | tuple) and not isinstance(named, str | type):
-        values = properties_of(named)
-        for name in match:
-            if name == "id" or name not in values:
-                fix = "use get and create for an id" if name == "id" else "match on a field that has a value"
-                raise InvalidInput(f"ensure can't match this {type_name(named)} on {name}", fix=fix)
-        match = {name: values[name] for name in match}
-    match = properties_of(match)
-    return creation(named, properties_of(properties) | match, None) | {"match": match}

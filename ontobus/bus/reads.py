@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from ontobus.bus.objects import Entity, Related, entity_from, type_name
+from ontobus.bus.objects import Entity, Related, entity_from
+from ontobus.bus.payloads import optional_type_name
 from ontobus.bus.session import Session
 
 
@@ -24,7 +25,7 @@ class Reads:
         order: str | None = None,
     ) -> list[Entity]:
         """In order of creation, unless `order` names a property. With no type, every readable one."""
-        found = self._session.query(None if type is None else type_name(type), where, limit, offset, order)
+        found = self._session.query(optional_type_name(type), where, limit, offset, order)
         return [self._fetched(entity_from(entity)) for entity in found]
 
     def related(
@@ -43,7 +44,7 @@ class Reads:
 
     def search(self, text: str, type: Any = None, *, limit: int | None = None) -> list[Entity]:
         """The entities that hold every word of `text`, whole or as part of a longer one."""
-        found = self._session.search(text, None if type is None else type_name(type), limit)
+        found = self._session.search(text, optional_type_name(type), limit)
         return [self._fetched(entity_from(entity)) for entity in found]
 
     def _fetched(self, entity: Entity) -> Entity:

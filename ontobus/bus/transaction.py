@@ -4,7 +4,8 @@ from collections.abc import Callable, Iterable
 from types import TracebackType
 from typing import Any, Self
 
-from ontobus.bus.objects import Entity, Relation, creation, ensuring, entity_from, properties_of, refreshed
+from ontobus.bus.objects import Entity, Relation, entity_from, refreshed
+from ontobus.bus.payloads import creation, ensuring, properties_of, update_step
 from ontobus.bus.reads import Reads
 from ontobus.bus.session import Session
 from ontobus.bus.visible import not_found
@@ -142,11 +143,3 @@ def _as_create(step: Json) -> Json:
     if step["op"] != "ensure":
         return step
     return {"op": "create", "type": step["type"], "id": step["id"], "properties": step["properties"]}
-
-
-def update_step(entity_id: str, properties: Any, unset: Iterable[str], if_version: str | None) -> Json:
-    values = properties_of(properties, only_set=True)
-    if not isinstance(properties, dict) and values.get("id") == entity_id:
-        del values["id"]
-    names = [unset] if isinstance(unset, str) else list(unset)
-    return {"op": "update", "id": entity_id, "properties": values, "unset": names, "if_version": if_version}
