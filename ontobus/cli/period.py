@@ -1,4 +1,4 @@
-"""The options that choose which days an audit covers."""
+"""The options that choose a stretch of time."""
 
 import re
 from argparse import ArgumentParser, Namespace
@@ -21,11 +21,16 @@ def period_of(args: Namespace) -> Period:
     return Period(since, until)
 
 
+def as_time(text: str) -> str:
+    """`7d` becomes the time seven days ago. Anything else is left to be read as ISO 8601."""
+    ago = re.fullmatch(r"([0-9]{1,5})d", text.strip())
+    return (datetime.now(UTC) - timedelta(days=int(ago[1]))).isoformat() if ago else text.strip()
+
+
 def _day(text: str | None, flag: str) -> str | None:
     if text is None:
         return None
-    ago = re.fullmatch(r"([0-9]{1,5})d", text.strip())
-    moment = datetime.now(UTC) - timedelta(days=int(ago[1])) if ago else instant(text.strip())
+    moment = instant(as_time(text))
     if moment is None:
         raise InvalidInput(
             f"{flag} is not a day", fix="give a date such as 2026-01-31, or days ago such as 7d"

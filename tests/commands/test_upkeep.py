@@ -130,3 +130,12 @@ def test_doctor_finds_secrets_outside_records_and_a_write_that_was_cut_short(ws)
         ("uncommitted-write", "jsonl", 3),
     }
     assert findings("--repair") >= {("stored-secret", "jsonl", 1), ("stored-secret", "rejected", 1)}
+
+
+def test_replay_takes_days_ago_as_audit_does(ws):
+    ws.skill("reader", reads=["Note"])
+    ws.append(create("old", content="x") | {"timestamp": "2020-01-01T00:00:00Z"})
+    ws.run("create", "--type", "Note", "--id", "new", "--props", {"content": "y"})
+    ws.run("ack", "--all", "--as", "reader")
+    events = ws.json("replay", "--skill", "reader", "--since", "7d", "--json")["events"]
+    assert [event["entity"] for event in events] == ["new"]

@@ -1,4 +1,8 @@
-"""Run a command with the not-found text and the exit codes of ontology.py."""
+"""Run a command with the not-found text and the exit codes of ontology.py.
+
+Its commands: create, get, query, list, update, delete, relate, related, validate, schema-append.
+COMMAND --help gives each one's flags.
+"""
 
 from argparse import REMAINDER, ArgumentParser, Namespace
 

@@ -5,6 +5,7 @@ from argparse import ArgumentParser, Namespace
 from ontobus.bus.status import replay
 from ontobus.cli import caller, options
 from ontobus.cli.output import print_json, say
+from ontobus.cli.period import as_time
 from ontobus.cli.render.deliveries import event_text
 from ontobus.cli.render.lines import show
 from ontobus.registry.access import resolve
@@ -14,7 +15,7 @@ from ontobus.registry.wording import counted
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--skill", required=True, help="whose events to deliver again")
     parser.add_argument(
-        "--since", required=True, metavar="TIME", help="an ISO 8601 date or time; UTC by default"
+        "--since", required=True, metavar="TIME", help="a date or time, by default UTC; or 7d for a week ago"
     )
     parser.add_argument("--type", "-t", help="only this type's events")
     parser.add_argument("--dry-run", action="store_true", help="only list them")
@@ -22,8 +23,9 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
+    since = as_time(args.since)
     with caller.operator_store(args) as (workspace, store):
-        events = replay(store, resolve(workspace, args.skill), args.since, args.type, dry_run=args.dry_run)
+        events = replay(store, resolve(workspace, args.skill), since, args.type, dry_run=args.dry_run)
     if args.json:
         print_json({"events": events, "dry_run": args.dry_run})
         return
