@@ -1,6 +1,6 @@
 """A contract registry and typed message bus for agent skills.
 
-The names below are the public API, with `ontobus.testing`. Every other module is private.
+The names below are the public API, with `ontobus.testing` and `ontobus.compat`. The rest is private.
 """
 
 from typing import TYPE_CHECKING, Any

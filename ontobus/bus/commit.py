@@ -95,7 +95,12 @@ class Committer:
             if causes:
                 hops = max(check_hops(view, cause) for cause in causes)
                 author = author._replace(cause=causes[0].id, hops=hops)
-            warnings = self._check_rules(steps, events, lenient=request.lenient)
+            try:
+                warnings = self._check_rules(steps, events, lenient=request.lenient)
+            except OntobusError as error:
+                if error.step:
+                    self._guard.attribute(error, steps.results[error.step - 1].get("type"))
+                raise
         acks = [{"op": "ack", "consumer": access.skill, "event": event.id} for event in events]
         changes = steps.changes + acks
         receipt = {

@@ -54,6 +54,10 @@ class Guard:
     def require_far_end(self, type_name: str) -> None:
         self._facts.add((self._far_outcome(type_name), "refer", type_name, None))
 
+    def attribute(self, error: OntobusError, type_name: str | None) -> None:
+        """Say which type's write a condition or the schema refused."""
+        self._refused[error] = ("refused", "write", type_name, None)
+
     def report(self) -> None:
         facts, self._facts = self._facts, set()
         self._refused.clear()

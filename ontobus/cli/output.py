@@ -7,6 +7,7 @@ from typing import Any
 
 # Control characters and direction overrides would let a name repaint or reorder the terminal.
 _UNSAFE = "[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
+_ITEMS_AT_ONCE = 200
 
 
 def inert(text: str) -> str:
@@ -20,7 +21,14 @@ def one_line(text: str) -> str:
 
 
 def print_json(value: Any) -> None:
-    print(json.dumps(value, indent=2))
+    if not value or not isinstance(value, list):
+        print(json.dumps(value, indent=2))
+        return
+    # A few items at a time: the text of a long list would take more memory than the list.
+    for start in range(0, len(value), _ITEMS_AT_ONCE):
+        text = json.dumps(value[start : start + _ITEMS_AT_ONCE], indent=2)
+        sys.stdout.write(("," if start else "[") + text[1:-2])
+    print("\n]")
 
 
 def say(text: str = "") -> None:

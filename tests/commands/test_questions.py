@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from ontobus import InvalidInput
@@ -116,3 +118,9 @@ def test_both_directions_come_in_order_of_creation(graph):
     graph.relate("ng", "knows", "ng")
     links = [(link.direction, link.entity.id) for link in graph.related("ng", direction="both")]
     assert links == [("incoming", "bob"), ("outgoing", "ost"), ("outgoing", "ng")]
+
+
+def test_a_long_result_is_printed_as_one_indented_list(ws):
+    ws.append(*({"id": f"n{number}", "type": "Tag", "shade": "red"} for number in range(601)))
+    printed = ws.run("query", "--where", {"shade": "red"}).stdout
+    assert printed == json.dumps(ws.json("export")["entities"], indent=2) + "\n"

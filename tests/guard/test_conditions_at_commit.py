@@ -112,3 +112,10 @@ def test_using_an_id_again_does_not_excuse_the_entity_that_had_it(bound, success
         tx.delete("t1")
         tx.create(successor, {"name": "x", "title": "x", "status": "done"}, id="t1")
         tx.delete("t1")
+
+
+def test_the_trail_names_the_type_that_a_condition_refused(office, bound):
+    with pytest.raises(ConditionFailed):
+        bound(preconditions=["Task.due must exist"]).create("Task", OPEN)
+    (refusal,) = office.json("audit", "--json", "--type", "Task")["refusals"]
+    assert (refusal["reason"], refusal["type"]) == ("condition", "Task")

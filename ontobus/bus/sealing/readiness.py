@@ -18,7 +18,8 @@ def check_readiness(workspace: Workspace) -> list[Finding]:
 
     try:
         try_bubblewrap()
-        found = [Finding("sealing-available", "info", POLICY_NAME, line, "bubblewrap can seal skills here")]
+        ready = Finding("sealing-available", "info", POLICY_NAME, line, "bubblewrap can seal skills here")
+        found = [ready] if policy.sealed else []
     except OntobusError as error:
         found = [finding("sealing-unavailable", "error" if policy.sealed else "info", error)]
     for access in all_access(workspace) if policy.sealed else ():

@@ -146,6 +146,8 @@ class Index(SqliteFile):
 
     def _read_on(self) -> bool:
         """False if the log has changed in another way than by growing."""
+        if self.state.signature and self.state.signature == self._log_file.signature():
+            return True
         with self._log_file.open() as file:
             now = self._stamp_of(file)
             if now is not None and now != self.state.stamp:

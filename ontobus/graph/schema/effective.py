@@ -60,10 +60,9 @@ class Schema:
         }
 
     def entity_type(self, type_name: str) -> EntityType | None:
-        kind = kind_of(type_name)
-        found = self._types.get(kind)
-        if found is None and kind in self.definitions["types"]:
-            found = self._types[kind] = EntityType(self.definitions["types"][kind])
+        found = self._types.get(type_name)
+        if found is None and (definition := self.definitions["types"].get(kind_of(type_name))):
+            found = self._types[type_name] = EntityType(definition)
         return found
 
     def refs(self, type_name: str) -> Mapping[str, tuple[str, ...]]:

@@ -1,12 +1,13 @@
 """Every question that the stored graph answers, each from an index."""
 
 from collections.abc import Iterable, Iterator
+from itertools import islice
 from typing import Any, NamedTuple
 
 from ontobus.graph.model import Direction, EntityData, RelationData, Triple, holds, kind_of
 from ontobus.graph.records import with_id
 from ontobus.graph.tables import feeds, terms
-from ontobus.graph.tables.database import Database, Row, head, key, load, paged, rows_among
+from ontobus.graph.tables.database import PAGE, Database, Row, head, key, load, paged, rows_among
 from ontobus.graph.tables.feeds import CHANGE_COLUMNS, Change, Delivery, Feed
 from ontobus.graph.where import Where
 from ontobus.support.jsontext import Json
@@ -177,7 +178,9 @@ class StoredView:
 
     def _by_seq(self, seqs: list[int]) -> Iterator[EntityData]:
         rows = rows_among(self._database, "SELECT doc FROM entities WHERE seq IN (*) ORDER BY seq", seqs)
-        return (load(row[0]) for row in rows)
+        while page := [doc for (doc,) in islice(rows, PAGE)]:
+            # Parsed together, entities share their keys' strings, which are a third of their memory.
+            yield from load(f"[{','.join(page)}]")
 
     def _rows(self, sql: str, *parameters: Any, about: str | None = None) -> list[Row]:
         self._database.settle(about)
