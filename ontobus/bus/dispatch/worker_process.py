@@ -25,6 +25,8 @@ from ontobus.support.jsontext import Json
 _STARTUP_SECONDS = 60.0
 _GATHERING_SECONDS = 0.001
 """Results that come this close together share one sync."""
+_RESULTS_A_SYNC = 50
+"""Fewer than a batch, so that we commit while the worker works."""
 _READS = SESSION_CALLS - {"commit", "inbox", "memory_write", "project_memory_append"}
 _STDERR = 2
 
@@ -79,6 +81,8 @@ class WorkerProcess:
                 if "idle" in message and current is not jobs[0]:
                     return
                 results.append((current, _outcome(message)))
+                if len(results) == _RESULTS_A_SYNC:
+                    flush()
             current = None
             if "idle" not in self._await(_STARTUP_SECONDS, flush):
                 raise ChannelBroken("it sent more results than events")

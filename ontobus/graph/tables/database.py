@@ -11,6 +11,7 @@ from ontobus.support.jsontext import digest
 TABLES_VERSION = 1
 Row = tuple[Any, ...]
 PAGE = 500
+_FIRST_PAGE = 32
 
 _scan = json.JSONDecoder().raw_decode
 
@@ -77,13 +78,13 @@ def paged(database: Database, sql: str, *parameters: Any, after: int = 0) -> Ite
 
     No cursor stays open between pages, so other statements may run meanwhile.
     """
-    size = PAGE // 4
+    size = _FIRST_PAGE
     while True:
         rows = database.rows(sql, (*parameters, after, size))
         yield from rows
         if len(rows) < size:
             return
-        after, size = rows[-1][0], PAGE
+        after, size = rows[-1][0], min(size * 2, PAGE)
 
 
 def head(database: Database) -> int:
