@@ -36,7 +36,7 @@ def identify(workspace: Workspace, identity: str | None) -> Access:
             store = open_store(workspace, load_policy(workspace).store)
         except OntobusError:
             store = open_store(workspace, None)
-        store.trail.record(Use(for_trail(identity), "cooperative", "refused", "connect", reason="identity"))
+        store.trail.record(Use.refused_identity(for_trail(identity), "cooperative"))
         store.close()
         raise
 

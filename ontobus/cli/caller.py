@@ -119,7 +119,7 @@ def require_operator(args: Namespace, workspace: Workspace, what: str) -> Access
     access = identify(workspace, caller_identity(args.identity))
     if access.skill is not None:
         with store_for(workspace, access) as store:
-            store.trail.record(Use(access.skill, "cooperative", "refused", "connect", reason="identity"))
+            store.trail.record(Use.refused_identity(access.skill, "cooperative"))
         raise ContractViolation(
             f"{access.skill} may not use {what}, which is the operator's alone",
             fix="run it with --as operator",

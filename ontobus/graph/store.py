@@ -28,6 +28,10 @@ class Use(NamedTuple):
     reason: str | None = None
     """For a refusal: identity, contract, condition or schema."""
 
+    @classmethod
+    def refused_identity(cls, skill: str | None, level: str) -> "Use":
+        return cls(skill, level, "refused", "connect", reason="identity")
+
 
 class Trail(Protocol):
     def record(self, use: Use) -> None:

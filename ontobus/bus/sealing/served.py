@@ -37,9 +37,7 @@ class ServedSession:
         access = self._call("current_access")
         root = self._session.workspace.root
         if identity is not None and not self._is_own(identity, access.skill, access.path, folder):
-            self._session.store.trail.record(
-                Use(access.skill, "sealed", "refused", "connect", reason="identity")
-            )
+            self._session.store.trail.record(Use.refused_identity(access.skill, "sealed"))
             raise ContractViolation(
                 f"{access.skill} is sealed, so it can't act as anyone else",
                 fix=f"name {access.skill}, or leave out --as, ONTOBUS_SKILL and connect's argument",

@@ -5,7 +5,7 @@ import os
 import sys
 import time
 import zlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
@@ -56,11 +56,16 @@ class LogReplaced(Exception):
     """The log is no longer the one that a write was decided on, and the write is not in it."""
 
 
-def checksum(file: BinaryIO, start: int, end: int, crc: int = 0) -> int:
+def chunks(file: BinaryIO, start: int, end: int) -> Iterator[bytes]:
     file.seek(start)
     while start < end and (chunk := file.read(min(end - start, 1 << 18))):
-        crc = zlib.crc32(chunk, crc)
         start += len(chunk)
+        yield chunk
+
+
+def checksum(file: BinaryIO, start: int, end: int, crc: int = 0) -> int:
+    for chunk in chunks(file, start, end):
+        crc = zlib.crc32(chunk, crc)
     return crc
 
 

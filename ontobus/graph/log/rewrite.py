@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple
 
 from ontobus.graph.log.dialects import normalise
-from ontobus.graph.log.file import LogFile, as_utf8
+from ontobus.graph.log.file import LogFile, as_utf8, chunks
 from ontobus.graph.log.index import Index
 from ontobus.graph.log.lines import Piece, pieces
 from ontobus.graph.log.reader import records_in
@@ -98,7 +98,7 @@ def _edited(
     """The file's bytes, with the `found` stretches written anew without the entity's values."""
     copied = 0
     for piece in found:
-        yield from _copy(file, copied, piece.start)
+        yield from chunks(file, copied, piece.start)
         file.seek(max(piece.start - 1, 0))
         if piece.start and file.read(1) != b"\n":
             yield b"\n"
@@ -107,7 +107,7 @@ def _edited(
             yield _line(scrubbed(record, entity_id))
         yield from (_line(value) for value in others if not _is_its_own(compact(value), entity_id))
         copied = piece.end
-    yield from _copy(file, copied, size)
+    yield from chunks(file, copied, size)
 
 
 def _pieces_about(log: LogFile, size: int, entity_id: str) -> list[Piece]:
@@ -155,13 +155,6 @@ def _back_up(log: LogFile) -> Path:
     with open(backup, "ab") as file:
         os.fsync(file.fileno())
     return backup
-
-
-def _copy(file: BinaryIO, start: int, end: int) -> Iterator[bytes]:
-    file.seek(start)
-    while start < end and (chunk := file.read(min(end - start, 1 << 20))):
-        start += len(chunk)
-        yield chunk
 
 
 def _line(record: Any) -> bytes:
