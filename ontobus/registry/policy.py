@@ -8,6 +8,8 @@ from ontobus.registry.caching import cached_settings
 from ontobus.support.workspace import Workspace
 
 DEFAULT_FOLDERS = ("skills", ".agents/skills", ".claude/skills")
+INVALID_SETTINGS = "invalid-settings"
+"""The `rule` of the refusal that everyone gets while the policy or the lock can't be read."""
 
 
 class Seal(NamedTuple):

@@ -11,7 +11,7 @@ from ontobus.contracts.model import ContractModel, TypeName
 from ontobus.contracts.placements import part_of
 from ontobus.contracts.validation import CommaSeparated, M, Model, Names, Text, Texts, unknown_keys, validate
 from ontobus.registry.lock import LOCK_VERSION, LockEntries
-from ontobus.registry.policy import DEFAULT_FOLDERS, ForbiddenFlow, Policy, Seal
+from ontobus.registry.policy import DEFAULT_FOLDERS, INVALID_SETTINGS, ForbiddenFlow, Policy, Seal
 from ontobus.support import limits
 from ontobus.support.errors import ContractViolation, InvalidInput
 from ontobus.support.files import read_text
@@ -99,6 +99,7 @@ def read_settings(file: Path, parse: Callable[[str, str], T]) -> T:
     except InvalidInput as error:
         raise ContractViolation(
             f"everything is refused until {file.name} can be read: {error.message}",
+            rule=INVALID_SETTINGS,
             path=file.name,
             line=error.line or 1,
             fix=error.fix or f"correct {file.name}",

@@ -12,14 +12,13 @@ from ontobus.graph.operations import text_of
 from ontobus.graph.store import Use
 from ontobus.graph.tables.view import StoredView
 from ontobus.registry.access import resolve
+from ontobus.registry.policy import INVALID_SETTINGS
 from ontobus.support.errors import ContractViolation, StoreUnavailable
 from ontobus.support.jsontext import Json
-from ontobus.support.workspace import POLICY_NAME
 
 CALLS = SESSION_CALLS | {"introduce", "wait", "schema_definitions"}
 _LONGEST_WAIT_SECONDS = 0.5
 """A caller that wants longer asks again, so no thread outlasts its caller by more than this."""
-_POLICY_UNREADABLE = f"everything is refused until {POLICY_NAME} can be read"
 
 
 class ServedSession:
@@ -108,8 +107,8 @@ class ServedSession:
                 "the store is unavailable", fix="run `ontobus doctor` outside the sandbox"
             ) from None
         except ContractViolation as error:
-            if error.message.startswith(_POLICY_UNREADABLE):
-                raise ContractViolation(_POLICY_UNREADABLE) from None
+            if error.rule == INVALID_SETTINGS:
+                raise ContractViolation(f"everything is refused until {error.path} can be read") from None
             raise
 
     def _is_own(self, identity: str, name: str, file: Path, folder: str) -> bool:

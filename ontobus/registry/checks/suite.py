@@ -6,6 +6,7 @@ from ontobus.contracts.contract import WILDCARD
 from ontobus.contracts.skillfile import error_finding
 from ontobus.registry.checks.contracts import KnownTypes, check_conditions, check_rights, check_subscriptions
 from ontobus.registry.identity import named_skill
+from ontobus.registry.policy import INVALID_SETTINGS
 from ontobus.registry.registry import Registry, load_registry
 from ontobus.registry.skill import Skill
 from ontobus.registry.vocabulary import load_vocabulary
@@ -39,7 +40,7 @@ def check_workspace(
     try:
         whole = load_registry(workspace, folders)
     except ContractViolation as error:
-        return [error_finding("invalid-settings", error, "")]
+        return [error_finding(INVALID_SETTINGS, error, "")]
     registry = whole.without([named_skill(whole, name) for name in without]) if without else whole
     type_names, fault = load_vocabulary(workspace)
     known = KnownTypes(type_names)
