@@ -194,6 +194,8 @@ class _Sentence(Predicates):
             return negate(TypeExists(), negated)
         parts, joints = [self._possession()], set()
         while joint := self._joint_before_possession():
+            # In "has no owner or team" the `no` may cover both.
+            require(not isinstance(parts[-1], Not) or tokens.peek() in ("a", "an", "no") or "and" in joint)
             joints.add(joint)
             parts.append(self._possession())
         require(not negated or len(parts) == 1 or joints & {"or", ", or"})

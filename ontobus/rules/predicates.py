@@ -6,6 +6,7 @@ from typing import Any
 from ontobus.rules import words
 from ontobus.rules.tokens import END, Tokens, dotted, is_free_name, is_name, literal, require
 from ontobus.rules.tree import Compare, CompareFields, Node, Not, Present, Unique, all_of, any_of
+from ontobus.rules.values import instant, is_number
 
 CLAUSE_ENDS = (END, "and", "or", ",", "+", ")", ":", "if", "when", "unless", "then")
 _BRACKETS = {"[": "]", "(": ")", "{": "}"}
@@ -61,6 +62,9 @@ class Predicates:
             require(not negated and tokens.peek(1) == "than")
             negated = True
         if operator := tokens.comparison():
+            # What "end must differ from start" names is more likely a property than a value.
+            if tokens.peek(-1) == "from" and not dotted(tokens.written()):
+                require(self._is_plainly_a_value(field) or (bare and tokens.written() in self._known_fields))
             return self.compared(field, words.OPPOSITE[operator] if negated else operator, bare=bare)
         require(be)
         tokens.accept("either")
@@ -88,20 +92,27 @@ class Predicates:
         token = self.tokens.peek()
         if literal(self.tokens.written()) is not None or token in words.NULLS:
             return True
-        return field.lower().rpartition("_")[2] in words.CHOICE_FIELDS and token not in words.QUALITIES
+        is_choice = field.lower().rpartition("_")[2] in words.CHOICE_FIELDS
+        # "open/done" is a choice of two, and "text/plain" one value.
+        return is_choice and token not in words.QUALITIES and "/" not in token
 
     def _equal_to_any(self, field: str, negated: bool) -> Node:
-        """One value, or `a, b or c`."""
+        """One value, or `a, b or c`, or `3 or more`."""
         tokens = self.tokens
         # Many enums have a value called none, so only null and Python's None mean absence.
         if tokens.peek() == "null" or tokens.written() == "None":
             tokens.take()
             return negate(Present(field), not negated)
         values = [self._value()]
+        has_order = is_number(values[0]) or instant(values[0])
+        if has_order and tokens.peek(2) in CLAUSE_ENDS and (open_end := tokens.accept(*words.OPEN_ENDS)):
+            operator = words.OPEN_ENDS[open_end]
+            return Compare(field, words.OPPOSITE[operator] if negated else operator, values[0])
         complete = tokens.position, 1
         while joint := tokens.accept(", or", "or", ","):
             if tokens.peek(1) not in CLAUSE_ENDS or dotted(tokens.written()):
                 break
+            require(joint == "," or tokens.peek() not in words.NOT_ALTERNATIVES)
             values.append(self._value())
             if joint != ",":
                 complete = tokens.position, len(values)
@@ -121,6 +132,7 @@ class Predicates:
         opening = tokens.accept(*_BRACKETS)
         values = [self._value(listed=True)]
         while tokens.accept(", or", ",", "|", "or"):
+            require(opening or tokens.peek() not in words.NOT_ALTERNATIVES)
             values.append(self._value(listed=True))
         require(tokens.accept(_BRACKETS[opening]) if opening else had_of and len(values) > 1)
         return values

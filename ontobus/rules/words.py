@@ -21,6 +21,13 @@ COMPARISONS = _phrases(
         "<": "<, less than, fewer than, earlier than, before, below, under",
     }
 )
+OPEN_ENDS = _phrases(
+    {
+        ">=": "or more, or greater, or higher, or above, or over, or later, or after",
+        "<=": "or less, or fewer, or lower, or below, or under, or earlier, or before",
+    }
+)
+"""What may follow a number or a time, as in `3 or more`."""
 OPPOSITE = {"==": "!=", "!=": "==", "<": ">=", ">=": "<", ">": "<=", "<=": ">"}
 COUNTS = {"zero": 0, "one": 1, "two": 2, "three": 3, "four": 4, "five": 5}
 
@@ -56,8 +63,15 @@ CHOICE_FIELDS = _words(
 QUALITIES = _words(
     """valid invalid correct known allowed appropriate accurate consistent current unchanged changed updated
     preserved immutable specified optional string text number numeric integer boolean positive negative
-    lowercase uppercase nonempty non-null"""
+    lowercase uppercase nonempty non-null nonblank non-blank mandatory populated filled supported recognised
+    recognized read-only readonly"""
 )
+
+NOT_ALTERNATIVES = _words(
+    """more greater higher above over later after less fewer lower below under earlier before better worse
+    similar equivalent so etc"""
+).union(PRESENT, ABSENT)
+"""After `or`, these say something about the value: `high or above`, `open or unset`."""
 
 _IRREGULAR = {"people": "Person", "children": "Child"}
 

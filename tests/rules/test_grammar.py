@@ -73,15 +73,18 @@ FORMS = [
     ),
     (
         "Task.n must be >= 3; Task.n>=3; Task.n is at least 3; Task.n ≥ 3e0; Task.n must not be less than 3;"
-        "Task.n is no less than 3; Task.n must exist and be greater than 2.5",
+        "Task.n is no less than 3; Task.n must exist and be greater than 2.5;"
+        "Task.n is 3 or more; Task.n == 3 or higher; Task.n must not be 2 or less",
         {"n": 3},
         [{}, {"n": 2}, {"n": "3"}, {"n": True}],
     ),
     ("Task.n must be between -1 and 5; Task.n >= -1 and <= 5", {"n": -1}, [{"n": -2}, {"n": 6}]),
+    ("Task.n is 0 or more than 5; Task.n must be 0 or above 5", {"n": 6}, [{"n": 1}, {"n": 5}]),
     ("Task.paid is true; Task.paid == True", {"paid": True}, [{"paid": 1}, {"paid": "true"}]),
     ("Task.code == 007; Task.code is '007'", {"code": "007"}, [{"code": 7}]),
     (
-        "Task.due < 2025-05-06T10:00:00+02:00; Task.due is before 2025-05-06T08:00Z",
+        "Task.due < 2025-05-06T10:00:00+02:00; Task.due is before 2025-05-06T08:00Z;"
+        "Task.due must be 2025-05-06T07:59Z or earlier",
         {"due": "2025-05-06"},
         [{"due": "2025-05-06T09:00:00"}, {"due": "soon"}],
     ),
@@ -92,6 +95,9 @@ FORMS = [
         {"start": 2},
         [{"start": 2, "end": 1}, {"end": 1}],
     ),
+    ("Task.x must differ from Task.y; Task.x must differ from 2", {"x": 1, "y": 2}, [{"x": 2, "y": 2}]),
+    ("Task has no x and no y; Task does not have x or y", {}, [{"x": 1}, {"y": 1}]),
+    ("Task.status in [found, missing]; Task.status is found or 'missing'", {"status": "missing"}, [{}]),
     ("Task.x == 1 or Task.y == 1 and Task.z == 1", {"x": 1}, [{"y": 1}]),
     ("(Task.x == 1 or Task.y == 1) and Task.z == 1", {"x": 1, "z": 1}, [{"x": 1}]),
     (
@@ -173,6 +179,15 @@ def test_on_creation_only(text):
         "not every Task has title",
         "No Task has status=done",
         "Task.status == in progress",
+        "Task.priority must be high or above",
+        "Task.n is 1, 3 or more",
+        "Task.status is open or unset",
+        "Task.status must be one of open, done, etc.",
+        "Task.status must be open/done",
+        "Task.status is mandatory",
+        "Task.end must differ from start",
+        "Task has no owner or team",
+        "Credential has no password, token or key",
         "Task.status in []",
         "Task.n == 1 + 2",
         "Task.owner.name exists",
