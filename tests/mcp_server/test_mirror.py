@@ -106,6 +106,14 @@ def test_lines_that_cannot_be_loaded_are_kept_and_named(memory):
     assert token not in str(memory.warnings) + memory.mirror.workspace.log.read_text()
 
 
+def test_white_space_around_a_type_is_dropped_in_a_load_an_edit_and_a_call(memory):
+    ada, cy = entity("Ada", "person "), entity("Cy", "\u00a0person\n")
+    assert memory.edit(ada, entity("Any", " * ")) == [entity("Ada")]
+    assert memory.edit(ada, cy) == [entity("Ada"), entity("Cy")]
+    assert memory.write("create_entities", [entity("Bob", " person")]) == [BOB]
+    assert memory.saved_items() == [entity("Ada"), entity("Cy"), BOB]
+
+
 def test_both_sides_changes_are_merged(memory):
     old, link = entity("Old"), relation("Bob", "likes", "Ada")
     memory.edit(ADA, BOB, old, entity("Mine to delete"), KNOWS, link)

@@ -18,9 +18,11 @@ def any_text(value: Any, what: str) -> str:
 
 
 def type_name(value: Any, what: str) -> str:
-    if value == ANY_TYPE:
+    """Trimmed: the memory server stores white space around a type, and no commit takes it."""
+    name = text_of(value, what).strip()
+    if name == ANY_TYPE:
         raise InvalidInput(f'{what} can\'t be "*", which stands for every type')
-    return text_of(value, what)
+    return name
 
 
 def optional(shape: Shape) -> Shape:
