@@ -55,13 +55,13 @@ class _Connection:
         self._service = service
         # One thread keeps calls in the order they came in, and leaves the loop free to answer pings.
         self._worker = ThreadPoolExecutor(1)
+        self._starting = self._worker.submit(_explained, service.start)
         self._bus = InMemorySubscriptionBus()
         self._listen = ListenHandler(self._bus)
         self._listeners = 0
         self._subscriber: Context | None = None
 
     async def run(self) -> None:
-        self._worker.submit(_explained, self._service.start)
         server = Server(
             "ontobus",
             version=__version__,
@@ -136,7 +136,7 @@ class _Connection:
 
     async def _subscribe(self, context: Context, params: types.SubscribeRequestParams) -> types.EmptyResult:
         if params.uri == GRAPH_URI:
-            await self._has_changed()  # Only what changes from here on is news.
+            await self._settle_news()
             self._subscriber = context
         return types.EmptyResult()
 
@@ -151,7 +151,7 @@ class _Connection:
         self, context: Context, params: types.SubscriptionsListenRequestParams
     ) -> types.SubscriptionsListenResult:
         """What newer clients send in place of a subscription."""
-        await self._announce_changes(always_look=True)
+        await self._settle_news()
         self._listeners += 1
         try:
             return await self._listen(context, params)
@@ -163,6 +163,12 @@ class _Connection:
         while True:
             await anyio.sleep(POLL_SECONDS)
             await self._announce_changes()
+
+    async def _settle_news(self) -> None:
+        """Only what changes from here on is news to a new subscriber."""
+        # Hosts subscribe as they connect, and must not wait for a long load. Its end is the first mark.
+        if self._starting.done():
+            await self._announce_changes(always_look=True)
 
     async def _announce_changes(self, *, always_look: bool = False) -> None:
         if (always_look or self._subscriber or self._listeners) and await self._has_changed():

@@ -62,6 +62,7 @@ class Service:
         try:
             if lines := self._session().unreadable_lines():
                 self._warn(skipped_lines_notice(lines))
+            self.has_changed()
         except OntobusError as error:
             self._warn(str(error))
         self._save_soon()
@@ -87,6 +88,7 @@ class Service:
         return whole_graph(self._session())
 
     def has_changed(self) -> bool:
+        """Since the start, or since this was last asked."""
         return self._session().memory_changed()
 
     def close(self) -> None:

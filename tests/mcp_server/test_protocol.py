@@ -7,7 +7,9 @@ import subprocess
 import sys
 
 from ontobus.bus.sealing.bubblewrap import try_bubblewrap
+from ontobus.mcp.mirror import Mirror
 from ontobus.support.errors import OntobusError
+from ontobus.support.locks import FileLock
 from tests.helpers import ONTOBUS, require, wait_until
 from tests.mcp_server.wire import GRAPH_URI, HERE, entity, npm_package, relation
 
@@ -152,6 +154,22 @@ def test_the_file_is_saved_after_writes_on_a_signal_and_after_a_kill(start, tmp_
     ended.process.terminate()
     assert ended.process.wait(60) == 0
     assert stored_names(file) == ["one", "two", "three", "four"]
+
+
+def test_a_host_connects_and_subscribes_while_the_file_is_loading(start, tmp_path):
+    file = tmp_path / "memory.jsonl"
+    file.write_text(json.dumps({"type": "entity", **entity("old")}))
+    mirror = Mirror(file, print)
+    mirror.make_store()
+    with FileLock(mirror.workspace.root / "mirror/lock"):
+        client = start(env={"MEMORY_FILE_PATH": file})
+        assert len(client.tools()) == 9
+        assert client.request("resources/subscribe", uri=GRAPH_URI) == {}
+        assert "has held" not in client.stderr()
+        write = client.start("create_entities", entities=[entity("new")])
+    assert not client.receive(write)["isError"]
+    assert client.names() == ["old", "new"]
+    assert [message["params"]["uri"] for message in client.notifications] == [GRAPH_URI]
 
 
 def test_an_unforeseen_failure_is_explained_and_the_server_goes_on(ws, start):
