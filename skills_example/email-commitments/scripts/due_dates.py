@@ -5,7 +5,7 @@ from collections.abc import Callable
 from datetime import UTC, date, datetime, time, timedelta
 
 from dateutil import parser
-from dateutil.relativedelta import FR, MO, relativedelta
+from dateutil.relativedelta import FR, MO, SU, relativedelta
 
 _DAY_NAMES = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
 _COUNTS = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
@@ -16,32 +16,44 @@ _MONTH = (
 )
 _DAY = r"\d{1,2}(?:st|nd|rd|th)?"
 _END_OF = r"(?:the )?end of (?:the |this )?"
-_CLOCK = re.compile(
-    r"(?i)(?:\b(?:by|at|before|until|than)|day,?|tomorrow) "
-    r"(?P<time>\d{1,2}(?::\d\d)? ?[ap]\.?m\b\.?|\d{1,2}:\d\d\b|noon\b)(?-i: (?P<zone>UTC|[A-Z]{1,3}T)\b)?"
+_TIME = r"(?P<time>\d{1,2}(?:[:.]\d\d)? ?[ap]\.?m\b\.?|\d{1,2}:\d\d\b|noon\b)"
+_ZONE = (
+    r"(?P<zone>(?:utc|gmt)(?: ?[+-]\d\S*)?\b|(?-i:[A-Z]{1,3}T)\b|(?:[ecmp][sd]?t|ces?t|[bij]st)\b"
+    r"|(?:eastern|central|mountain|pacific)\b|(?!my )(?:\w+ ){1,2}(?<!\bin )(?<!\bon )time\b|[+-]\d\d:?\d\d)"
 )
+_CLOCK = re.compile(
+    rf"(?i)(?:\b(?:by|at|before|until|than)|(?<=day),?|(?<=tomorrow)) {_TIME}(?: \(?{_ZONE}\)?)?"
+)
+# What may stand between a day and its time: "Friday morning at 9am", "at 9am on Friday".
+_JOINT = re.compile(r"(?i)[ ,]*(?:(?:on|morning|afternoon|evening|night|no later)[ ,]*)*")
 _DEADLINE = re.compile(r"(?i)\b(?:by|before|until|than|within) (?:[\d:]+ ?[ap]m |noon |eod |cob )?(?:on )?$")
-# "the notes from Monday" says what is sent, and not when.
-_TOPIC = re.compile(r"(?i)\b(?:from|about|last|since|after|the|our|your|(?<!ready )for|(?<!day )of) $")
+# "the notes from Monday" says what is sent, and "two days before Monday" means another day.
+_NOT_DUE_BEFORE = re.compile(
+    r"(?i)\b(?:from|about|last|since|after|the|our|your|every|each|not|(?<!ready )for|(?<!day )of"
+    r"|(?:day|week|night)s? (?:before|ahead of)) (?:on )?$"
+)
+# Of "Thursday or Friday" the later counts, and "Friday 4/5" is no clearer than 4/5.
+_NOT_DUE_AFTER = re.compile(rf"(?i) or (?:on |by |next )?(?:tomorrow|{_WEEKDAY})|,? \(?\d\d?/\d")
+# Before a promise, "On Monday," says when. "I was out on Monday," does not.
+_LEAD_START = re.compile(r"(?i)(?:^ ?|\W |\b(?:and|but|so|then) )(?:(?:by|on|before|later|first thing) )?$")
 
 
 def due_date(words: str, sent: datetime | None, *, is_lead: bool = False) -> str | None:
-    """An ISO date, or a time with its zone. Words that lead up to a promise count only if they end in one."""
-    words = words.rstrip(", ") if is_lead else words
+    """An ISO date, or a time with its zone. Words that lead up to a promise count if they end in one."""
+    mentions = [(found, resolve) for pattern, resolve in _FORMS for found in pattern.finditer(words)]
     candidates = [
-        (not _DEADLINE.search(_before(found)), found.start(), rank, found, resolve)
-        for rank, (pattern, resolve) in enumerate(_FORMS)
-        for found in pattern.finditer(words)
-        if not _TOPIC.search(_before(found)) and (not is_lead or found.end() == len(words))
+        (found, resolve)
+        for found, resolve in mentions
+        if _says_when(found) and (not is_lead or _is_whole_clause(found))
     ]
-    clock = _CLOCK.search(words)
     try:
-        if candidates:
-            *_, found, resolve = min(candidates, key=lambda candidate: candidate[:3])
-            day = resolve(found, sent.date() if sent else None)
-        else:
-            day = sent.date() if sent and clock and not is_lead else None
-        return _with_time(day, clock, sent) if day else None
+        if not candidates:
+            return None if mentions or is_lead else _later_that_day(words, sent)
+        found, resolve = min(
+            candidates, key=lambda one: (not _DEADLINE.search(_before(one[0])), one[0].start())
+        )
+        day = resolve(found, sent.date() if sent else None)
+        return day and (_at_time(day, _clock_beside(found), sent) or day).isoformat()
     except (ValueError, OverflowError):
         return None
 
@@ -50,22 +62,50 @@ def _before(found: re.Match[str]) -> str:
     return found.string[max(0, found.start() - 40) : found.start()]
 
 
-def _with_time(day: date, clock: re.Match[str] | None, sent: datetime | None) -> str:
-    # Abbreviations such as CST and IST each name several zones.
-    if not clock or not sent or clock["zone"] not in (None, "UTC", "GMT"):
-        return day.isoformat()
-    hour = (
-        time(12) if clock["time"].lower() == "noon" else parser.parse(clock["time"].replace(".", "")).time()
-    )
-    return datetime.combine(day, hour, UTC if clock["zone"] else sent.tzinfo).isoformat()
+def _says_when(found: re.Match[str]) -> bool:
+    return not _NOT_DUE_BEFORE.search(_before(found)) and not _NOT_DUE_AFTER.match(found.string, found.end())
+
+
+def _is_whole_clause(found: re.Match[str]) -> bool:
+    rest = _CLOCK.sub("", found.string[found.end() :])
+    return bool(_LEAD_START.search(_before(found)) and _JOINT.fullmatch(rest))
+
+
+def _clock_beside(day: re.Match[str]) -> re.Match[str] | None:
+    """A time elsewhere in the sentence is that of something else."""
+    for clock in _CLOCK.finditer(day.string):
+        if _JOINT.fullmatch(day.string[min(day.end(), clock.end()) : max(day.start(), clock.start())]):
+            return clock
+    return None
+
+
+def _later_that_day(words: str, sent: datetime | None) -> str | None:
+    """For a time with no day. One that is past means some other day."""
+    clock = _CLOCK.search(words)
+    if not sent or not clock:
+        return None
+    moment = _at_time(sent.date(), clock, sent)
+    return moment.isoformat() if moment and moment > sent else None
+
+
+def _at_time(day: date, clock: re.Match[str] | None, sent: datetime | None) -> datetime | None:
+    if not clock or not sent:
+        return None
+    # CST and IST each name several zones, and "3:30" is seldom meant as at night.
+    if (clock["zone"] or "UTC").upper() not in ("UTC", "GMT") or re.fullmatch(r"[1-7]:\d\d", clock["time"]):
+        return None
+    written = re.sub(r"(?<=\d)\.(?=\d)", ":", clock["time"].lower()).replace(".", "")
+    hour = time(12) if written == "noon" else parser.parse(written).time()
+    return datetime.combine(day, hour, UTC if clock["zone"] else sent.tzinfo)
 
 
 def _calendar_date(found: re.Match[str], today: date | None) -> date | None:
     if re.search(r"\d{4}", found["date"]):
         return parser.parse(found["date"]).date()
-    if today is None:
-        return None
-    day = parser.parse(f"{found['date']} {today.year}").date()
+    return today and _coming(parser.parse(f"{found['date']} {today.year}").date(), today)
+
+
+def _coming(day: date, today: date) -> date:
     # A date just gone is a slip or a late promise, and not next year's.
     return day if day > today - timedelta(days=30) else day + relativedelta(years=1)
 
@@ -73,6 +113,19 @@ def _calendar_date(found: re.Match[str], today: date | None) -> date | None:
 def _numeric_date(found: re.Match[str], today: date | None) -> date | None:
     readings = {parser.parse(found["date"], dayfirst=order).date() for order in (True, False)}
     return readings.pop() if len(readings) == 1 else None
+
+
+def _short_date(found: re.Match[str], today: date) -> date | None:
+    first, second = int(found["first"]), int(found["second"])
+    if first != second and max(first, second) <= 12:
+        return None
+    return _coming(date(today.year, min(first, second), max(first, second)), today)
+
+
+def _end_of_month(found: re.Match[str], today: date) -> date:
+    first = parser.parse(f"1 {found['month']} {found['year'] or today.year}").date()
+    last = first + relativedelta(day=31)
+    return last if found["year"] else _coming(last, today)
 
 
 def _day_of_month(found: re.Match[str], today: date) -> date:
@@ -91,6 +144,8 @@ def _weekday(found: re.Match[str], today: date) -> date:
 def _span(found: re.Match[str], today: date) -> date:
     word, unit = found["count"].lower(), found["unit"].lower()
     count = int(word) if word.isdigit() else _COUNTS.index(word) + 1 if word in _COUNTS else 1
+    if unit == "hour":
+        return today + timedelta(days=count // 24)
     if unit == "month":
         return today + relativedelta(months=count)
     if unit in ("day", "week"):
@@ -103,7 +158,7 @@ def _span(found: re.Match[str], today: date) -> date:
 _Resolver = Callable[[re.Match[str], date | None], date | None]
 
 
-def _relative(resolve: Callable[[re.Match[str], date], date]) -> _Resolver:
+def _relative(resolve: Callable[[re.Match[str], date], date | None]) -> _Resolver:
     return lambda found, today: today and resolve(found, today)
 
 
@@ -112,8 +167,8 @@ def _moved(*steps: relativedelta) -> _Resolver:
 
 
 # "by the 20th" is a date, and "the March 20 minutes" is not.
-_THE = rf"(?:{_WEEKDAY},? |(?<=by )|(?<=on )|(?<=before )|(?<=until )|(?<=than ))the "
-_DATED = rf"(?:{_THE}|{_WEEKDAY},? )?"
+_THE = rf"(?:{_WEEKDAY}[.,]? |(?<=by )|(?<=on )|(?<=before )|(?<=until )|(?<=than ))the "
+_DATED = rf"(?:{_THE}|{_WEEKDAY}[.,]? )?"
 _FORMS: list[tuple[re.Pattern[str], _Resolver]] = [
     (re.compile(rf"(?i)\b(?:{pattern})\b(?!'s|[:/-]\d)"), resolve)
     for pattern, resolve in (
@@ -121,7 +176,12 @@ _FORMS: list[tuple[re.Pattern[str], _Resolver]] = [
         (rf"{_DATED}(?P<date>(?:{_MONTH}\.? {_DAY}|{_DAY} (?:of )?{_MONTH})(?:,? \d{{4}})?)", _calendar_date),
         (rf"{_DATED}(?P<date>\d\d?[./-]\d\d?[./-]\d{{4}})", _numeric_date),
         (
-            rf"{_THE}(?P<day>\d\d?)(?:st|nd|rd|th)(?! (?!at|and)\w)",
+            rf"(?:{_WEEKDAY},? \(?|(?<=by )|(?<=on )|(?<=before ))(?P<first>\d\d?)/(?P<second>\d\d?)",
+            _relative(_short_date),
+        ),
+        (rf"{_END_OF}(?P<month>{_MONTH})(?: (?P<year>\d{{4}}))?", _relative(_end_of_month)),
+        (
+            rf"{_THE}(?P<day>\d\d?)(?:st|nd|rd|th)(?! (?!(?:at|and|so|but|via|with|for|to|as)\b)\w)",
             _relative(_day_of_month),
         ),
         (
@@ -139,8 +199,11 @@ _FORMS: list[tuple[re.Pattern[str], _Resolver]] = [
         (rf"(?:{_END_OF}|this )week|eow", _moved(relativedelta(weekday=FR))),
         (rf"(?:{_END_OF})?next month", _moved(relativedelta(months=1, day=31))),
         (rf"(?:{_END_OF}|this )month|eom", _moved(relativedelta(day=31))),
+        (rf"{_END_OF}year|eoy", _moved(relativedelta(month=12, day=31))),
+        (r"(?:this|over the) weekend", _moved(relativedelta(weekday=SU))),
+        (r"(?:with)?in (?:the next )?(?P<count>24|48|72) (?P<unit>hour)s", _relative(_span)),
         (
-            rf"(?:with)?in (?P<count>\d{{1,3}}|a|{'|'.join(_COUNTS)})"
+            rf"(?:with)?in (?:the next )?(?P<count>\d{{1,3}}|a|{'|'.join(_COUNTS)})"
             r" (?P<unit>(?:business |working )?day|week|month)s?",
             _relative(_span),
         ),

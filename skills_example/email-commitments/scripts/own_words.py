@@ -55,7 +55,9 @@ def _attribution_length(window: list[str]) -> int:
 
 def _is_signed(before: list[str], after: list[str]) -> bool:
     """A closing has text above it and a name below. "Thanks," may also open a mail."""
-    return any(before[-9:]) and len(next(filter(None, after), "").split()) <= 3
+    name = next(filter(None, after), "")
+    is_sentence = " " in name and name.split()[-1].islower() and name.endswith((".", "!", "?"))
+    return any(before[-9:]) and len(name.split()) <= 3 and not is_sentence
 
 
 def text_of_html(html: str) -> str:
