@@ -9,13 +9,16 @@ from typing import Any
 from ontobus.graph.model import EntityData
 
 _UNSTORABLE = "[\x00\ud800-\udfff]"
+# Only the marks of Latin, Greek and Cyrillic: in other scripts they are vowels, or make another letter.
+_ACCENTS = "[\u0300-\u036f]"
 
 
 def fold(text: str) -> str:
-    """The form in which text is compared: no case, no width, and one spelling for each accented letter."""
+    """The form in which text is compared: no case, no width and no accents."""
     if text.isascii():
         return text.lower().replace("\x00", "\ufffd")
-    return re.sub(_UNSTORABLE, "\ufffd", unicodedata.normalize("NFKD", text).casefold())
+    letters = re.sub(_ACCENTS, "", unicodedata.normalize("NFKD", text).casefold())
+    return re.sub(_UNSTORABLE, "\ufffd", letters)
 
 
 def words_of(query: str) -> list[str]:

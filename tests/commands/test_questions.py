@@ -75,6 +75,15 @@ def test_search(graph, text, found):
     assert [entity.id for entity in graph.search(text)] == found.split()
 
 
+def test_accents_need_not_be_typed(ws):
+    with ws.connect() as operator:
+        person = operator.create("Person", {"name": "José Álvarez", "notes": "İzmir"})
+        operator.create("Note", {"content": "कुल"})
+        assert operator.search("alvarez izmir") == operator.search("ÁLVAREZ") == [person]
+        assert operator.search("कल") == []
+    assert ws.json("about", "Jose Alvarez")["entity"]["id"] == person.id
+
+
 def test_about_gathers_relations_and_refs(ws, graph):
     answer = ws.json("about", "bob")
     links = [
