@@ -69,6 +69,15 @@ def test_purge_leaves_no_copy_and_delivers_nothing_again(ws):
     ws.run("purge", "--id", "never", code=5)
 
 
+def test_no_schema_rule_stands_in_the_way_of_a_purge(ws):
+    ws.schema("constraints: [Each Topic is linked to at least 1 Note via cites]")
+    ws.append(create("topic", "Topic"), create("leak", content=TOKEN))
+    ws.append({"op": "relate", "from": "topic", "rel": "cites", "to": "leak"})
+    ws.run("delete", "--id", "leak", code=4)
+    assert "warning: topic: breaks the rule" in ws.run("purge", "--id", "leak").stderr
+    assert TOKEN not in ws.log.read_text()
+
+
 def test_purge_keeps_every_other_byte(ws):
     around = b"# comment\r\n{broken\n" + json.dumps(create("n1")).encode()
     ws.log.write_bytes(around + b"\n" + json.dumps(create("leak", content="hunter2")).encode() + b"\n")

@@ -5,8 +5,9 @@ On PostgreSQL, it also erases them from the log file that a migration left on th
 """
 
 from argparse import ArgumentParser, Namespace
-from contextlib import closing, suppress
+from contextlib import closing
 
+from ontobus.bus.commit import Request
 from ontobus.bus.local import LocalSession
 from ontobus.bus.session import caller_identity
 from ontobus.bus.visible import not_found
@@ -15,9 +16,10 @@ from ontobus.cli.output import print_json, say, tell
 from ontobus.cli.progress import progress_bar
 from ontobus.graph.log.store import LogStore
 from ontobus.graph.migration import is_copied
+from ontobus.graph.operations import parse_operations
 from ontobus.graph.store import Store
 from ontobus.registry.wording import counted
-from ontobus.support.errors import NotFound
+from ontobus.support.errors import NotFound, OntobusError
 from ontobus.support.workspace import Workspace
 
 
@@ -30,8 +32,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> None:
     workspace = caller.operator_workspace(args)
     with closing(LocalSession(workspace, caller_identity(args.identity), progress=progress_bar)) as session:
-        with suppress(NotFound):
-            session.commit([{"op": "delete", "id": args.id}])
+        _delete(session, args.id)
         is_shared = not isinstance(session.store, LogStore)
         may_hold_it = is_shared or workspace.exists() or workspace.log.exists()
         records = session.store.purge(args.id) if may_hold_it else 0
@@ -44,6 +45,17 @@ def run(args: Namespace) -> None:
     also = f", and from {in_file:,} in {workspace.shown(workspace.log)}" if in_file else ""
     beyond = ", in the server's backups and in other hosts' log files" if is_shared else ""
     say(f"Purged {args.id} from {counted(records, 'record')}{also}. Copies in git{beyond} are not touched.")
+
+
+def _delete(session: LocalSession, entity_id: str) -> None:
+    """A schema rule that needs the entity must not keep a leaked secret in the log."""
+    request = Request(parse_operations([{"op": "delete", "id": entity_id}]), lenient=True)
+    (outcome,) = session.commit_all([request])
+    if not isinstance(outcome, OntobusError):
+        caller.warn_of(outcome)
+    elif not isinstance(outcome, NotFound):
+        outcome.step = None
+        raise outcome
 
 
 def _purge_file_left_behind(workspace: Workspace, store: Store, entity_id: str) -> int:
