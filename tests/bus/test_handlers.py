@@ -3,6 +3,7 @@
 import json
 import sys
 from datetime import datetime
+from textwrap import dedent
 
 import pytest
 
@@ -82,6 +83,38 @@ def test_a_handler_sees_what_the_one_before_it_wrote(ws):
         assert (operator.get("n").properties["count"], len(operator.query("Person"))) == (30, 1)
 
 
+def test_async_handlers_share_a_loop_and_a_generator_is_refused(ws):
+    handler_skill(ws, attempts=1)
+    source = """
+        import asyncio
+        loops = set()
+
+        async def handle(event, tx):
+            loops.add(asyncio.get_running_loop())
+            tx.create("Task", {"title": f"{len(loops)} loop", "status": "open"})
+    """
+    ws.write("skills/tasks/handler.py", dedent(source))
+    commitments(ws, "c1", "c2")
+    deliver_once(ws)
+    assert task_titles(ws) == ["1 loop", "1 loop"]
+    ws.write("skills/tasks/handler.py", "async def handle(event, tx): yield")
+    commitments(ws, "c3")
+    assert "is a generator" in deliver_once(ws)[0]["message"]
+
+
+def test_a_handler_can_hand_its_own_functions_to_a_new_interpreter(ws):
+    body = """
+        import multiprocessing
+        child = multiprocessing.get_context("spawn").Process(target=note, args=("calls", "from a child"))
+        child.start()
+        child.join()
+    """
+    handler_skill(ws, body)
+    commitments(ws, "c1")
+    deliver_once(ws)
+    assert whole_lines(ws.root / "calls") == ["from a child"]
+
+
 def test_a_retrying_event_holds_up_its_own_entity_alone_until_it_is_a_dead_letter(ws):
     body = 'assert (event.entity.id, event.event) != ("c1", "created"), "a private remark"'
     handler_skill(ws, body, events=["created", "updated"], attempts=2, backoff=3000)
@@ -141,6 +174,7 @@ FAILURES = {
     "oversteps": ('tx.create("Person", {"name": "Ada"})', "ContractViolation"),
     "pries": ('tx.query("Credential")', "ContractViolation"),
     "reuses-an-id": ('tx.create("Task", {}, id="good")', "Conflict"),
+    "returns-a-plan": ('return [{"op": "create", "type": "Task"}]', "InvalidInput"),
     "gives-an-entity-for-an-id": ('tx.relate(event.entity, "r", "good")', "InvalidInput"),
 }
 

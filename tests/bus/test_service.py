@@ -16,6 +16,7 @@ from tests.helpers import ONTOBUS, wait_until
 from tests.running import (
     MAKE_TASK,
     commitments,
+    deliver_once,
     foreign_create,
     handler_skill,
     in_own_namespace,
@@ -114,6 +115,36 @@ def test_a_broken_schema_policy_or_contract_pauses_deliveries_and_costs_no_attem
     ws.schema("types: {Task: {required: [due]}}")
     ws.append(foreign_create("c2"))
     assert watcher.await_report("c2", "dead")["error"] == "SchemaViolation"
+
+
+@pytest.mark.parametrize("broken", ["memory/ontology/schema.yaml", "ontobus.yaml", "skills/tasks/SKILL.md"])
+def test_a_file_that_breaks_under_the_delivery_in_hand_costs_no_attempt(ws, watch, broken):
+    handler_skill(ws, f"{HELD_UP}\ntx.get(event.entity.id)", attempts=1)
+    ws.schema("")
+    ws.policy()
+    commitments(ws, "c1")
+    watcher = watch("--poll", "0.05")
+    handler_pids(ws)
+    sound = (ws.root / broken).read_text()
+    ws.write(broken, "---\nontology: [unclosed\n---\n")
+    watcher.process.terminate()
+    watcher.await_remark("stopping")
+    ws.write("go", "")
+    assert (watcher.process.wait(60), watcher.reports()) == (0, [])
+    ws.write(broken, sound)
+    assert [(report["attempt"], report["outcome"]) for report in deliver_once(ws)] == [(1, "delivered")]
+
+
+def test_it_names_the_skills_that_it_cannot_serve(ws):
+    ws.skill("prose", reads=["Task"])
+    ws.run("approve")
+    handler_skill(ws, name="unapproved")
+    save_by_rename(handler_skill(ws, name="broken"), "reads:", "reads: [")
+
+    def named(*args):
+        return [line.split(": ")[1] for line in ws.run("watch", "--once", *args).stderr.splitlines()]
+
+    assert (named(), named("--skill", "prose")) == (["broken", "unapproved"], ["prose"])
 
 
 @pytest.mark.parametrize("by", ["contract", "policy"])

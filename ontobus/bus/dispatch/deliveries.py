@@ -83,6 +83,9 @@ class Deliveries:
             outcomes[event_id] = (
                 self._failure(event_id, receipt) if isinstance(receipt, OntobusError) else receipt
             )
+        if any(isinstance(outcome, Failure) for outcome in outcomes.values()) and self._is_set_up_broken():
+            # That may be the cause, so these stay pending, and cost no attempt.
+            results = [one for one in results if not isinstance(outcomes[one[0].event["id"]], Failure)]
         reports = [self._report(job, outcomes[job.event["id"]]) for job, _ in results]
         if failed := [report for report in reports if report["outcome"] in ("retrying", "dead")]:
             self._session.store.write(lambda view: (self._failure_records(view, failed), None))
@@ -103,6 +106,13 @@ class Deliveries:
                     raise changed_since(seen["id"])
 
         return request if job.event["event"] == "deleted" else request._replace(still_due=still_due)
+
+    def _is_set_up_broken(self) -> bool:
+        """Whether the schema, the policy or the contract can't be read, as in the middle of an edit."""
+        try:
+            return bool(self._session.current_schema().error) or not self._session.current_access().contract
+        except OntobusError:
+            return True
 
     def _due(self, view: StoredView) -> Due:
         inbox = self._session.current_inbox()

@@ -7,11 +7,11 @@ import selectors
 import subprocess
 import sys
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Coroutine, Sequence
 from contextlib import suppress
 from pathlib import Path
 from types import ModuleType
-from typing import IO, Any
+from typing import IO, TYPE_CHECKING, Any
 
 from ontobus.bus.objects import event_from
 from ontobus.bus.session import Session
@@ -21,6 +21,9 @@ from ontobus.support import limits
 from ontobus.support.errors import InvalidInput
 from ontobus.support.files import decode, size_in_words
 from ontobus.support.jsontext import Json, compact
+
+if TYPE_CHECKING:
+    from asyncio import Runner
 
 
 class HandlerExited(Exception):
@@ -34,6 +37,7 @@ class Handlers:
         self._folder = folder
         self._session = session
         self._modules: dict[str, ModuleType] = {}
+        self._runner: Runner | None = None
 
     def call(self, command: str | Sequence[str], event: Json) -> Json:
         """The staged transaction: `plan`, and perhaps `expect` and `claims`."""
@@ -43,12 +47,20 @@ class Handlers:
         with Transaction(self._session, staged.update) as transaction:
             outcome = self._function(command)(event_from(event), transaction)
             if inspect.iscoroutine(outcome):
-                import asyncio
-
-                asyncio.run(outcome)
-            elif inspect.isgenerator(outcome):
-                raise InvalidInput(f"the handler {command} is a generator, so its body never ran")
+                outcome = self._awaited(outcome)
+            _refuse_lost_work(command, outcome)
         return staged
+
+    def close(self) -> None:
+        if self._runner:
+            self._runner.close()
+
+    def _awaited(self, coroutine: Coroutine[Any, Any, Any]) -> Any:
+        """Always on the same loop, since a client that a module keeps between events is tied to its first."""
+        import asyncio
+
+        self._runner = self._runner or asyncio.Runner()
+        return self._runner.run(coroutine)
 
     def _function(self, handler: str) -> Callable[..., Any]:
         file, _, name = handler.rpartition(":")
@@ -78,6 +90,17 @@ class Handlers:
         return parse_plan_text(text, "the handler's output") if text.strip() else []
 
 
+def _refuse_lost_work(handler: str, outcome: Any) -> None:
+    """Either slip would acknowledge the event and write nothing."""
+    if inspect.isgenerator(outcome) or inspect.isasyncgen(outcome):
+        raise InvalidInput(f"the handler {handler} is a generator, so its body never ran")
+    if isinstance(outcome, list) and any(isinstance(step, dict) and "op" in step for step in outcome):
+        raise InvalidInput(
+            f"the handler {handler} returned a plan, which only a `run:` program can give",
+            fix="stage the writes on tx",
+        )
+
+
 def _feed(stdin: IO[bytes], event: Json) -> None:
     with suppress(OSError), stdin:
         stdin.write(compact(event).encode() + b"\n")
@@ -101,13 +124,19 @@ def _output(program: "subprocess.Popen[bytes]") -> bytes:
 
 
 def _load(file: Path) -> ModuleType:
-    """As Python runs a script, its neighbours can be imported. Its name is one that shadows nothing."""
-    specification = importlib.util.spec_from_file_location(f"_handler_{file.stem}", file)
+    """As Python runs a script, its neighbours can be imported."""
+    # Under its own name where that is free, since `multiprocessing` and its neighbours import it by that.
+    name = f"_handler_{file.stem}" if file.stem in sys.modules else file.stem
+    specification = importlib.util.spec_from_file_location(name, file)
     if specification is None or specification.loader is None or not file.is_file():
         raise InvalidInput(f"the handler's file {file} is missing", fix="correct `handler` in the contract")
     if str(file.parent) not in sys.path:
         sys.path.insert(0, str(file.parent))
-    module = sys.modules[specification.name] = importlib.util.module_from_spec(specification)
-    # Not through cached bytecode, which misses an edit of the same size within the same second.
-    exec(compile(file.read_bytes(), file, "exec", dont_inherit=True), module.__dict__)
+    module = sys.modules[name] = importlib.util.module_from_spec(specification)
+    try:
+        # Not through cached bytecode, which misses an edit of the same size within the same second.
+        exec(compile(file.read_bytes(), file, "exec", dont_inherit=True), module.__dict__)
+    except BaseException:
+        del sys.modules[name]
+        raise
     return module

@@ -36,7 +36,7 @@ class InProcess:
 
     def close(self) -> None:
         while self._consumers:
-            self._consumers.popitem()[1].session.close()
+            self._consumers.popitem()[1].close()
 
 
 class _Consumer:
@@ -66,6 +66,10 @@ class _Consumer:
                     _noted(error, job)
                     raise
         return len(jobs)
+
+    def close(self) -> None:
+        self._handlers.close()
+        self.session.close()
 
     def _deliver(self, job: Job) -> None:
         with environment({"ONTOBUS_EVENT": job.event["id"]}):

@@ -7,10 +7,12 @@ from contextlib import ExitStack, closing
 from ontobus.bus.dispatch.dispatcher import Dispatcher
 from ontobus.bus.starting import start_workspace
 from ontobus.bus.waiting import POLL_SECONDS
+from ontobus.contracts.contract import Contract
 from ontobus.graph.store import Store
 from ontobus.graph.stores import open_store
 from ontobus.registry.access import Access, all_access
 from ontobus.registry.policy import load_policy
+from ontobus.registry.registry import load_registry
 from ontobus.support.errors import OntobusError
 from ontobus.support.jsontext import Json
 from ontobus.support.workspace import Workspace
@@ -55,6 +57,7 @@ class Watcher:
         with ExitStack() as cleanup:
             store = self._open(cleanup, load_policy(self._workspace).store)
             self._staff(store, on_rest=self._attention.set)
+            self._mention_unserved()
             dispatchers = list(self._dispatchers.values())
             while not self._is_stopping:
                 self._attention.clear()
@@ -79,6 +82,7 @@ class Watcher:
                 how = "" if is_notified else f", polling every {self._poll:g} s"
                 served = ", ".join(self._dispatchers) or f"no handlers yet ({_WHY_NOT})"
                 self._say(f"watching {self._workspace.root} for {served}{how}")
+                self._mention_unserved()
                 self._supervise(store, url)
 
     def _open(self, cleanup: ExitStack, url: str | None) -> Store:
@@ -135,9 +139,18 @@ class Watcher:
             dispatcher.start()
         return everyone
 
+    def _mention_unserved(self) -> None:
+        """Or a typo in a contract would look like an empty inbox."""
+        for skill in load_registry(self._workspace).active:
+            if skill.name in self._dispatchers or (self._only and skill.name not in self._only):
+                continue
+            if skill.broken:
+                self._say(f"{skill.name}: not served; {skill.path} can't be used ({_WHY_NOT})")
+            elif self._only or _has_handler(skill.declared):
+                self._say(f"{skill.name}: not served; it has no usable handler ({_WHY_NOT})")
+
     def _serves(self, access: Access) -> bool:
-        subscriptions = (access.contract and access.contract.subscribes) or ()
-        return any(one.command for one in subscriptions) and (not self._only or access.skill in self._only)
+        return _has_handler(access.contract) and (not self._only or access.skill in self._only)
 
     def _on_reports(self, reports: list[Json]) -> None:
         with self._speaking:
@@ -161,3 +174,7 @@ class Watcher:
             dispatcher.stop()
         for dispatcher in dispatchers:
             dispatcher.join()
+
+
+def _has_handler(contract: Contract | None) -> bool:
+    return any(one.command for one in (contract and contract.subscribes) or ())
