@@ -10,7 +10,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 from ontobus.contracts.building import build_contract
 from ontobus.contracts.contract import WILDCARD, Contract, EventName, Subscription
 from ontobus.contracts.rights import split_write
-from ontobus.contracts.validation import CommaSeparated, Model, Text, Texts, listed
+from ontobus.contracts.validation import CommaSeparated, Model, Text, Texts, listed, split_at_commas
 from ontobus.support import limits
 from ontobus.support.yamltext import Document
 
@@ -65,13 +65,20 @@ def _time(text: str) -> str:
     return text
 
 
+def _filter(where: dict[str, Any]) -> dict[str, Any]:
+    """`{status:done}` is one key with no value, which every entity would match."""
+    if any(value is None and ":" in key for key, value in where.items()):
+        raise ValueError("needs a space after each colon, as in {status: done}")
+    return where
+
+
 def _seconds(value: Any) -> Any:
     return re.sub(r"\s*s$", "", value) if isinstance(value, str) else value
 
 
 def _subscriptions(value: Any) -> Any:
     """A bare type name stands for a subscription to it."""
-    value = listed(value)
+    value = listed(split_at_commas(value))
     if not isinstance(value, list):
         return value
     return [{"type": item} if isinstance(item, str) else item for item in value]
@@ -85,7 +92,7 @@ _Conditions = Annotated[Texts, AfterValidator(lambda texts: list(map(_condition,
 class SubscriptionModel(Model):
     type: TypeName
     events: Annotated[list[EventName], CommaSeparated] = Field(["created"], min_length=1)
-    where: dict[str, Any] = Field(default_factory=dict)
+    where: Annotated[dict[str, Any], AfterValidator(_filter)] = Field(default_factory=dict)
     handler: Annotated[Text, AfterValidator(_handler)] | None = None
     run: Annotated[list[str], Field(min_length=1), BeforeValidator(_command)] | None = None
     start: Annotated[Text, AfterValidator(_time)] | None = None

@@ -6,11 +6,12 @@ from typing import Any
 from ontobus.contracts.contract import KEYS
 from ontobus.contracts.spelling import closest
 from ontobus.support import limits
+from ontobus.support.errors import InvalidInput
 from ontobus.support.yamltext import Document, KeyPath, parse_yaml
 
-_FLAT_PREFIX = "ontology."
-_NAMES_A_KEY = re.compile(rf"(?:{'|'.join(KEYS)})[\"']?\s*:")
-_OPENS_BLOCK = re.compile(r":\s+[|>][-+0-9]*\s*(?:#.*)?$")
+FLAT_PREFIX = "ontology."
+_NAMES_A_KEY = re.compile(rf"(?:{'?|'.join(KEYS)}?)[\"']?\s*:", re.IGNORECASE)
+_OPENS_BLOCK = re.compile(r":\s+([|>])[-+0-9]*\s*(?:#.*)?$")
 
 
 def part_of(document: Document, *keys: str | int) -> Document:
@@ -43,9 +44,9 @@ class Placements:
             found["ontology"] = self._unpacked("ontology")
         metadata = self._frontmatter.data.get("metadata")
         if isinstance(metadata, dict):
-            if _is_contract(metadata.get("ontology")):
+            if is_contract(metadata.get("ontology")):
                 found["metadata.ontology"] = self._unpacked("metadata", "ontology")
-            if flat := [key for key in metadata if key.startswith(_FLAT_PREFIX)]:
+            if flat := [key for key in metadata if key.startswith(FLAT_PREFIX)]:
                 found["metadata's ontology.* keys"] = self._gathered(flat)
         return found
 
@@ -54,22 +55,28 @@ class Placements:
         part = part_of(self._frontmatter, *keys)
         if not isinstance(part.data, str):
             return part
-        line, in_block = part.line_of(), self._opens_block(part)
-        inner = parse_yaml(
-            part.data, path=self._path, limit=limits.FRONTMATTER_BYTES, first_line=line + in_block
-        )
-        return Document(inner.data, {**(inner.lines if in_block else {}), (): line})
+        line, block = part.line_of(), self._block_style(part)
+        try:
+            inner = parse_yaml(
+                part.data, path=self._path, limit=limits.FRONTMATTER_BYTES, first_line=line + bool(block)
+            )
+        except InvalidInput as error:
+            if block == ">":
+                error.fix = "open the block with |, since > joins its lines"
+            raise
+        return Document(inner.data, {**(inner.lines if block else {}), (): line})
 
-    def _opens_block(self, part: Document) -> bool:
-        """Only a block string's lines are the file's lines."""
+    def _block_style(self, part: Document) -> str | None:
+        """The | or > that opens it, if any. Only a block string's lines are the file's lines."""
         line = part.line_of()
-        return bool(_OPENS_BLOCK.search("".join(self._text.split("\n", line)[line - 1 : line])))
+        opening = _OPENS_BLOCK.search("".join(self._text.split("\n", line)[line - 1 : line]))
+        return opening[1] if opening else None
 
     def _gathered(self, flat_keys: list[str]) -> Document:
         data = {}
         lines: dict[KeyPath, int] = {(): self._frontmatter.line_of("metadata", flat_keys[0])}
         for flat_key in flat_keys:
-            key = flat_key.removeprefix(_FLAT_PREFIX)
+            key = flat_key.removeprefix(FLAT_PREFIX)
             part = self._flat_value(key, flat_key)
             data[key] = part.data
             lines.update({(key, *inner): line for inner, line in part.lines.items()})
@@ -84,28 +91,13 @@ class Placements:
         if key in ("reads", "writes"):
             return Document(part.data if "," in part.data else part.data.split(), part.lines)
         rows = [(number, row) for number, row in enumerate(part.data.split("\n"), 1) if row.strip()]
-        if self._opens_block(part):
+        if self._block_style(part):
             part.lines.update({(index,): part.line_of() + number for index, (number, _) in enumerate(rows)})
         return Document([row for _, row in rows], part.lines)
 
 
-def _is_contract(value: Any) -> bool:
+def is_contract(value: Any) -> bool:
     """Some skills use `metadata.ontology` for a label that has nothing to do with contracts."""
     if isinstance(value, str):
         return value.strip() == "{}" or bool(_NAMES_A_KEY.search(value))
     return isinstance(value, dict) and (not value or any(key in KEYS or closest(key, KEYS) for key in value))
-
-
-def misspelt_placements(frontmatter: Document) -> list[str]:
-    """Top-level keys, such as `Ontology`, that were surely meant to hold a contract."""
-    return [
-        key
-        for key, value in frontmatter.data.items()
-        if key.startswith(_FLAT_PREFIX)
-        or (
-            key != "ontology"
-            and isinstance(value, dict)
-            and ("reads" in value or "writes" in value)
-            and closest(key, ["ontology"])
-        )
-    ]

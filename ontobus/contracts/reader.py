@@ -7,8 +7,9 @@ from typing import Any
 
 from ontobus.contracts.contract import KEYS, Contract, contract_as_declared
 from ontobus.contracts.frontmatter import line_at, read_frontmatter
-from ontobus.contracts.placements import Placements, misspelt_placements
+from ontobus.contracts.placements import Placements
 from ontobus.contracts.skillfile import SkillFile, error_finding, first_graph_mention, read_start
+from ontobus.contracts.strays import stray_rights
 from ontobus.contracts.tidy import tidy_contract
 from ontobus.support import limits
 from ontobus.support.errors import InvalidInput
@@ -49,6 +50,7 @@ def parse_skill_file(data: bytes, path: str, folder: str) -> SkillFile:
     contract = None
     try:
         contract = _contract(document, text, path, findings)
+        findings += stray_rights(document, path)
     except InvalidInput as error:
         findings.append(error_finding("invalid-contract", error, path))
     if not contract and (example := _CONTRACT_IN_BODY.search(text, body)):
@@ -84,9 +86,6 @@ def _one_line(value: Any) -> str:
 
 
 def _contract(frontmatter: Document, text: str, path: str, findings: list[Finding]) -> Contract | None:
-    for key in misspelt_placements(frontmatter):
-        message = f"unknown key {key[:60]!r} grants nothing; did you mean ontology?"
-        findings.append(Finding("unknown-key", "warning", path, frontmatter.line_of(key), message))
     placements = Placements(frontmatter, text, path).find()
     if not placements:
         return None
@@ -133,11 +132,18 @@ def _meaning(contract: Contract) -> dict[str, Any]:
 
 
 def _cut_conditions(contract: Contract, text: str) -> Iterator[Finding]:
-    """YAML takes ` #1` in an unquoted sentence for a comment."""
+    """YAML takes ` #1` in an unquoted sentence for a comment, and a comma in brackets for its end."""
     conditions = contract.preconditions + contract.postconditions
     lines = text.split("\n", max(condition.line for condition in conditions)) if conditions else []
+    fragments = tuple(f", {one.text}" for one in conditions if not (one.enforced or one.text[0].isupper()))
     for condition in conditions:
         line = lines[condition.line - 1] if condition.line <= len(lines) else ""
-        if re.match(r"[ \t]+#\S", line.partition(condition.text)[2]):
-            message = f"` #` starts a comment, so the condition is only {condition.text!r}; put it in quotes"
-            yield Finding("cut-condition", "warning", contract.path, condition.line, message)
+        after = line.partition(condition.text)[2]
+        if re.match(r"[ \t]+#\S", after):
+            cause = "` #` starts a comment"
+        elif condition.enforced and after.startswith(fragments):
+            cause = "a comma ends an item in brackets"
+        else:
+            continue
+        message = f"{cause}, so the condition is only {condition.text!r}; put it in quotes"
+        yield Finding("cut-condition", "warning", contract.path, condition.line, message)

@@ -35,7 +35,7 @@ _EVENTS = _list_of(_text("|".join(get_args(EventName))))
 _SUBSCRIPTION: dict[str, _Test] = {
     "type": _NAME,
     "events": lambda value: value and _EVENTS(value),
-    "where": lambda value: isinstance(value, dict),
+    "where": lambda value: isinstance(value, dict) and None not in value.values(),
     "handler": _text(r"(?:[\w-]+/)*[\w-]+\.py:[A-Za-z_]\w*"),
     "own": lambda value: isinstance(value, bool),
 }

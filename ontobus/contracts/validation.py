@@ -23,6 +23,8 @@ _EXPECTED = {
     "dict_type": "must be a mapping",
     "list_type": "must be a list",
     "string_type": "must be text; put it in quotes",
+    "float_parsing": "must be a number",
+    "int_parsing": "must be a whole number",
     "string_too_short": "must not be empty",
     "too_short": "must not be empty",
 }
@@ -46,13 +48,13 @@ def listed(value: Any) -> Any:
     return [value] if isinstance(value, str | dict) else value
 
 
-def _split_at_commas(value: Any) -> Any:
+def split_at_commas(value: Any) -> Any:
     return [name for name in value.split(",") if name.strip()] if isinstance(value, str) else value
 
 
 Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 Texts = Annotated[list[Text], BeforeValidator(listed)]
-CommaSeparated = BeforeValidator(_split_at_commas)
+CommaSeparated = BeforeValidator(split_at_commas)
 Names = Annotated[list[Text], CommaSeparated]
 M = TypeVar("M", bound=Model)
 
@@ -62,10 +64,12 @@ def validate(model: type[M], document: Document, path: str, what: str) -> M:
     try:
         return model.model_validate(document.data)
     except ValidationError as error:
-        fault = error.errors(include_input=False, include_url=False)[0]
-    problem = _EXPECTED.get(fault["type"]) or re.sub(
-        "^Input should", "must", fault["msg"].removeprefix("Value error, ")
-    )
+        fault = error.errors(include_url=False)[0]
+    if fault["type"] == "string_type" and isinstance(fault["input"], list):
+        problem = "must be text, not a list"
+    else:
+        stated = fault["msg"].removeprefix("Value error, ")
+        problem = _EXPECTED.get(fault["type"]) or re.sub("^Input should", "must", stated)
     place = "".join(f"[{key}]" if isinstance(key, int) else f".{_safe(key)}" for key in fault["loc"])
     raise InvalidInput(f"{place[1:] or what} {problem}", path=path, line=document.line_of(*fault["loc"]))
 

@@ -45,6 +45,12 @@ def _by_name(default: Any) -> BeforeValidator:
     return BeforeValidator(as_mapping)
 
 
+def _by_skill(denied: Any) -> Any:
+    if not isinstance(denied, dict):
+        raise ValueError('must say for which skills, as in {"*": [Credential]}')
+    return denied
+
+
 def _known_version(version: int) -> int:
     if version != LOCK_VERSION:
         raise ValueError(f"is {version}, and this ontobus reads only {LOCK_VERSION}; upgrade ontobus")
@@ -52,6 +58,7 @@ def _known_version(version: int) -> int:
 
 
 _WholeType = Annotated[TypeName, AfterValidator(_whole_type)]
+_WholeTypes = Annotated[list[_WholeType], CommaSeparated]
 _Paths = Annotated[Texts, AfterValidator(lambda paths: list(map(_path, paths)))]
 
 
@@ -74,7 +81,7 @@ class _PolicyModel(Model):
     anonymous: Annotated[Literal["allow", "deny"], BeforeValidator(lambda word: str(word).lower())] = "allow"
     contracts: dict[str, ContractModel] = Field(default_factory=dict)
     observe: Names = Field(default_factory=list)
-    deny: dict[str, Annotated[list[_WholeType], CommaSeparated]] = Field(default_factory=dict)
+    deny: Annotated[dict[str, _WholeTypes], BeforeValidator(_by_skill)] = Field(default_factory=dict)
     forbid_flows: list[_FlowModel] = Field(default_factory=list)
     sealed: Annotated[dict[str, _SealModel], _by_name({})] = Field(default_factory=dict)
     ignore: Annotated[dict[str, Names], _by_name([WILDCARD])] = Field(default_factory=dict)

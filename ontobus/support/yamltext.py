@@ -28,6 +28,13 @@ _NUMBER = re.compile(r"-?(?:0|[1-9][0-9]{0,99})(\.[0-9]+(?:[eE][-+]?[0-9]{1,2})?
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _CORE_TAGS = {f"tag:yaml.org,2002:{name}" for name in ("int", "float", "bool", "null", "map", "seq")}
 _TEXT_TAGS = {"!", "tag:yaml.org,2002:str", "tag:yaml.org,2002:timestamp"}
+# The parser's words for the usual slips, and what to do about each.
+_FIXES = {
+    "scanning an alias": 'write * in quotes, as "*"',
+    "cannot start any token": "indent with spaces, not tabs, and quote a value that starts with @, % or `",
+    "mapping values are not allowed": "check the indentation, and quote a value that holds a colon",
+    "parsing a flow sequence": "close the [, and quote an item that holds brackets of its own",
+}
 
 
 class Document(NamedTuple):
@@ -59,7 +66,8 @@ def parse_yaml(text: str, *, path: str, limit: int, first_line: int = 1) -> Docu
         problem = "it holds a control character"
     except (ValueError, OverflowError):
         line, problem = first_line, "an escape names no character"
-    raise InvalidInput(f"invalid YAML: {problem}", path=path, line=line)
+    fix = next((fix for words, fix in _FIXES.items() if words in problem), None)
+    raise InvalidInput(f"invalid YAML: {problem}", path=path, line=line, fix=fix)
 
 
 class _Builder:

@@ -92,8 +92,8 @@ def test_two_forms_must_agree():
     ("contract", "expected"),
     [
         ("", "not a mapping"),
-        ("{reads: [*]}", "invalid YAML"),
-        ("{reads: [[A]]}", "reads[0] must be text"),
+        ("{reads: [*]}", "write * in quotes"),
+        ("{reads: [[A]]}", "reads[0] must be text, not a list"),
         ("{reads: ['Task*']}", "pattern"),
         ("{writes: [Task.]}", "Type or Type.property"),
         ("{writes: [Task], preconditions: [Note: be kind]}", "put it in quotes"),
@@ -110,6 +110,7 @@ def test_two_forms_must_agree():
         ("{subscribes: [{type: A, handler: 'a.py:f', run: [sh]}]}", "both handler and run"),
         ("{subscribes: [{type: A, run: node a.js}]}", "no shell"),
         ("{subscribes: [{type: A, start: yesterday}]}", "ISO 8601"),
+        ("{subscribes: [{type: A, where: {status:done}}]}", "a space after each colon"),
         ("{subscribes: [{type: A, attempts: 0}]}", "attempts must be greater"),
         ("{subscribes: [{type: A, timeout: nan}]}", "timeout must be"),
     ],
@@ -125,7 +126,11 @@ def test_a_broken_contract_says_why_and_grants_nothing(contract, expected):
     [
         ("ontology: {raeds: [A]}", "did you mean reads?"),
         ("ontology: {subscribes: [{type: A, wher: {}}]}", "did you mean where?"),
-        ("Ontology: {reads: [A]}", "did you mean ontology?"),
+        ("metadata:\n  ontology: |\n    Read: [A]", "did you mean reads?"),
+        (
+            "ontology: {reads: [A], preconditions: [A.status is open, held or done]}",
+            "only 'A.status is open'",
+        ),
         ("ontology:\n  reads: [A]\n  preconditions:\n  - A.tag == issue #5", "starts a comment"),
     ],
 )
@@ -133,6 +138,48 @@ def test_a_slip_warns(frontmatter, expected):
     (finding,) = read(frontmatter).findings
     assert finding.severity == "warning"
     assert expected in finding.message
+
+
+@pytest.mark.parametrize(
+    ("frontmatter", "place", "line"),
+    [
+        ("Ontology: {reads: [a]}", "Ontology.reads", 2),
+        ("ontology.reads: a", "ontology.reads", 2),
+        ("ontology: {reads: [Person]}\nwrites: [Task]", "writes", 3),
+        ("metadata:\n  ontology: |\n  reads: Person, Task", "metadata.reads", 4),
+        ("metadata:\n  ontology: |\n    reads: [Person]\n  writes: [Task]", "metadata.writes", 5),
+        ('metadata: {"host": {"ontology": {"reads": ["Person"]}}}', "metadata.host.ontology.reads", 2),
+        ("metadata:\n  ontolgy: |\n    reads:\n      - Person", "metadata.ontolgy", 3),
+        ("metadata:\n  ontology:\n    - reads: [Person]", "metadata.ontology.reads", 4),
+        ("metadata:\n  ontology_reads: Person", "metadata.ontology_reads", 3),
+    ],
+)
+def test_rights_in_the_wrong_place_are_pointed_out(frontmatter, place, line):
+    (finding,) = read(frontmatter).findings
+    assert (finding.rule, finding.severity, finding.line) == ("unknown-key", "warning", line)
+    assert finding.message.startswith(f"rights in {place} grant nothing")
+
+
+@pytest.mark.parametrize(
+    "frontmatter",
+    [
+        "ontology: {reads: [A]}\npermissions: {reads: [notes/, README.md]}\nthreads: 2",
+        "description: 'The ontology reads: Word, Excel'\nallowed-tools: Read, Write",
+        "ontology: {reads: [A], preconditions: [A.x exists, A.y exists, The sun is up]}",
+    ],
+)
+def test_what_only_looks_like_a_slip_is_left_alone(frontmatter):
+    assert read(frontmatter).findings == ()
+
+
+def test_a_folded_block_is_named_as_the_cause():
+    file = read("metadata:\n  ontology: >\n    reads: [A]\n    writes: [B]")
+    assert "open the block with |" in file.fault.message
+
+
+def test_subscriptions_are_split_at_commas_as_rights_are():
+    contract = read("ontology:\n  reads: A, B\n  subscribes: A, B").contract
+    assert [subscription.type for subscription in contract.subscribes] == ["A", "B"]
 
 
 def test_no_break_spaces_count_as_plain_ones_outside_words():
@@ -237,7 +284,7 @@ def test_the_short_cut_for_plain_lines_agrees_with_the_parser(head, rest):
 def test_the_short_cut_for_tidy_contracts_agrees_with_the_model():
     texts = ["Task", "task ", "Task.due", "Task.", "T*", "*", "", "A, B", "updated", "Task\n", "a" * 1001]
     texts += ["Task.due must exist", "a/b.py:f", "../b.py:f", "/b.py:f", "b.py:1", "b.js:f", "c:/b.py:f"]
-    scalars = [*texts, None, True, 1, {}, {"status": "open"}]
+    scalars = [*texts, None, True, 1, {}, {"status": "open"}, {"status:open": None}]
     values = [*scalars, [], *([value, value] for value in scalars)]
     contracts = [{key: value} for key, value in itertools.product([*KEYS, "other"], values)]
     contracts += [

@@ -16,7 +16,7 @@ RULES = {
     "unknown-type": "The schema doesn't define a type.",
     "wildcard": "A contract claims every type.",
     "denied-right": "The policy denies a declared right.",
-    "cut-condition": "A YAML comment cuts a condition short.",
+    "cut-condition": "A YAML comment or comma cuts a condition short.",
     "unenforced-condition": "A condition is prose, and nothing enforces it.",
     "contradictory-conditions": "No entity can meet all of a contract's conditions.",
     "unreadable-subscription": "A skill subscribes to a type that it may not read.",

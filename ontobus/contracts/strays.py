@@ -1,0 +1,56 @@
+"""Rights that were meant for a contract, but stand where none is looked for.
+
+Other tools have `reads` and `writes` too, so only those under or beside a key like `ontology` count.
+"""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from ontobus.contracts.placements import FLAT_PREFIX, is_contract
+from ontobus.contracts.spelling import closest
+from ontobus.support.findings import Finding
+from ontobus.support.yamltext import Document, KeyPath
+
+_RIGHTS_KEY = re.compile(r"(?:^|[._-])(?:read|write)s$", re.IGNORECASE)
+_RIGHTS_IN_TEXT = re.compile(r"\b(?:read|write)s[\"']?:")
+_OUR_NAMES = ("ontology", "ontobus")
+_PROSE_KEYS = ("name", "description")
+
+
+def stray_rights(frontmatter: Document, path: str) -> Iterator[Finding]:
+    """Only the first, since the rest are most likely beside it."""
+    if keys := next(_places(frontmatter.data, ()), None):
+        place = ".".join(key for key in keys if isinstance(key, str))[:100]
+        message = f"rights in {place} grant nothing; they go right under ontology or metadata.ontology"
+        yield Finding("unknown-key", "warning", path, frontmatter.line_of(*keys), message)
+
+
+def _places(holder: dict[str, Any] | list[Any], above: KeyPath) -> Iterator[KeyPath]:
+    is_beside_us = isinstance(holder, dict) and "ontology" in holder
+    for key, value in holder.items() if isinstance(holder, dict) else enumerate(holder):
+        if key in _PROSE_KEYS or _is_placement(above, str(key), value):
+            continue
+        keys = (*above, key)
+        if (_RIGHTS_KEY.search(str(key)) and (is_beside_us or _names_us(keys))) or _quotes_rights(
+            keys, value
+        ):
+            yield keys
+        elif isinstance(value, dict | list):
+            yield from _places(value, keys)
+
+
+def _quotes_rights(keys: KeyPath, value: Any) -> bool:
+    if not (isinstance(value, str) and _RIGHTS_IN_TEXT.search(value)):
+        return False
+    return "ontology" in value or _names_us(keys)
+
+
+def _is_placement(above: KeyPath, key: str, value: Any) -> bool:
+    if above == ("metadata",):
+        return key.startswith(FLAT_PREFIX) or (key == "ontology" and is_contract(value))
+    return not above and key == "ontology"
+
+
+def _names_us(keys: KeyPath) -> bool:
+    return any(closest(re.split("[._-]", str(key))[0], _OUR_NAMES) for key in keys)
