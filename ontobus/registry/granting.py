@@ -4,12 +4,11 @@ import os
 
 from ontobus.contracts.contract import Contract, contract_as_declared
 from ontobus.registry.registry import Registry
-from ontobus.registry.settings import parse_policy
+from ontobus.registry.settings import editing_settings, parse_policy
 from ontobus.registry.skill import Skill
 from ontobus.support import limits
 from ontobus.support.errors import InvalidInput
 from ontobus.support.files import read_text, replace_file
-from ontobus.support.locks import FileLock
 from ontobus.support.workspace import POLICY_NAME
 from ontobus.support.yamledit import edited_yaml, encoded_like
 from ontobus.support.yamltext import parse_yaml
@@ -25,8 +24,7 @@ def grant_in_policy(registry: Registry, skill: Skill, contract: Contract) -> Non
     given = registry.policy.contracts
     name = next((name for name in given if given[name] is skill.declared), skill.name)
     file = registry.workspace.policy
-    registry.workspace.data.mkdir(parents=True, exist_ok=True)
-    with FileLock(registry.workspace.locks / "policy.lock"):
+    with editing_settings(registry.workspace):
         exists = os.path.lexists(file)
         text = read_text(file, limit=limits.SETTINGS_BYTES, shown=POLICY_NAME) if exists else ""
         policy = parse_yaml(text, path=POLICY_NAME, limit=limits.SETTINGS_BYTES).data or {}

@@ -1,6 +1,7 @@
-"""The pydantic models of the policy and the lock. Loaded only when one of those files has changed."""
+"""The policy and the lock as files. Loaded only when one of them changes, since it needs pydantic."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeVar
 
@@ -15,6 +16,8 @@ from ontobus.registry.policy import DEFAULT_FOLDERS, INVALID_SETTINGS, Forbidden
 from ontobus.support import limits
 from ontobus.support.errors import ContractViolation, InvalidInput
 from ontobus.support.files import read_text
+from ontobus.support.locks import FileLock
+from ontobus.support.workspace import Workspace
 from ontobus.support.yamltext import Document, parse_yaml
 
 T = TypeVar("T")
@@ -111,6 +114,18 @@ def read_settings(file: Path, parse: Callable[[str, str], T]) -> T:
             line=error.line or 1,
             fix=error.fix or f"correct {file.name}",
         ) from None
+
+
+@contextmanager
+def editing_settings(workspace: Workspace) -> Iterator[None]:
+    """Held from reading the policy or the lock to replacing it, so that no one's change is lost."""
+    if not workspace.exists():
+        # A folder for the lock would make it one, and its first write would then get no schema.
+        yield
+        return
+    workspace.data.mkdir(parents=True, exist_ok=True)
+    with FileLock(workspace.locks / "settings.lock"):
+        yield
 
 
 def parse_policy(text: str, path: str) -> Policy:

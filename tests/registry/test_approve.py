@@ -1,4 +1,5 @@
 import json
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -106,3 +107,10 @@ def test_no_contract_can_make_the_lock_unreadable(ws, cli, where):
     ws.write("skills/odd/SKILL.md", f"---\nontology: {contract}\n---\n")
     assert "can't hold the contract of odd" in cli("approve", code=2)
     assert not (ws.root / "ontobus.lock").exists()
+
+
+def test_approvals_made_at_once_are_all_kept(ws, mail_to_post):
+    names = ["contacts", "digest", "mail", "poster", "triage"]
+    with ThreadPoolExecutor(len(names)) as pool:
+        list(pool.map(lambda name: ws.run("approve", name), names))
+    assert [one["name"] for one in json.loads((ws.root / "ontobus.lock").read_text())["skills"]] == names

@@ -4,6 +4,7 @@ Once that file exists, a skill has only the rights and handlers that are both de
 """
 
 from argparse import ArgumentParser, Namespace
+from contextlib import nullcontext
 
 from ontobus.cli import caller, options
 from ontobus.cli.output import print_json, tell
@@ -12,6 +13,7 @@ from ontobus.cli.render.lines import show
 from ontobus.registry.approval import prepare_approval, write_lock
 from ontobus.registry.identity import named_skill
 from ontobus.registry.registry import load_registry
+from ontobus.registry.settings import editing_settings
 from ontobus.registry.wording import counted, some
 
 
@@ -23,10 +25,11 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> None:
     workspace = caller.operator_workspace(args)
-    registry = load_registry(workspace)
-    approval = prepare_approval(registry, [named_skill(registry, name) for name in args.skills])
-    if not args.dry_run:
-        write_lock(workspace, approval.lock)
+    with nullcontext() if args.dry_run else editing_settings(workspace):
+        registry = load_registry(workspace)
+        approval = prepare_approval(registry, [named_skill(registry, name) for name in args.skills])
+        if not args.dry_run:
+            write_lock(workspace, approval.lock)
     if args.json:
         names = {"approved": approval.approved, "withdrawn": approval.withdrawn, "waiting": approval.waiting}
         print_json({"findings": findings_json(approval.changes), **names})
