@@ -77,9 +77,14 @@ class Service:
         skill = arguments.pop("skill", None)
         arguments = tool.checked(arguments)
         callers = self._callers(tool)
-        answer = tool.run(
-            self._session(skill) if callers is self._graph else callers.session(skill), arguments
-        )
+        try:
+            session = self._session(skill) if callers is self._graph else callers.session(skill)
+            answer = tool.run(session, arguments)
+        except OntobusError as error:
+            # A model can't start the server again with another option.
+            if not callers.is_fixed and error.fix and "--as" in error.fix:
+                error.fix += "; a call names its skill with the argument skill"
+            raise
         if tool.effect != "reads":
             self._save_soon()
         return answer

@@ -141,7 +141,7 @@ def test_the_file_is_saved_after_writes_on_a_signal_and_after_a_kill(start, tmp_
     killed = start(env=env, cwd="/")
     killed.call("create_entities", entities=[entity("one", "task")])
     wait_until(lambda: file.exists() and stored_names(file) == ["one"])
-    assert str(file) in killed.stderr()
+    assert str(file) in killed.stderr() and "does not exist yet" in killed.stderr()
     killed.call("create_entities", entities=[entity("two")])
     killed.process.kill()
     wait_until(lambda: stored_names(file) == ["one", "two"])
@@ -150,6 +150,7 @@ def test_the_file_is_saved_after_writes_on_a_signal_and_after_a_kill(start, tmp_
     with open(file, "a") as appending:
         appending.write(json.dumps({"type": "entity", **entity("three")}))
     assert ended.names() == ["one", "two", "three"]
+    assert "does not exist yet" not in ended.stderr()
     ended.call("create_entities", entities=[entity("four")])
     ended.process.terminate()
     assert ended.process.wait(60) == 0

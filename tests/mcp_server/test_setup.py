@@ -22,6 +22,13 @@ def test_the_printed_config_carries_the_options(ws, tmp_path):
     assert not (tmp_path / "a b").exists()
 
 
+def test_a_variable_that_the_config_leaves_out_is_named(ws):
+    env = {"MEMORY_FILE_PATH": "m.jsonl", "ONTOBUS_STORE": "file"}
+    told = ws.run("mcp", "--workspace", ".", "--print-config", "claude-code", env=env).stderr
+    assert "MEMORY_FILE_PATH is not used" in told and "ONTOBUS_STORE is left out" in told
+    assert ws.run("mcp", "--print-config", "claude-code", env=env).stderr == ""
+
+
 def test_a_zeroworks_source(ws, tools):
     folder = ws.root / "sources/My Memory"
     ws.run("mcp", "--project", "garden", "--write-config", folder)

@@ -158,10 +158,12 @@ def test_a_call_may_name_its_skill_only_where_the_connection_has_none(ws, operat
     ]:
         with pytest.raises(ContractViolation):
             server.call("read_graph", skill=skill)
+    with pytest.raises(InvalidInput, match="with the argument skill"):
+        free.call("read_inbox")
     ws.policy(anonymous="deny")
     for server in (free, tools()):
         assert server.names(skill="crm") == ["Alice"]
-        with pytest.raises(ContractViolation, match="anonymous"):
+        with pytest.raises(ContractViolation, match=r"(?s)anonymous.*with the argument skill"):
             server.call("read_graph")
 
 
@@ -172,6 +174,7 @@ def test_paging_type_filters_and_names_only(tools):
     page = server.service.call("read_graph", {"limit": 1, "offset": 1})
     assert page.data == {"entities": [entity("n1", "b", "fact")], "relations": [relation("n1", "r", "n3")]}
     assert "offset 2" in page.texts[1]
+    assert server.service.call("read_graph", {"limit": 1.0, "offset": 1.0}) == page
     assert len(server.service.call("read_graph", {"limit": 5}).texts) == 1
     assert server.names("search_nodes", query="fact", entityTypes=["A"], offset=1) == ["n2", "n4"]
     assert server.call("read_graph", namesOnly=True, entityTypes=["b"], limit=None) == {
@@ -205,6 +208,19 @@ def test_the_typed_tools(operator, tools):
         server.call("ack_events", events=[event["id"]])
     (event,) = tools().call("read_inbox", skill="crm")["events"]
     assert tools().call("ack_events", events=[event["id"]], skill="crm") == {"acknowledged": [event["id"]]}
+
+
+def test_the_contract_tells_which_conditions_are_enforced(ws, tools):
+    ws.skill("tasks", writes=["Task"], preconditions=["Task.assignee must exist", "Ask the user first"])
+    assert tools("tasks").call("get_contract")["contract"] == {
+        "reads": [],
+        "writes": ["Task"],
+        "preconditions": [
+            {"text": "Task.assignee must exist", "enforced": True},
+            {"text": "Ask the user first", "enforced": False},
+        ],
+        "postconditions": [],
+    }
 
 
 def test_any_argument_of_any_kind_gives_a_result_or_a_clear_error(operator, tools):

@@ -37,6 +37,8 @@ def run(args: Namespace) -> None:
     service = Service(setup, _warn)
     if setup.mirror:
         tell("note", f"serving {setup.mirror.path}, with its store in {setup.mirror.workspace.root}")
+        if not setup.mirror.path.exists():
+            tell("note", "that file does not exist yet; if you have a memory already, name its absolute path")
     else:
         tell("note", f"serving the workspace {setup.workspace.root}")
     from ontobus.mcp.server import serve  # The SDK takes a second to import, so mistakes are told first.
@@ -51,6 +53,8 @@ def _setup(args: Namespace) -> Setup:
         mirror = Mirror(memory_path(file), _warn)
         # That names a workspace's store. A file's store is always the one beside it.
         os.environ.pop("ONTOBUS_STORE", None)
+    elif file:
+        _warn("MEMORY_FILE_PATH is not used, since --workspace or ONTOBUS_WORKSPACE names a workspace")
     workspace = Workspace.find(args.workspace)
     return Setup(workspace, caller_identity(args.identity), mirror, args.project, args.read_only)
 
@@ -60,6 +64,11 @@ def _configure(setup: Setup, args: Namespace) -> None:
     if not setup.mirror:
         # A misspelt skill is better refused now than in a host's log.
         Callers(setup.workspace, setup.identity).close()
+    if os.environ.get("ONTOBUS_STORE"):
+        _warn(
+            "ONTOBUS_STORE is left out, since it may hold a password; add it to the configuration's `env`, "
+            "or the host's server will use the store that ontobus.yaml names, or else the file"
+        )
     if args.print_config:
         print_json(host_config(setup, args.print_config))
         return

@@ -42,6 +42,8 @@ class Tool(NamedTuple):
                 raise InvalidInput(f"{name} must be true or false")
             elif known[name]["type"] == "array" and not isinstance(value, list):
                 raise InvalidInput(f"{name} must be a list", fix="write it like […], even for one item")
+            elif known[name]["type"] == "integer" and isinstance(value, float) and value.is_integer():
+                given[name] = int(value)  # To JSON Schema 5.0 is an integer, and some clients have no other.
         return given
 
 

@@ -1,5 +1,6 @@
 """The tools for a workspace: typed entities, plans and the inbox."""
 
+from ontobus import rules
 from ontobus.bus.plans import apply_plan
 from ontobus.bus.session import Session
 from ontobus.graph.model import kind_of
@@ -25,6 +26,18 @@ _STEP = record(
         "name": text("Labels this step's entity, so that a later value of exactly $name stands for its id"),
     },
 )
+
+
+def _contract(session: Session, _: Json) -> Reply:
+    """A model must not count on a condition that nothing checks, so each is given as `scan` gives it."""
+    caller = session.describe()
+    if contract := caller["contract"]:
+        for key in ("preconditions", "postconditions"):
+            contract[key] = [
+                {"text": sentence, "enforced": rules.parse(sentence) is not None}
+                for sentence in contract.get(key, ())
+            ]
+    return reply(caller)
 
 
 def _schema(session: Session, arguments: Json) -> Reply:
@@ -67,7 +80,7 @@ TYPED_TOOLS = [
         "get_contract",
         "Tell which skill is calling, the types it may read and write, and the conditions on its writes.",
         "reads",
-        lambda session, _: reply(session.describe()),
+        _contract,
         record({}),
     ),
     Tool(
