@@ -124,11 +124,11 @@ def test_a_narrow_window_turns_the_diagram(page):
 def test_the_tables(page):
     assert page.each("#matrix thead th")[1:] == ["Commitment", "Message", "Note", "Person", "Project", "Task"]
     assert rows(page, "matrix") == [
+        ["vendor-notes no contract observed", "", "", "W!", "", "", "R!"],
         ["email-reader", "W", "W", "", "R", "", ""],
         ["task-manager sealed", "RU", "", "", "R", "R", "W"],
-        ["vendor-notes no contract observed", "", "", "W!", "", "", "R!"],
     ]
-    assert ["warning", "task-manager reads Project, which no skill writes"] in [
+    assert ["warning", "task-manager reads Project, which no contract writes"] in [
         row[:2] for row in rows(page, "findings")
     ]
     assert [row[:4] for row in rows(page, "refusals")] == [
@@ -174,6 +174,8 @@ def test_three_hundred_skills_stay_readable(browser, tmp_path):
     assert boxes(browser) == sorted(["* (any type)", *scenes.TYPES.split()])
     assert len(browser.each(".edge")) < 45
     assert len(rows(browser, "matrix")) + len(rows(browser, "quiet")) == 300
+    is_outside = ["!" in "".join(row) for row in rows(browser, "matrix")]
+    assert is_outside[0] and is_outside == sorted(is_outside, reverse=True)
     assert_readable(browser)
     browser.click(".node .name", "Person")
     assert len(boxes(browser)) <= 23

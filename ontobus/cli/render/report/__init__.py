@@ -10,6 +10,7 @@ from markupsafe import Markup
 
 from ontobus.audit.evidence import utc_time
 from ontobus.audit.overview import Edge, Overview
+from ontobus.audit.usage import OUTSIDE
 from ontobus.cli.output import inert
 from ontobus.cli.render import usage
 from ontobus.cli.render.findings import tally
@@ -30,6 +31,11 @@ def report_html(overview: Overview, title: str, time: str) -> str:
     cells: dict[str, dict[str, list[Edge]]] = {}
     for edge in overview.edges:
         cells.setdefault(edge.skill, {}).setdefault(edge.kind, []).append(edge)
+    # Among hundreds of rows, those that need a look come first.
+    matrix_skills = sorted(
+        (skill for skill in overview.audit.skills if skill.name in cells),
+        key=lambda skill: not skill.with_status(*OUTSIDE),
+    )
     style, scripts = _asset("report.css"), [_dagre(), "\n".join(map(_asset, _SCRIPTS))]
     environment = Environment(
         loader=FileSystemLoader(_HERE),
@@ -49,6 +55,7 @@ def report_html(overview: Overview, title: str, time: str) -> str:
         scripts=list(map(Markup, scripts)),
         graph=_graph(overview, skill_ids, type_ids),
         cells=cells,
+        matrix_skills=matrix_skills,
         skill_ids=skill_ids,
         type_ids=type_ids,
         id_of_type=lambda name: name and type_ids.get(kind_of(name)),
