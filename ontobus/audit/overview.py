@@ -8,7 +8,7 @@ from ontobus.bus.status import consumer_statuses
 from ontobus.contracts.contract import WILDCARD
 from ontobus.graph.model import kind_of
 from ontobus.graph.store import Store
-from ontobus.registry.checks.suite import check_workspace
+from ontobus.registry.checks.suite import check_registry
 from ontobus.registry.registry import load_registry
 from ontobus.registry.skill import Skill
 from ontobus.support.findings import Finding
@@ -67,7 +67,7 @@ def overview(workspace: Workspace, store: Store, period: Period) -> Overview:
         for status in consumer_statuses(workspace, store)
     ]
     backlog.sort(key=lambda one: (-one.dead_letters, -one.waiting))
-    return Overview(audit, files, types, edges, check_workspace(workspace), backlog)
+    return Overview(audit, files, types, edges, check_registry(registry), backlog)
 
 
 def _types(audit: Audit) -> dict[str, str]:

@@ -20,6 +20,14 @@ def reached_from(edges: Mapping[Node, Sequence[Node]], starts: Iterable[Node]) -
     return before
 
 
+def way_to(last: Node, before: Mapping[Node, Node | None]) -> list[Node]:
+    """From its start, by what `reached_from` gave."""
+    way = [last]
+    while (earlier := before[way[-1]]) is not None:
+        way.append(earlier)
+    return way[::-1]
+
+
 def reversed_edges(edges: Mapping[Node, Sequence[Node]]) -> dict[Node, list[Node]]:
     backwards: dict[Node, list[Node]] = {}
     for node, successors in edges.items():

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from ontobus.contracts.contract import WILDCARD
-from ontobus.registry.dependencies import Node, dependency_map
-from ontobus.registry.digraph import reached_from
+from ontobus.registry.dependencies import dependency_map
+from ontobus.registry.digraph import reached_from, way_to
 from ontobus.registry.policy import ForbiddenFlow
 from ontobus.registry.registry import Registry
 from ontobus.registry.skill import Skill
@@ -39,15 +39,8 @@ def trace(registry: Registry, source: str, target: Skill, except_via: Sequence[S
     before = reached_from(edges, [("type", name) for name in sources])
     for sort, name in before:
         if sort == "type" and rights.may_read(name):
-            return Flow([*_way_to((sort, name), before), target.name], unknown)
+            return Flow([*(step for _, step in way_to((sort, name), before)), target.name], unknown)
     return Flow([], unknown)
-
-
-def _way_to(last: Node, before: dict[Node, Node | None]) -> list[str]:
-    way = [last]
-    while earlier := before[way[-1]]:
-        way.append(earlier)
-    return [name for _, name in reversed(way)]
 
 
 def forbidden_flows(registry: Registry) -> Iterator[tuple[ForbiddenFlow, Skill, Flow]]:

@@ -21,7 +21,16 @@ def loosenings(
     before: Registry, after: Registry, pairs: Iterable[tuple[Skill | None, Skill | None]]
 ) -> Iterator[Finding]:
     """`pairs` are each skill as it was and as it is."""
-    found = [slack for old, new in pairs if new for slack in _of_skill(old, new)]
+    # One line of the policy can free hundreds of skills, whose findings would bury every other.
+    freed: dict[_Slack, list[str]] = {}
+    for old, new in pairs:
+        if new:
+            for slack in _of_skill(old, new):
+                freed.setdefault(slack, []).append(new.name)
+    found = [
+        (key, f"{', '.join(sorted(names))} {'is' if len(names) == 1 else 'are'} {state}")
+        for (key, state), names in freed.items()
+    ]
     # Where no skill gains by it yet, the next one to be installed would.
     explained = {key for key, _ in found}
     found += (slack for slack in _of_all(before.policy, after.policy) if slack[0] not in explained)
@@ -33,17 +42,18 @@ def loosenings(
 
 
 def _of_skill(old: Skill | None, new: Skill) -> Iterator[_Slack]:
+    """Each in words that follow "it is"."""
     if new.observed and not (old and old.observed):
-        yield "observe", f"{new.name} is now observed, so its contract no longer binds it"
+        yield "observe", "now observed, and so bound by no contract"
     if old is None:
         return
     if old.seal and not (new.seal and new.seal.within(old.seal) == new.seal):
-        yield "sealed", f"{new.name} is {'less tightly' if new.seal else 'no longer'} sealed"
+        yield "sealed", f"{'less tightly' if new.seal else 'no longer'} sealed"
     rights = Rights(new.declared, frozenset(new.denied))
     for kind in old.denied:
         in_reach = new.observed or rights.may_read(kind) or rights.may_change(kind) or kind == WILDCARD
         if in_reach and not rights.denies(kind):
-            yield "deny", f"{new.name} is no longer denied {_as_declared(new, kind)}"
+            yield "deny", f"no longer denied {_as_declared(new, kind)}"
 
 
 def _as_declared(skill: Skill, kind: str) -> str:

@@ -6,6 +6,7 @@ import pytest
 import yaml
 
 from ontobus.registry.checks.catalogue import RULES
+from ontobus.registry.policy import INVALID_SETTINGS
 
 ROOT = Path(__file__).parents[2]
 
@@ -213,7 +214,7 @@ def test_every_rule_is_catalogued_and_documented():
         for part in (ROOT / "docs/checks.md").read_text().split("\n## diff")
     )
     assert of_check == set(RULES)
-    assert of_check | of_diff == reported
+    assert of_check | of_diff == reported | {INVALID_SETTINGS}
 
 
 @pytest.mark.parametrize(("updates", "cycles"), [("Task.title", 0), ("Task.status", 1), ("Task", 1)])
@@ -231,3 +232,18 @@ def test_an_update_wakes_a_filtered_subscription_only_by_a_watched_property(ws, 
 def test_a_skill_that_wakes_itself_is_only_noted_if_it_filters(ws, cli, subscription, severity):
     ws.skill("a", reads=["*"], writes=["Note"], subscribes=[{**subscription, "own": True}])
     assert ("delivery-cycle", severity) in found(cli)
+
+
+def test_a_check_that_finds_no_skills_says_so(ws, mail_to_post, cli):
+    ws.policy(skills=["skils", ".claude/skills"])
+    assert messages(cli, "unknown-name") == ["there is no folder skils, so none of its skills were checked"]
+    assert "warning: no SKILL.md under memory" in cli("check", "memory")
+
+
+def test_a_large_cycle_comes_with_its_shortest_loop(ws, mail_to_post, cli):
+    ws.skill("again", reads=["Note", "Task"], writes=["Message", "Note"])
+    ws.skill("poster", reads=["Note"], writes=["Person"])
+    assert messages(cli, "delivery-cycle") == [
+        "again, digest, mail, poster, triage can deliver events to each other for ever, "
+        "as in again -> triage -> again"
+    ]

@@ -84,9 +84,8 @@ def test_a_looser_policy_widens(ws, mail_to_post, cli):
     ws.policy(observe=["poster"], sealed={"mail": {"network": True}})
     assert {message for _, message in changes(cli, 1)} == {
         "anonymous callers now have every right",
-        "digest is no longer denied Note",
-        "poster is no longer denied Note",
-        "poster is now observed, so its contract no longer binds it",
+        "digest, poster are no longer denied Note",
+        "poster is now observed, and so bound by no contract",
         "mail is less tightly sealed",
         "Note has a newly allowed way to mail",
     }
@@ -173,7 +172,7 @@ def test_a_new_skill_that_is_let_through_is_a_widening(ws, cli):
     ws.policy(observe=["*"])
     commit(ws.root)
     ws.write("skills/new/SKILL.md", "# No contract\n")
-    assert changes(cli, 1) == [("loosened-policy", "new is now observed, so its contract no longer binds it")]
+    assert changes(cli, 1) == [("loosened-policy", "new is now observed, and so bound by no contract")]
 
 
 @pytest.mark.parametrize(

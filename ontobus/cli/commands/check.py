@@ -3,12 +3,17 @@
 from argparse import ArgumentParser, Namespace
 
 from ontobus.cli import options
-from ontobus.cli.output import print_json
+from ontobus.cli.output import print_json, tell
 from ontobus.cli.render.findings import finding_lines, findings_json, github_lines, sarif, tally
 from ontobus.cli.render.lines import show
+from ontobus.cli.render.skills import nothing_found
+from ontobus.contracts.skillfile import error_finding
 from ontobus.registry.checks.catalogue import RULES
-from ontobus.registry.checks.suite import SEVERITIES, check_workspace, fails
-from ontobus.registry.registry import collector_paused
+from ontobus.registry.checks.suite import SEVERITIES, check_registry, fails
+from ontobus.registry.policy import INVALID_SETTINGS
+from ontobus.registry.registry import collector_paused, load_registry
+from ontobus.support.errors import ContractViolation
+from ontobus.support.findings import Finding
 from ontobus.support.workspace import Workspace
 
 
@@ -29,7 +34,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 @collector_paused()
 def run(args: Namespace) -> int:
     workspace = Workspace.find(args.workspace)
-    findings = check_workspace(workspace, args.folders, args.without)
+    findings = _findings(workspace, args)
     if args.format == "json":
         print_json({"findings": findings_json(findings)})
     elif args.format == "sarif":
@@ -39,3 +44,13 @@ def run(args: Namespace) -> int:
     else:
         show([*finding_lines(findings), tally(findings)])
     return int(args.fail_on != "never" and fails(findings, args.fail_on))
+
+
+def _findings(workspace: Workspace, args: Namespace) -> list[Finding]:
+    try:
+        registry = load_registry(workspace, args.folders)
+    except ContractViolation as error:
+        return [error_finding(INVALID_SETTINGS, error, "")]
+    if not registry.skills:
+        tell("warning", nothing_found(args.folders or registry.policy.skills))
+    return check_registry(registry, args.without, is_partial=bool(args.folders))

@@ -5,7 +5,7 @@ from argparse import ArgumentParser, Namespace
 from ontobus.cli import options
 from ontobus.cli.render.findings import finding_lines, findings_json, tally
 from ontobus.cli.render.lines import print_json_rows, show
-from ontobus.cli.render.skills import skill_json, skill_lines
+from ontobus.cli.render.skills import nothing_found, skill_json, skill_lines
 from ontobus.registry.checks.suite import scan_findings
 from ontobus.registry.registry import collector_paused, load_registry
 from ontobus.registry.wording import counted
@@ -27,6 +27,6 @@ def run(args: Namespace) -> None:
     declared = sum(1 for skill in skills if skill.declared)
     summary = f"{counted(len(skills), 'skill')}, {declared:,} with a contract; {tally(findings)}"
     if not skills:
-        summary = f"no SKILL.md under {', '.join(args.folders or registry.policy.skills) or 'any folder'}"
+        summary = nothing_found(args.folders or registry.policy.skills)
     rows = [line for skill in skills for line in skill_lines(skill)]
     show([*rows, *([""] if rows else []), *finding_lines(findings), summary])

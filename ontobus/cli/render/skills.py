@@ -1,6 +1,6 @@
 """Scanned skills, for a terminal and as JSON."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from ontobus.contracts.contract import Condition, Contract, subscription_as_declared
 from ontobus.registry.skill import Skill
@@ -58,3 +58,7 @@ def skill_lines(skill: Skill) -> Iterator[str]:
         where = f" where {compact(subscription.where)}" if subscription.where else ""
         command = f" -> {subscription.command_text}" if subscription.command else ""
         yield f"  subscribes  {subscription.type} {', '.join(subscription.events)}{where}{command}"
+
+
+def nothing_found(folders: Sequence[str]) -> str:
+    return f"no SKILL.md under {', '.join(folders) or 'any folder'}"

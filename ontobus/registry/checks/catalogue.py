@@ -30,7 +30,7 @@ RULES = {
     "unproven-flow": "A forbidden flow can't be ruled out.",
     "unapproved-contract": "A contract claims more than the lock approves.",
     "stale-approval": "The lock holds something that is no longer declared.",
-    "unknown-name": "The policy names a skill or a rule that doesn't exist.",
+    "unknown-name": "The policy names a skill, a rule or a folder that doesn't exist.",
     "fragile-name": "A skill could shed a restriction by renaming itself.",
     "invalid-schema": "The schema can't be read.",
 }

@@ -3,16 +3,12 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from ontobus.contracts.contract import WILDCARD
-from ontobus.contracts.skillfile import error_finding
 from ontobus.registry.checks.contracts import KnownTypes, check_conditions, check_rights, check_subscriptions
 from ontobus.registry.identity import named_skill
-from ontobus.registry.policy import INVALID_SETTINGS
-from ontobus.registry.registry import Registry, load_registry
+from ontobus.registry.registry import Registry
 from ontobus.registry.skill import Skill
 from ontobus.registry.vocabulary import load_vocabulary
-from ontobus.support.errors import ContractViolation
 from ontobus.support.findings import Finding, Severity
-from ontobus.support.workspace import Workspace
 
 SEVERITIES: tuple[Severity, ...] = ("error", "warning", "info")
 
@@ -30,26 +26,30 @@ def scan_findings(registry: Registry) -> list[Finding]:
     return _reported(registry, _of_files(registry, known))
 
 
-def check_workspace(
-    workspace: Workspace, folders: Sequence[str] = (), without: Sequence[str] = ()
+def check_registry(
+    whole: Registry, without: Sequence[str] = (), *, is_partial: bool = False
 ) -> list[Finding]:
     """Every check, by what is declared. `without` names skills to treat as removed."""
     from ontobus.registry.changes import lost_writers
-    from ontobus.registry.checks.governance import check_lock_entries, check_policy_names
+    from ontobus.registry.checks.governance import (
+        check_lock_entries,
+        check_policy_folders,
+        check_policy_names,
+    )
 
-    try:
-        whole = load_registry(workspace, folders)
-    except ContractViolation as error:
-        return [error_finding(INVALID_SETTINGS, error, "")]
     registry = whole.without([named_skill(whole, name) for name in without]) if without else whole
-    type_names, fault = load_vocabulary(workspace)
+    type_names, fault = load_vocabulary(whole.workspace)
     known = KnownTypes(type_names)
     general = [fault] if fault else []
     if without:
         general += lost_writers(whole.under(None), registry.under(None))
     # Some of the skills can't show that a name in the policy or the lock belongs to none.
-    if not folders:
-        general += (*check_policy_names(whole, known), *check_lock_entries(whole))
+    if not is_partial:
+        general += (
+            *check_policy_folders(whole),
+            *check_policy_names(whole, known),
+            *check_lock_entries(whole),
+        )
     return _reported(
         registry, [*_of_files(registry, known), *_of_skills(registry), *((None, each) for each in general)]
     )

@@ -6,7 +6,8 @@ from typing import NamedTuple
 from ontobus.contracts.contract import WILDCARD, Contract, Subscription
 from ontobus.contracts.rights import Rights
 from ontobus.registry.dependencies import dependency_map
-from ontobus.registry.digraph import strong_components
+from ontobus.registry.digraph import reached_from, strong_components, way_to
+from ontobus.registry.flow import chain_text
 from ontobus.registry.skill import Skill
 from ontobus.registry.wording import some
 from ontobus.support.findings import Finding, Severity
@@ -18,6 +19,8 @@ def check_loose_ends(skills: list[Skill]) -> Iterator[tuple[Skill, Finding]]:
         name.casefold(): (name, users)
         for name, users in dependency_map(skills, wildcards=False).types.items()
     }
+    # An observed skill may well do so without saying it.
+    nobody = "no contract" if any(skill.observed for skill in skills) else "no skill"
     for skill in skills:
         if not (contract := skill.contract):
             continue
@@ -27,10 +30,10 @@ def check_loose_ends(skills: list[Skill]) -> Iterator[tuple[Skill, Finding]]:
             name, users = types[kind]
             if not users.writers:
                 key, verb = ("reads", "reads") if kind in rights.reads else ("writes", "updates")
-                message = f"{skill.name} {verb} {name}, which no skill writes"
+                message = f"{skill.name} {verb} {name}, which {nobody} writes"
                 yield skill, Finding("no-writer", "warning", contract.path, contract.line_of(key), message)
             elif not users.readers and kind in rights.writes:
-                message = f"{skill.name} writes {name}, which no skill reads"
+                message = f"{skill.name} writes {name}, which {nobody} reads"
                 yield skill, Finding("no-reader", "info", contract.path, contract.line_of("writes"), message)
 
 
@@ -42,9 +45,13 @@ class _Trigger(NamedTuple):
     watched: tuple[str, ...]
 
 
+_Edges = dict[str | _Trigger, list[str | _Trigger]]
+"""From a skill's name to what its writes can cause, and from that to the skills that it wakes."""
+
+
 def check_delivery_cycles(skills: list[Skill]) -> Iterator[tuple[Skill, Finding]]:
     consumers = {skill.name: (skill, skill.contract, skill.rights()) for skill in skills if skill.contract}
-    edges: dict[str | _Trigger, list[str | _Trigger]] = {}
+    edges: _Edges = {}
     by_kind: dict[str, set[_Trigger]] = {}
     for name, (_, contract, rights) in consumers.items():
         for subscription in _subscriptions(contract, rights):
@@ -54,21 +61,25 @@ def check_delivery_cycles(skills: list[Skill]) -> Iterator[tuple[Skill, Finding]
     for name, (_, _, rights) in consumers.items():
         named = rights.kinds()
         kinds = by_kind if WILDCARD in named else {*named, WILDCARD}
-        edges[name] = [one for kind in kinds for one in by_kind.get(kind, ()) if _can_cause(rights, one)]
+        caused = (one for kind in kinds for one in by_kind.get(kind, ()) if _can_cause(rights, one))
+        edges[name] = [*sorted(caused)]
     for group in strong_components(edges):
         names = sorted(node for node in group if isinstance(node, str))
         if names:
             skill, contract, rights = consumers[names[0]]
-            if cycle := _cycle(names, contract, rights):
+            if cycle := _cycle(names, contract, rights, edges):
                 severity, message = cycle
                 line = contract.line_of("subscribes")
                 yield skill, Finding("delivery-cycle", severity, contract.path, line, message)
 
 
-def _cycle(names: list[str], contract: Contract, rights: Rights) -> tuple[Severity, str] | None:
+def _cycle(
+    names: list[str], contract: Contract, rights: Rights, edges: _Edges
+) -> tuple[Severity, str] | None:
     """For a group of skills that wake each other. `contract` and `rights` are those of the first."""
     if len(names) > 1:
-        return "warning", f"{some(names)} can deliver events to each other for ever"
+        example = f", as in {chain_text(_shortest_loop(names[0], edges))}" if len(names) > 2 else ""
+        return "warning", f"{some(names)} can deliver events to each other for ever{example}"
     loops = [
         subscription
         for subscription in _subscriptions(contract, rights)
@@ -80,6 +91,13 @@ def _cycle(names: list[str], contract: Contract, rights: Rights) -> tuple[Severi
     if all(subscription.where for subscription in loops):
         return "info", f"{names[0]} is told of its own writes, and loops only if they keep matching its where"
     return "warning", f"{names[0]} can deliver events to itself for ever"
+
+
+def _shortest_loop(first: str, edges: _Edges) -> list[str]:
+    """The skills on a way from one, through others, back to it."""
+    woken = sorted({str(name) for trigger in edges[first] for name in edges[trigger]} - {first})
+    starts: list[str | _Trigger] = [*woken]
+    return [first, *(node for node in way_to(first, reached_from(edges, starts)) if isinstance(node, str))]
 
 
 def _subscriptions(contract: Contract, rights: Rights) -> list[Subscription]:
