@@ -174,6 +174,12 @@ def test_a_watch_on_the_source_is_warned_of_and_skills_may_not_migrate(ws, postg
     command("migrate", "--to", postgres.url(), "--as", "reader", code=3)
 
 
+def test_an_empty_source_is_warned_of(ws, postgres, command):
+    assert "holds no records" in command("migrate", "--from", postgres.url("misspelt"), "--to", "file").err
+    ws.append(creation("a"))
+    assert "holds no records" not in command("migrate", "--to", postgres.url()).err
+
+
 def test_a_stray_url_is_not_quoted(postgres, command):
     refused = command("migrate", "--to", "file", postgres.url(), code=2)
     assert "--from" in refused.err and PASSWORD not in refused.err

@@ -178,6 +178,19 @@ def test_a_role_that_may_only_read_reads_and_makes_nothing(ws, postgres, opened,
     assert postgres.sql("SELECT to_regnamespace('ontobus_unused')") == [(None,)]
 
 
+def test_a_read_only_session_reads_once_the_url_accepts_it(ws, postgres, opened, command):
+    url = postgres.url("standby")
+    commit(opened(url), creation("a", content="x"))
+    url += "&options=-cdefault_transaction_read_only%3Don"
+    # As another host, which has yet to be noted.
+    postgres.sql("TRUNCATE ontobus_standby.hosts")
+    ws.policy(store=url)
+    assert "session is read-only" in command("list", code=7).err
+    ws.policy(store=f"{url}&target_session_attrs=any")
+    assert "Note" in command("list").out
+    assert "read-only transaction" in command("delete", "--id", "a", code=7).err
+
+
 def test_commits_are_synced_even_where_the_server_would_not(postgres, opened):
     store = opened(postgres.url() + "&options=-csynchronous_commit%3Doff")
     store.read(lambda view: list(view.pending(NOTES)))

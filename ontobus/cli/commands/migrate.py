@@ -49,6 +49,8 @@ def run(args: Namespace) -> None:
         watched = sorted(
             {skill.name for skill in load_registry(workspace).active if source.is_dispatching(skill.name)}
         )
+    if not done.contents.records:
+        tell("warning", f"{source.location} holds no records; check that it is the source you meant")
     if done.unreadable_lines:
         tell("warning", f"{skipped_lines_notice(done.unreadable_lines)}; they stay in {source.location}")
     if watched:

@@ -6,7 +6,7 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-from psycopg.errors import InsufficientPrivilege
+from psycopg.errors import InsufficientPrivilege, ReadOnlySqlTransaction
 
 from ontobus.graph.tables.database import Database, load
 from ontobus.support import limits
@@ -41,8 +41,8 @@ class Host:
         """Asks the server only after an edit, or once an hour."""
         state = time.time() // _HOUR, [signature(file) for file in self._files.values()]
         if state != self._noted:
-            # A role that may only read still gets its answers.
-            with suppress(InsufficientPrivilege):
+            # A role or a server that may only read still gives its answers.
+            with suppress(InsufficientPrivilege, ReadOnlySqlTransaction):
                 if database.rows(_NOTE, [self._name, compact(self._fingerprints())] * 2):
                     database.run(f"DELETE FROM hosts WHERE {_IS_GONE}")
             self._noted = state
