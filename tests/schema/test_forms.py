@@ -218,3 +218,17 @@ def test_any_file_gives_a_working_schema_or_an_error_with_a_line(data, value):
     found = graph.violations(entity("h", "Hive", x=value), link("h", "x", "h", x=value))
     assert all(item.about in ("h", ("h", "x", "h")) for item in found)
     json.dumps([graph.schema.describe(), graph.schema.json_schema()], allow_nan=False)
+
+
+def test_a_key_of_the_wrong_kind_is_unenforced_and_the_rest_holds():
+    text = """\
+types:
+  Offer:
+    properties:
+      start: {type: date, minimum: 2020-01-01}
+      range: {min: number, max: number}
+"""
+    assert findings(text) == [("unenforced-rule", 4), ("unenforced-rule", 5), ("unenforced-rule", 5)]
+    graph = Graph(schema=text)
+    assert accepts(graph, "Offer", {"start": "2019-01-01", "range": {"min": 1}})
+    assert not accepts(graph, "Offer", {"start": "soon"})

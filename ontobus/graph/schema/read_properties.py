@@ -53,7 +53,7 @@ def _enum(values: list[Any]) -> Property:
 
 def _property(source: Source, value: Any, keys: KeyPath) -> Property:
     if isinstance(value, dict):
-        return _nested(source, source.validated(PropertyModel, value, keys), keys)
+        return _nested(source, source.usable_part(PropertyModel, value, keys), keys)
     if isinstance(value, list):
         return _listed(value)
     spec = read_type_words(value) if isinstance(value, str) else None

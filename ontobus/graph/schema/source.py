@@ -11,6 +11,7 @@ from ontobus.graph.secrets import redact
 from ontobus.support import limits
 from ontobus.support.errors import InvalidInput
 from ontobus.support.findings import Finding, Severity
+from ontobus.support.jsontext import Json
 from ontobus.support.yamltext import KeyPath, parse_yaml
 
 Model = TypeVar("Model", bound=Part)
@@ -48,8 +49,22 @@ class Source:
             first = error.errors()[0]
             # Beyond a key and a list position, pydantic's location names the members of a union.
             inner = [key for depth, key in enumerate(first["loc"]) if not depth or isinstance(key, int)]
-            expected = _EXPECTED.get(first["type"].partition("_")[0], "of another kind")
-            raise self.refusal((*keys, *inner), f"must be {expected}") from None
+            raise self.refusal((*keys, *inner), _demand(first["type"])) from None
+
+    def usable_part(self, model: type[Model], value: Json, keys: KeyPath) -> Model:
+        """Without the keys that hold another kind of value, such as a date for `minimum`."""
+        try:
+            return model.model_validate(value)
+        except ValidationError as error:
+            unusable = {str(fault["loc"][0]): fault for fault in reversed(error.errors())}
+        for key, fault in unusable.items():
+            place = ".".join(map(str, (*keys, key)))
+            self.note(
+                "unenforced-rule", (*keys, key), f"{place} is not enforced: it {_demand(fault['type'])}"
+            )
+        rest = {key: item for key, item in value.items() if key not in unusable}
+        # A key's other spelling is looked at only once the first is gone.
+        return self.usable_part(model, rest, keys) if rest != value else self.validated(model, rest, keys)
 
     def origin(self, keys: KeyPath, enforcement: str = "block", message: str | None = None) -> Origin:
         enforcement = enforcement.lower()
@@ -73,3 +88,7 @@ class Source:
             hint = f"; did you mean {close[0]}?" if close else ""
             severity: Severity = "warning" if close else "info"
             self.note("unknown-key", keys, f"{'.'.join(map(str, keys))} is not enforced{hint}", severity)
+
+
+def _demand(pydantic_error: str) -> str:
+    return f"must be {_EXPECTED.get(pydantic_error.partition('_')[0], 'of another kind')}"
