@@ -13,8 +13,9 @@ from ontobus.bus.local import LocalSession
 from ontobus.bus.steps import refuse_secrets
 from ontobus.graph.log.dialects import Unrecognised, normalise
 from ontobus.graph.log.store import LogStore
-from ontobus.graph.model import triple_of
+from ontobus.graph.model import Triple, triple_of
 from ontobus.graph.operations import Operation
+from ontobus.graph.schema import check_graph
 from ontobus.graph.secrets import redact
 from ontobus.graph.tables.projection import Progress
 from ontobus.graph.tables.view import StoredView
@@ -55,6 +56,7 @@ class _Import:
     def __init__(self, session: LocalSession, source: StoredView, dry_run: bool) -> None:
         self._session = session
         self._source = source
+        self._added: set[str | Triple] = set()
         self._summary: Json = {
             "entities": 0,
             "relations": 0,
@@ -79,7 +81,18 @@ class _Import:
             for start in range(0, total, _A_TRANSACTION):
                 self._commit(list(islice(operations, _A_TRANSACTION)))
                 done(start + _A_TRANSACTION)
+        if total > _A_TRANSACTION and self._summary["warnings"]:
+            # Each transaction was checked without the later ones, which may hold what its refs name.
+            self._summary["warnings"] = (
+                self._violations(self._source)
+                if self._summary["dry_run"]
+                else self._session.store.read(self._violations)
+            )
         return self._summary
+
+    def _violations(self, view: StoredView) -> list[str]:
+        found = check_graph(self._session.current_schema(), view)
+        return [one.message for one in found if one.about in self._added and one.enforcement != "log"]
 
     def _operations(self) -> Iterator[Operation]:
         for entity in self._source.entities():
@@ -125,6 +138,7 @@ class _Import:
                 self._summary["refused"].append(redact(f"{name}: {error.message}"))
                 return False
             self._summary["entities" if operation.original else "relations"] += 1
+            self._added.add(operation.id or (operation.source, operation.rel, operation.target))
             return True
         return False
 

@@ -3,6 +3,7 @@ import shutil
 
 import pytest
 
+from ontobus.cli.main import main
 from tests.helpers import plain_replay
 
 TOKEN = "ghp_" + "a1B2c3D4e5" * 4
@@ -84,6 +85,20 @@ def test_purge_keeps_every_other_byte(ws):
     ws.run("purge", "--id", "leak")
     assert ws.log.read_bytes().startswith(around)
     assert b"hunter2" not in ws.log.read_bytes()
+
+
+def test_a_long_import_does_not_warn_of_refs_to_what_comes_later(ws, monkeypatch, capsys):
+    monkeypatch.setattr("ontobus.bus.importing._A_TRANSACTION", 1)
+    ws.append(create("old", "Task"))
+    rows = [
+        create("t1", "Task", title="Call", status="open", assignee="ada"),
+        create("t2", "Task", title="Write", status="open", assignee="nobody"),
+        create("ada", "Person", name="Ada"),
+    ]
+    file = ws.write("other.jsonl", "\n".join(map(json.dumps, rows)))
+    for options in (["--dry-run"], []):
+        assert main(["import", str(file), "--workspace", str(ws.root), "--json", *options]) == 0
+        assert [text[:3] for text in json.loads(capsys.readouterr().out)["warnings"]] == ["t2:"]
 
 
 def test_import_warns_keeps_what_is_there_and_leaves_out_secrets(ws):
