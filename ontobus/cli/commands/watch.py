@@ -34,6 +34,8 @@ def run(args: Namespace) -> None:
     if args.poll is not None and not 0.01 <= args.poll <= 3600:
         raise InvalidInput("--poll must be from 0.01 to 3600 seconds")
     workspace, _, consumers = caller.consumers(args, args.skill)
+    if any(access.skill is None for access in consumers or ()):
+        raise InvalidInput("only a skill has handlers", fix="leave out --skill to serve them all")
 
     def report(delivery: Json) -> None:
         try:
