@@ -34,6 +34,17 @@ def test_unsealed_it_only_sets_the_identity(ws):
     assert "can't run 'absent'" in ws.run("run", "crm", "--", "absent", code=127).stderr
 
 
+def test_a_seal_that_means_no_skill_is_warned_of(ws):
+    ws.skill("crm", reads=["Person"])
+    ws.skill("other", reads=["Person"])
+    ws.policy(sealed=["other", "cmr"])
+    (warning,) = ws.run("run", "crm", "--", "true").stderr.splitlines()
+    assert "crm runs unsealed" in warning and "no skill is named cmr" in warning
+    assert findings(Workspace(ws.root))[-1].rule == "unknown-name"
+    ws.policy(sealed=["other"])
+    assert ws.run("run", "crm", "--", "true").stderr == ""
+
+
 def test_a_skill_cannot_become_another(ws):
     ws.skill("crm", reads=["Person"])
     ws.skill("other", reads=["Note"])

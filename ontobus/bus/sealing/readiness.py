@@ -2,8 +2,10 @@
 
 from ontobus.bus.sealing.bubblewrap import try_bubblewrap
 from ontobus.bus.sealing.sandbox import confinement
+from ontobus.contracts.contract import WILDCARD
 from ontobus.registry.access import all_access
 from ontobus.registry.policy import load_policy
+from ontobus.registry.registry import load_registry
 from ontobus.support.errors import OntobusError
 from ontobus.support.findings import Finding, Severity
 from ontobus.support.workspace import POLICY_NAME, Workspace
@@ -28,4 +30,22 @@ def check_readiness(workspace: Workspace) -> list[Finding]:
                 confinement(workspace, access)
             except OntobusError as error:
                 found.append(finding("unsafe-seal", "error", error))
-    return found
+    return found + stray_seals(workspace)
+
+
+def stray_seals(workspace: Workspace) -> list[Finding]:
+    """The entries of `sealed:` that mean no skill, as after a typo or a rename. The one meant is unsealed."""
+    policy = load_policy(workspace)
+    names = policy.sealed.keys() - {WILDCARD}
+    for skill in load_registry(workspace).active if names else ():
+        names.difference_update(skill.restricted_as)
+    return [
+        Finding(
+            "unknown-name",
+            "warning",
+            POLICY_NAME,
+            policy.lines.get("sealed", 1),
+            f"no skill is named {name}, so that entry of `sealed:` seals nothing; name the skill's folder",
+        )
+        for name in sorted(names)
+    ]
