@@ -79,10 +79,10 @@ class Watcher:
                 store = self._open(cleanup, url)
                 is_notified = self._notifications and cleanup.enter_context(store.on_change(self._wake_all))
                 self._staff(store)
+                self._mention_unserved()
                 how = "" if is_notified else f", polling every {self._poll:g} s"
                 served = ", ".join(self._dispatchers) or f"no handlers yet ({_WHY_NOT})"
                 self._say(f"watching {self._workspace.root} for {served}{how}")
-                self._mention_unserved()
                 self._supervise(store, url)
 
     def _open(self, cleanup: ExitStack, url: str | None) -> Store:
