@@ -50,7 +50,7 @@ def parse_skill_file(data: bytes, path: str, folder: str) -> SkillFile:
     contract = None
     try:
         contract = _contract(document, text, path, findings)
-        findings += stray_rights(document, path)
+        findings += stray_rights(document, text[:body], path)
     except InvalidInput as error:
         findings.append(error_finding("invalid-contract", error, path))
     if not contract and (example := _CONTRACT_IN_BODY.search(text, body)):

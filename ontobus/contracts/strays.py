@@ -12,15 +12,15 @@ from ontobus.contracts.spelling import closest
 from ontobus.support.findings import Finding
 from ontobus.support.yamltext import Document, KeyPath
 
-_RIGHTS_KEY = re.compile(r"(?:^|[._-])(?:read|write)s$", re.IGNORECASE)
+_RIGHTS_KEY = re.compile(r"(?:^|[._-])(?:read|write)s$")
 _RIGHTS_IN_TEXT = re.compile(r"\b(?:read|write)s[\"']?:")
 _OUR_NAMES = ("ontology", "ontobus")
 _PROSE_KEYS = ("name", "description")
 
 
-def stray_rights(frontmatter: Document, path: str) -> Iterator[Finding]:
-    """Only the first, since the rest are most likely beside it."""
-    if keys := next(_places(frontmatter.data, ()), None):
+def stray_rights(frontmatter: Document, source: str, path: str) -> Iterator[Finding]:
+    """Only the first, since the rest are most likely beside it. `source` is the frontmatter's text."""
+    if ("reads" in source or "writes" in source) and (keys := next(_places(frontmatter.data, ()), None)):
         place = ".".join(key for key in keys if isinstance(key, str))[:100]
         message = f"rights in {place} grant nothing; they go right under ontology or metadata.ontology"
         yield Finding("unknown-key", "warning", path, frontmatter.line_of(*keys), message)

@@ -5,7 +5,6 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from ontobus.contracts.skillfile import error_finding
-from ontobus.graph.schema.loading import BUILTIN_FILE, load_schema
 from ontobus.support import limits
 from ontobus.support.cache import cached
 from ontobus.support.errors import InvalidInput
@@ -20,9 +19,11 @@ class Vocabulary(NamedTuple):
 
 
 def load_vocabulary(workspace: Workspace) -> Vocabulary:
-    """A schema that defines nothing of its own needs no validating, and so no pydantic."""
+    """A schema that defines nothing of its own needs no validating, nor the code that does it."""
     if _is_only_builtin(workspace):
-        return Vocabulary(cached(workspace, "builtin-types", [BUILTIN_FILE], _builtin_type_names), None)
+        return Vocabulary(cached(workspace, "builtin-types", [], _builtin_type_names), None)
+    from ontobus.graph.schema import load_schema
+
     schema = load_schema(workspace)
     fault = error_finding("invalid-schema", schema.error, "") if schema.error else None
     return Vocabulary(list(schema.type_names), fault)
@@ -39,6 +40,7 @@ def _is_only_builtin(workspace: Workspace) -> bool:
 
 
 def _builtin_type_names() -> list[str]:
+    from ontobus.graph.schema.loading import BUILTIN_FILE
     from ontobus.support.yamltext import parse_yaml
 
     text = BUILTIN_FILE.read_text("utf-8")

@@ -3,13 +3,14 @@
 import json
 from collections.abc import Iterable
 
-from ontobus.cli.output import one_line, say
+from ontobus.cli.output import inert, one_line
 from ontobus.support.jsontext import Json
 
 
 def show(lines: Iterable[str]) -> None:
-    if text := "\n".join(map(one_line, lines)):
-        say(text)
+    # Asking whether a line is printable is far quicker than searching it for what isn't.
+    if text := "\n".join([line if line.isprintable() else inert(one_line(line)) for line in lines]):
+        print(text)
 
 
 def print_json_rows(lists: dict[str, list[Json]]) -> None:

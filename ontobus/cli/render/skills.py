@@ -1,6 +1,7 @@
 """Scanned skills, for a terminal and as JSON."""
 
 from collections.abc import Iterator, Sequence
+from itertools import compress
 
 from ontobus.contracts.contract import Condition, Contract, subscription_as_declared
 from ontobus.registry.skill import Skill
@@ -41,7 +42,7 @@ def _marks(skill: Skill) -> list[str]:
         "observed": skill.observed,
         "sealed": skill.seal,
     }
-    return [mark for mark, applies in marks.items() if applies]
+    return list(compress(marks, marks.values()))
 
 
 def skill_lines(skill: Skill) -> Iterator[str]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from ontobus.contracts.contract import WILDCARD, Contract
-from ontobus.contracts.rights import PROJECT_MEMORY, split_write
+from ontobus.contracts.rights import PROJECT_MEMORY, Rights, split_write
 from ontobus.contracts.spelling import did_you_mean
 from ontobus.registry.skill import Skill
 from ontobus.support.errors import InvalidInput
@@ -24,7 +24,7 @@ class KnownTypes:
 
 
 def check_rights(skill: Skill, contract: Contract, known: KnownTypes) -> Iterator[Finding]:
-    denies = skill.rights().denies
+    denies = Rights(None, frozenset(skill.denied)).denies
     written = dict.fromkeys(split_write(right)[0] for right in contract.writes)
     for key, type_names in (("reads", contract.reads), ("writes", written)):
         place = contract.path, contract.line_of(key)
