@@ -7,6 +7,7 @@ import os
 import time
 from typing import Any, NamedTuple
 
+from ontobus.graph.model import EntityData
 from ontobus.support import limits
 from ontobus.support.errors import InvalidInput
 from ontobus.support.files import size_in_words
@@ -105,6 +106,20 @@ def subject_of(record: Json) -> str | None:
     if op in ("update", "delete"):
         return record.get("id")
     return record["from"] if op in LINK_OPS else None
+
+
+def entity_after(before: EntityData | None, record: Json) -> EntityData | None:
+    """What a create, an update or a delete leaves of its entity."""
+    if record["op"] == "create":
+        entity: EntityData = record["entity"]
+        if "created" in entity and "updated" in entity:
+            return entity
+        created = entity.get("created", record.get("timestamp"))
+        return {**entity, "created": created, "updated": entity.get("updated", created)}
+    if before is None or record["op"] == "delete":
+        return None
+    properties = before["properties"] | record["properties"]
+    return {**before, "properties": properties, "updated": record.get("timestamp")}
 
 
 def scrubbed(record: Json, entity_id: str) -> Json:

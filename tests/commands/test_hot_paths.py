@@ -6,6 +6,7 @@ import sqlite3
 import subprocess
 import sys
 import time
+from contextlib import closing
 
 import pytest
 
@@ -134,3 +135,15 @@ def test_its_sql_uses_indexes_and_does_no_more_in_a_larger_graph(small_and_large
         found[1] for plan in plans if "CONSTANT" not in plan and (found := re.match(r"SCAN (\S+)", plan))
     }
     assert scanned <= A_FEW_ROWS
+
+
+def test_a_writer_that_builds_on_its_own_commits_does_not_index_each(ws):
+    with ws.connect() as graph:
+        hub = graph.create("Counter", {"value": 0})
+        graph.get(hub.id)
+        for number in range(20):
+            graph.relate(graph.create("Visit", {}).id, "counted_by", hub.id)
+            assert graph.update(hub.id, {f"seen{number}": True}).properties.keys() >= {"value", "seen0"}
+        with closing(sqlite3.connect(next(ws.log.parent.glob(".ontobus/*.index")))) as index:
+            assert index.execute("SELECT count(*) FROM records").fetchone() == (1,)
+        assert len(graph.related(hub.id, direction="incoming")) == 20

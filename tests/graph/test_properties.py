@@ -96,6 +96,26 @@ def test_the_index_a_rebuilt_index_and_a_plain_replay_agree(tmp_path_factory, mo
     assert kept[0] == plain_replay(ws.log.read_text())
 
 
+@settings(max_examples=40)
+@given(st.lists(plans | st.none(), min_size=8, max_size=30))
+def test_a_writer_decides_the_same_however_far_the_index_trails_it(tmp_path_factory, moves):
+    def outcome(session, plan):
+        try:
+            receipt = session.commit(plan)
+        except (NotFound, Conflict) as error:
+            return error.message
+        return receipt["changed"], [result.get("properties") for result in receipt["results"]]
+
+    ahead, level = (Folder(tmp_path_factory.mktemp("trailing")) for _ in range(2))
+    with session_in(ahead) as writer, session_in(ahead) as reader, session_in(level) as reference:
+        for plan in moves:
+            if plan is None:
+                reader.export()
+            else:
+                assert outcome(writer, plan) == outcome(reference, plan)
+                reference.export()
+
+
 KEYS = """op id type entity relation edge properties from to rel name entityType observations entities
 relations ontobus v txn consumer event attempts timestamp created"""
 WORDS = "create update upsert delete relate unrelate commit ack entity relation a b"

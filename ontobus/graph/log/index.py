@@ -1,7 +1,7 @@
 """Keeps the index in step with the log, whoever changed the log and however."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
@@ -10,6 +10,8 @@ from ontobus.graph.log.dialects import NEWER_FORMAT
 from ontobus.graph.log.file import LogFile, Stamp, as_utf8, checksum
 from ontobus.graph.log.reader import Problem, Reading
 from ontobus.graph.log.sqlite import SqliteFile
+from ontobus.graph.log.unindexed import Unindexed
+from ontobus.graph.model import EntityData
 from ontobus.graph.tables.database import TABLES_VERSION, DamagedTables, load
 from ontobus.graph.tables.projection import Done, Progress, project
 from ontobus.graph.tables.view import StoredView, Unreadable
@@ -49,8 +51,7 @@ class Index(SqliteFile):
         super().__init__(folder / ".ontobus" / f"{log.path.name}.index", log.path)
         self.keep_private = private
         self.state = State()
-        self.unindexed: set[str] = set()
-        """The ids that this process has committed to since it last caught up."""
+        self.unindexed = Unindexed()
         self.lock = FileLock(folder / ".locks" / f"{log.path.name}.writer")
         self._log_file = log
         self._progress = progress
@@ -117,10 +118,10 @@ class Index(SqliteFile):
                     fix="upgrade ontobus",
                 )
 
-    def settle(self, about: str | None) -> None:
+    def settle(self, about: Collection[str] | None) -> None:
         is_in_doubt, self._is_in_doubt = self._is_in_doubt, False
         if (is_in_doubt and not self.is_open()) or (
-            self.unindexed and (about is None or about in self.unindexed)
+            self.unindexed and (about is None or self.unindexed.concerns(about))
         ):
             self.catch_up()
 
@@ -252,6 +253,13 @@ class IndexView(StoredView):
     def __init__(self, index: Index) -> None:
         super().__init__(index)
         self._index = index
+
+    def get(self, entity_id: str) -> EntityData | None:
+        return self._index.unindexed.entity(entity_id, super().get(entity_id))
+
+    def get_many(self, entity_ids: Iterable[str]) -> dict[str, EntityData | None]:
+        found = super().get_many(entity_ids)
+        return {entity_id: self._index.unindexed.entity(entity_id, one) for entity_id, one in found.items()}
 
     def unreadable(self) -> list[Unreadable]:
         found = {problem.line: problem.reason for problem in self._index.problems() if not problem.debris}

@@ -11,7 +11,7 @@ from weakref import WeakSet
 from ontobus.graph.log.file import LogFile, LogReplaced, Stamp
 from ontobus.graph.log.index import Index, IndexView
 from ontobus.graph.log.trail import FileTrail
-from ontobus.graph.records import KEY, Logged, provenance, subject_of
+from ontobus.graph.records import Logged, provenance
 from ontobus.graph.store import Store, T
 from ontobus.graph.tables.database import DamagedTables
 from ontobus.graph.tables.projection import Progress
@@ -23,7 +23,6 @@ from ontobus.support.workspace import Workspace
 
 _TRIES = 4
 _MOST_UNINDEXED_BYTES = 4 << 20
-"""Indexing many commits at once is far cheaper than indexing each."""
 
 _indexes: WeakSet[Index] = WeakSet()
 
@@ -149,11 +148,7 @@ class LogStore(Store):
             return
         if self._last_commit:
             self.index.leave_stamp(self._last_commit)
-        touched = self.index.unindexed
-        for record, *_ in records:
-            # A migrated record may hold anything under a key that its op does not use.
-            about = subject_of(record), record.get("event"), record.get("to"), record[KEY]["id"]
-            touched.update([name for name in about if type(name) is str])
+        self.index.unindexed.add(records)
 
     def _confirm(self, records: list[Logged]) -> None:
         """The file that replaced the log may have been copied from it before our write, or after."""

@@ -1,7 +1,7 @@
 """The Database that the shared tables run on, and its two kinds of transaction."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
 from functools import lru_cache
 from itertools import count
@@ -77,7 +77,7 @@ class PostgresDatabase:
         if is_stale:
             raise _SnapshotMoved
 
-    def settle(self, about: str | None) -> None:
+    def settle(self, about: Collection[str] | None) -> None:
         """The tables change in the same transaction as the log, so they never trail it."""
 
     def rows(self, sql: str, parameters: Sequence[Any] = ()) -> list[Row]:

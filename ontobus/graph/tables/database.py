@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from typing import Any, Protocol
 
@@ -29,10 +29,10 @@ class Database(Protocol):
 
     def run_many(self, sql: str, rows: Sequence[Sequence[Any]]) -> None: ...
 
-    def settle(self, about: str | None) -> None:
-        """Called before each look-up, with the entity or event id that it concerns, if only one.
+    def settle(self, about: Collection[str] | None) -> None:
+        """Called before each look-up. A store whose tables trail its log catches them up here.
 
-        A store whose tables trail its log catches them up here.
+        `about` holds the events, or the ends of the relations, that it concerns. None stands for anything.
         """
 
     def upkeep(self) -> AbstractContextManager[None]:

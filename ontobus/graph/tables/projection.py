@@ -6,7 +6,7 @@ from itertools import chain, islice
 from typing import Any
 
 from ontobus.graph.model import EntityData, changed_names, kind_of
-from ontobus.graph.records import DELIVERY_OPS, KEY, LINK_OPS, Logged, provenance, subject_of
+from ontobus.graph.records import DELIVERY_OPS, KEY, LINK_OPS, Logged, entity_after, provenance, subject_of
 from ontobus.graph.tables import terms
 from ontobus.graph.tables.database import Database, Row, head, key, load, rows_among
 from ontobus.support.jsontext import Json, compact, digest, key_sorted
@@ -119,25 +119,15 @@ class _Batch:
 
     def _change(self, record: Json, subject: str, stored: _Stored | None) -> tuple[str | None, str | None]:
         """The event that a create, update or delete amounts to, and its detail."""
-        if record["op"] == "create":
-            entity: Any = record["entity"]
-            if "created" not in entity or "updated" not in entity:
-                created = entity.get("created", record.get("timestamp"))
-                entity = {**entity, "created": created, "updated": entity.get("updated", created)}
-            kind = key(kind_of(entity["type"]))
-            self._entities[subject] = _Stored(stored.seq if stored else self._seq, kind, entity)
-            if stored is None or stored.kind != kind:
-                self._has_retyped |= stored is not None
-                return "created", None
-        elif stored is None:
-            return None, None
-        elif record["op"] == "delete":
+        entity = entity_after(stored.entity if stored else None, record)
+        if entity is None:
             self._entities[subject] = None
-            return "deleted", compact(stored.entity)
-        else:
-            properties = stored.entity["properties"] | record["properties"]
-            entity = {**stored.entity, "properties": properties, "updated": record.get("timestamp")}
-            self._entities[subject] = _Stored(stored.seq, stored.kind, entity)
+            return ("deleted", compact(stored.entity)) if stored else (None, None)
+        kind = key(kind_of(entity["type"]))
+        self._entities[subject] = _Stored(stored.seq if stored else self._seq, kind, entity)
+        if stored is None or stored.kind != kind:
+            self._has_retyped |= stored is not None
+            return "created", None
         changed = changed_names(stored.entity["properties"], entity["properties"])
         return ("updated", compact(changed)) if changed else (None, None)
 

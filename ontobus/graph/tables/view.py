@@ -1,6 +1,6 @@
 """Every question that the stored graph answers, each from an index."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -25,13 +25,12 @@ class StoredView:
         self._database = database
 
     def get(self, entity_id: str) -> EntityData | None:
-        rows = self._rows("SELECT doc FROM entities WHERE id = ?", key(entity_id), about=entity_id)
+        rows = self._rows("SELECT doc FROM entities WHERE id = ?", key(entity_id), about=())
         return load(rows[0][0]) if rows else None
 
     def get_many(self, entity_ids: Iterable[str]) -> dict[str, EntityData | None]:
         found: dict[str, EntityData | None] = dict.fromkeys(entity_ids)
-        for entity_id in found:
-            self._database.settle(entity_id)
+        self._database.settle(())
         for (doc,) in rows_among(self._database, "SELECT doc FROM entities WHERE id IN (*)", map(key, found)):
             entity = load(doc)
             found[entity["id"]] = entity
@@ -60,15 +59,15 @@ class StoredView:
 
     def relation(self, triple: Triple) -> RelationData | None:
         sql = "SELECT doc FROM relations WHERE source = ? AND rel = ? AND target = ?"
-        rows = self._rows(sql, *map(key, triple), about=triple[0])
+        rows = self._rows(sql, *map(key, triple), about=triple[:1])
         return load(rows[0][0]) if rows else None
 
     def relations(self, entity_id: str, direction: Direction, rel: str | None = None) -> list[RelationData]:
         sql = f"SELECT seq, doc FROM relations WHERE {'source' if direction == 'outgoing' else 'target'} = ?"
         if rel is None:
-            rows = self._rows(sql, key(entity_id), about=entity_id)
+            rows = self._rows(sql, key(entity_id), about=[entity_id])
         else:
-            rows = self._rows(f"{sql} AND rel = ?", key(entity_id), key(rel), about=entity_id)
+            rows = self._rows(f"{sql} AND rel = ?", key(entity_id), key(rel), about=[entity_id])
         return [load(doc) for _, doc in sorted(rows)]
 
     def relations_touching(self, entity_ids: Iterable[str]) -> list[RelationData]:
@@ -106,7 +105,7 @@ class StoredView:
 
     def type_at(self, entity_id: str, change: Change) -> str | None:
         """The type of the entity that had this id at the time of a change, or that had it next."""
-        created = self._rows("SELECT seq FROM entities WHERE id = ?", key(entity_id), about=entity_id)
+        created = self._rows("SELECT seq FROM entities WHERE id = ?", key(entity_id))
         if not created or created[0][0] > change.seq:
             ended = [deletion for deletion in self._deletions(entity_id) if deletion.seq >= change.seq]
             if ended and (last_state := min(ended).last_state):
@@ -116,13 +115,11 @@ class StoredView:
     def history(self, entity_id: str) -> list[Change]:
         """The events of an entity, and of the relations at either of its ends, in log order."""
         sql = f"SELECT {CHANGE_COLUMNS} FROM records r WHERE (entity = ? OR other = ?) AND event IS NOT NULL"
-        return [
-            Change(*row) for row in sorted(self._rows(sql, key(entity_id), key(entity_id), about=entity_id))
-        ]
+        return [Change(*row) for row in sorted(self._rows(sql, key(entity_id), key(entity_id)))]
 
     def change(self, event_id: str) -> Change | None:
         sql = f"SELECT {CHANGE_COLUMNS} FROM records r WHERE r.id = ? AND r.event IS NOT NULL"
-        rows = self._rows(sql, key(event_id), about=event_id)
+        rows = self._rows(sql, key(event_id), about=[event_id])
         return Change(*rows[0]) if rows else None
 
     def changes(self) -> Iterator[Change]:
@@ -149,7 +146,7 @@ class StoredView:
 
     def delivery(self, skill: str, event_id: str) -> Delivery:
         sql = "SELECT state, attempts, due, error FROM deliveries WHERE skill = ? AND event = ?"
-        rows = self._rows(sql, key(skill), key(event_id), about=event_id)
+        rows = self._rows(sql, key(skill), key(event_id), about=[event_id])
         return Delivery(*rows[0]) if rows else Delivery()
 
     def deliveries(self, skill: str, state: str) -> Iterator[tuple[Change, Delivery]]:
@@ -174,7 +171,7 @@ class StoredView:
 
     def _deletions(self, entity_id: str) -> list[Change]:
         sql = f"SELECT {CHANGE_COLUMNS} FROM records r WHERE r.entity = ? AND r.event = 'deleted'"
-        return [Change(*row) for row in self._rows(sql, key(entity_id), about=entity_id)]
+        return [Change(*row) for row in self._rows(sql, key(entity_id))]
 
     def _by_seq(self, seqs: list[int]) -> Iterator[EntityData]:
         rows = rows_among(self._database, "SELECT doc FROM entities WHERE seq IN (*) ORDER BY seq", seqs)
@@ -182,7 +179,7 @@ class StoredView:
             # Parsed together, entities share their keys' strings, which are a third of their memory.
             yield from load(f"[{','.join(page)}]")
 
-    def _rows(self, sql: str, *parameters: Any, about: str | None = None) -> list[Row]:
+    def _rows(self, sql: str, *parameters: Any, about: Collection[str] | None = None) -> list[Row]:
         self._database.settle(about)
         return self._database.rows(sql, parameters)
 

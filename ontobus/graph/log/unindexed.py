@@ -1,0 +1,53 @@
+"""What this process has committed since the index last caught up."""
+
+from collections.abc import Collection
+
+from ontobus.graph.model import EntityData
+from ontobus.graph.records import DELIVERY_OPS, KEY, LINK_OPS, Logged, entity_after
+from ontobus.graph.tables.database import load
+from ontobus.support.jsontext import compact
+
+
+class Unindexed:
+    """Indexing many commits at once is far cheaper than indexing each, so a writer puts it off while it can.
+
+    It answers for entities itself, and knows which relations and events the index is behind on.
+    """
+
+    def __init__(self) -> None:
+        self._names: set[str] = set()
+        # As text, since the records themselves go on to the caller, who may change them.
+        self._changes: dict[str, list[str]] = {}
+
+    def __bool__(self) -> bool:
+        return bool(self._names)
+
+    def add(self, records: list[Logged]) -> None:
+        for record, text, _, _ in records:
+            op = record["op"]
+            self._names.add(record[KEY]["id"])
+            if op == "create":
+                self._changes[record["entity"]["id"]] = [text or compact(record)]
+            elif op in ("update", "delete"):
+                self._changes.setdefault(record["id"], []).append(text or compact(record))
+            elif op in LINK_OPS:
+                self._names.update((record["from"], record["to"]))
+            elif op in DELIVERY_OPS:
+                self._names.add(record["event"])
+
+    def concerns(self, names: Collection[str]) -> bool:
+        """Whether one of them is an event that is new or has moved on, or an end of a changed relation."""
+        return not self._names.isdisjoint(names)
+
+    def entity(self, entity_id: str, indexed: EntityData | None) -> EntityData | None:
+        """As it is now. A reader may have indexed its changes meanwhile; making them again is harmless."""
+        changes, entity = self._changes.get(entity_id, []), indexed
+        for text in changes:
+            entity = entity_after(entity, load(text))
+        if entity and len(changes) > 1:
+            changes[:] = [compact({"op": "create", "entity": entity})]
+        return entity
+
+    def clear(self) -> None:
+        self._names.clear()
+        self._changes.clear()
