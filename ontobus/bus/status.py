@@ -2,9 +2,11 @@
 
 from collections.abc import Collection, Iterator
 from datetime import datetime
+from functools import partial
+from typing import NamedTuple
 
 from ontobus.bus.inbox import HOP_LIMIT_ERROR, Inbox, chain_text
-from ontobus.graph.model import now
+from ontobus.graph.model import kind_of, now
 from ontobus.graph.records import Author, Logged, subject_of, transaction
 from ontobus.graph.store import Store
 from ontobus.graph.tables.feeds import Change, Delivery
@@ -16,30 +18,61 @@ from ontobus.support.jsontext import Json
 from ontobus.support.workspace import Workspace
 
 
-def consumer_statuses(workspace: Workspace, store: Store) -> list[Json]:
-    statuses = (consumer_status(access, store) for access in all_access(workspace) if access.contract)
-    return sorted(filter(None, statuses), key=lambda status: status["skill"])
+class _Backlog(NamedTuple):
+    size: int
+    oldest: Change | None
+    retrying: int
 
 
-def consumer_status(access: Access, store: Store) -> Json | None:
-    """None for a skill that consumes nothing."""
-    inbox = Inbox(access)
+def consumer_statuses(workspace: Workspace, store: Store, only: list[Access] | None = None) -> list[Json]:
+    """By name. A skill that consumes nothing is left out."""
+    inboxes = [inbox for inbox in map(Inbox, only or all_access(workspace)) if inbox.routes]
+    creations: dict[str, list[tuple[Change, int]]] = {}
 
-    def look(view: StoredView) -> Json:
-        backlog = retrying = 0
-        oldest = None
-        for waiting in inbox.waiting(view):
-            oldest = oldest or _summary(view, waiting.change)
-            backlog += 1
-            retrying += waiting.delivery.state == "fail"
-        dead_letters = [_dead_letter(view, *found) for found in _in_state(view, inbox, "dead")]
-        return {"backlog": backlog, "oldest": oldest, "retrying": retrying, "dead_letters": dead_letters}
+    def look(view: StoredView, inbox: Inbox) -> Json:
+        is_untouched = not view.has_deliveries(inbox.skill)
+        if is_untouched and all(route.feed.is_every_creation for route in inbox.routes):
+            backlog = _untouched_backlog(view, inbox, creations)
+        else:
+            backlog = _backlog(view, inbox)
+        return {
+            "backlog": backlog.size,
+            "oldest": backlog.oldest and _summary(view, backlog.oldest),
+            "retrying": backlog.retrying,
+            "dead_letters": [_dead_letter(view, *found) for found in _in_state(view, inbox, "dead")],
+        }
 
-    if not inbox.routes:
-        return None
-    handlers = bool(inbox.handled_routes)
-    alive = handlers and store.is_dispatching(inbox.skill)
-    return {"skill": inbox.skill, **store.read(look), "handlers": handlers, "dispatcher": alive}
+    return [
+        {
+            "skill": inbox.skill,
+            **store.read(partial(look, inbox=inbox)),
+            "handlers": bool(inbox.handled_routes),
+            "dispatcher": bool(inbox.handled_routes) and store.is_dispatching(inbox.skill),
+        }
+        for inbox in sorted(inboxes, key=lambda inbox: inbox.skill)
+    ]
+
+
+def _backlog(view: StoredView, inbox: Inbox) -> _Backlog:
+    size = retrying = 0
+    oldest = None
+    for waiting in inbox.waiting(view):
+        oldest = oldest or waiting.change
+        size += 1
+        retrying += waiting.delivery.state == "fail"
+    return _Backlog(size, oldest, retrying)
+
+
+def _untouched_backlog(
+    view: StoredView, inbox: Inbox, creations: dict[str, list[tuple[Change, int]]]
+) -> _Backlog:
+    """Most readers never look at their inbox. One count for each type serves them all, and stores nothing."""
+    alike: dict[Change, int] = {}
+    for kind in {kind_of(route.feed.type) for route in inbox.routes}:
+        if kind not in creations:
+            creations[kind] = view.creations(kind)
+        alike |= {oldest: number for oldest, number in creations[kind] if inbox.covers(view, oldest)}
+    return _Backlog(sum(alike.values()), min(alike, default=None), 0)
 
 
 def retry(store: Store, consumers: list[Access], event_ids: Collection[str], author: Author) -> list[Json]:

@@ -1,11 +1,14 @@
 """The cached feeds always give what a plain pass over the log gives."""
 
 import random
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 
 import pytest
 
+from ontobus.bus.status import consumer_statuses
 from ontobus.graph.log.index import Index
+from ontobus.graph.stores import open_store
+from ontobus.support.workspace import Workspace
 from tests.running import foreign_create, records_of
 
 EVERY_EVENT = ["created", "updated", "deleted", "related", "unrelated"]
@@ -124,6 +127,31 @@ def test_cached_feeds_equal_a_recomputation_from_the_log(ws, seed):
                 assert page["more"] == len(found)
                 compared += len(found)
     assert compared > 300
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_status_counts_what_the_inbox_holds(ws, seed):
+    rng = random.Random(seed)
+    ws.skill("all", reads=READS, subscribes=SUBSCRIPTIONS["all"])
+    ws.skill("plain", reads=READS)
+    ws.skill("wild", reads=["*", "a"])
+    ws.skill("own", reads=READS, subscribes=[{"type": "B", "own": True}])
+    ws.policy(deny={"wild": ["B"]})
+    workspace, known, counted = Workspace(ws.root), Recomputed([]), 0
+    with ExitStack() as stack:
+        store = stack.enter_context(closing(open_store(workspace, None)))
+        skills = {name: stack.enter_context(ws.connect(name)) for name in ("all", "plain", "wild", "own")}
+        for _ in range(80):
+            record = random_record(rng, known)
+            record["ontobus"]["skill"] = rng.choice([None, *skills])
+            ws.append(record)
+            known = Recomputed(records_of(ws.log))
+            for status in consumer_statuses(workspace, store):
+                events = [event.id for event in skills[status["skill"]].inbox()]
+                assert status["backlog"] == len(events)
+                assert (status["oldest"] or {}).get("id") == next(iter(events), None)
+                counted += len(events) * (status["skill"] == "wild")
+    assert counted > 50
 
 
 def test_a_commit_between_two_feeds_does_not_put_an_update_before_its_creation(ws, monkeypatch):

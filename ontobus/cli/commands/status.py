@@ -2,7 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 
-from ontobus.bus.status import consumer_status, consumer_statuses
+from ontobus.bus.status import consumer_statuses
 from ontobus.cli import caller, options
 from ontobus.cli.output import print_json, say
 from ontobus.cli.render.deliveries import status_lines
@@ -17,10 +17,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> None:
     workspace, access, consumers = caller.consumers(args, args.skill)
     with caller.store_for(workspace, access) as store:
-        if consumers is None:
-            statuses = consumer_statuses(workspace, store)
-        else:
-            statuses = [status for consumer in consumers if (status := consumer_status(consumer, store))]
+        statuses = consumer_statuses(workspace, store, consumers)
     if args.json:
         print_json({"consumers": statuses})
     elif statuses:

@@ -66,6 +66,10 @@ class Feed(NamedTuple):
     start: str | None
     own: bool
 
+    @property
+    def is_every_creation(self) -> bool:
+        return self.events == ("created",) and not self.where.tests and not self.start
+
     def covers(self, change: Change) -> bool:
         """The part of matching that never changes."""
         if change.event not in self.events or (change.skill_key == key(self.skill) and not self.own):
@@ -92,6 +96,16 @@ def pending(database: Database, feed: Feed) -> Iterator[tuple[Change, Delivery]]
         yield Change(*row[:9]), Delivery(*row[9:])
 
 
+def creations(database: Database, type_name: str) -> list[tuple[Change, int]]:
+    of_kind, kinds = _of_kind("e", type_name)
+    rows = database.rows(_CREATIONS.format(of_kind=of_kind), kinds)
+    return [(Change(*row[:9]), row[9]) for row in rows]
+
+
+def _of_kind(table: str, type_name: str) -> tuple[str, list[str]]:
+    return ("", []) if type_name == ANY_TYPE else (f"{table}.kind = ? AND ", [key(kind_of(type_name))])
+
+
 def _catch_up(database: Database, feed: Feed, name: str) -> Row:
     skill = key(feed.skill)
     if not (stored := database.rows(_FEED, (name,))):
@@ -100,7 +114,7 @@ def _catch_up(database: Database, feed: Feed, name: str) -> Row:
     feed_id, mark = stored[0]
     if mark:
         database.run(_DROP_HANDLED, (feed_id, skill, mark))
-    of_kind, kinds = ("", []) if feed.type == ANY_TYPE else ("r.kind = ? AND ", [key(kind_of(feed.type))])
+    of_kind, kinds = _of_kind("r", feed.type)
     rows = paged(database, _SINCE.format(of_kind=of_kind), skill, *kinds, after=mark)
     while page := list(islice(rows, PAGE)):
         _take_in(database, feed, feed_id, page, has_older=mark > 0)
@@ -146,6 +160,11 @@ _SINCE = f"""SELECT {CHANGE_COLUMNS}, d.state FROM records r
 _PENDING = f"""SELECT {CHANGE_COLUMNS}, d.state, d.attempts, d.due, d.error FROM pending p
     JOIN records r ON r.seq = p.seq LEFT JOIN deliveries d ON d.skill = ? AND d.event = r.id
     WHERE p.feed = ? AND p.hidden = 0 AND p.seq > ? ORDER BY p.seq LIMIT ?"""
+_CREATIONS = f"""SELECT {CHANGE_COLUMNS}, alike.number FROM (
+    SELECT min(c.seq) AS oldest, count(*) AS number FROM entities e
+    JOIN records c ON c.entity = e.id AND c.kind = e.kind AND c.seq >= e.seq
+    WHERE {{of_kind}}c.event = 'created' GROUP BY c.kind, c.skill
+    ) AS alike JOIN records r ON r.seq = alike.oldest"""
 _DROP_HANDLED = """DELETE FROM pending WHERE feed = ? AND seq IN (
     SELECT r.seq FROM deliveries d JOIN records r ON r.id = d.event
     WHERE d.skill = ? AND d.state IN ('ack', 'dead') AND d.seq > ?)"""

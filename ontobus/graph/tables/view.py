@@ -5,7 +5,7 @@ from itertools import islice
 from typing import Any, NamedTuple
 
 from ontobus.graph.model import Direction, EntityData, RelationData, Triple, holds, kind_of
-from ontobus.graph.records import with_id
+from ontobus.graph.records import DELIVERY_OPS, with_id
 from ontobus.graph.tables import feeds, terms
 from ontobus.graph.tables.database import PAGE, Database, Row, head, key, load, paged, rows_among
 from ontobus.graph.tables.feeds import CHANGE_COLUMNS, Change, Delivery, Feed
@@ -143,6 +143,16 @@ class StoredView:
     def pending(self, feed: Feed) -> Iterator[tuple[Change, Delivery]]:
         self._database.settle(None)
         return feeds.pending(self._database, feed)
+
+    def creations(self, type_name: str) -> list[tuple[Change, int]]:
+        """For each type and writer, the oldest `created` event of a live entity, and how many there are."""
+        self._database.settle(None)
+        return feeds.creations(self._database, type_name)
+
+    def has_deliveries(self, skill: str) -> bool:
+        """Whether the skill has ever acknowledged an event, or failed at one."""
+        sql = f"SELECT 1 FROM deliveries WHERE state IN {DELIVERY_OPS} AND skill = ? LIMIT 1"
+        return bool(self._rows(sql, key(skill)))
 
     def delivery(self, skill: str, event_id: str) -> Delivery:
         sql = "SELECT state, attempts, due, error FROM deliveries WHERE skill = ? AND event = ?"
