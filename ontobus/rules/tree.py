@@ -21,6 +21,8 @@ OPERATORS: dict[str, Operator] = {
 def standing(left: Any, right: Any) -> str:
     if left is None or right is None:
         return ABSENT
+    if type(left) is str and left == right:
+        return EQUAL
     sign = order(left, right)
     if sign is None:
         return EQUAL if same(left, right) else UNORDERED

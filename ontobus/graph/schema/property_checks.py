@@ -5,7 +5,7 @@ from typing import Any
 
 from ontobus.graph.model import Triple, View
 from ontobus.graph.schema.definitions import Origin, Property
-from ontobus.graph.schema.value_checks import Fault, faults
+from ontobus.graph.schema.value_checks import Fault, faults, is_plainly_fine
 from ontobus.graph.schema.violation import MaySee, Violation, shown, violation
 from ontobus.graph.subject import is_one_of
 from ontobus.rules.values import same
@@ -35,8 +35,10 @@ class PropertyCheck:
                 )
         for name, value in after.items():
             spec = self._specs.get(name)
+            if spec is None or value is None or is_plainly_fine(spec, value):
+                continue
             old = before.get(name) if before else None
-            if spec is None or value is None or (old is not None and same(old, value)):
+            if old is not None and same(old, value):
                 continue
             if found := self._faults(spec, value):
                 known = set(map(key_sorted, self._faults(spec, old))) if old is not None else ()

@@ -32,6 +32,17 @@ _TYPES: dict[str, tuple[str, Callable[[Any], bool]]] = {
     "ref": ("an entity's id", lambda value: isinstance(value, str)),
 }
 _LIMITS = frozenset(("minimum", "maximum", "pattern", "min_length", "max_length"))
+_BEYOND_TEXT = _LIMITS | {"is_list", "refs"}
+
+
+def is_plainly_fine(spec: Property, value: Any) -> bool:
+    """A shortcut for the commonest case: text where any text, or one of a few, will do."""
+    return (
+        type(value) is str
+        and spec.get("type", "string") == "string"
+        and ("enum" not in spec or value in spec["enum"])
+        and _BEYOND_TEXT.isdisjoint(spec)
+    )
 
 
 def faults(spec: Property, value: Any) -> list[Fault]:
