@@ -13,6 +13,9 @@ from ontobus.bus.transaction import Transaction
 from ontobus.support.errors import Conflict, OntobusError
 from ontobus.support.jsontext import Json
 
+Events = Event | str | Iterable[Event | str]
+"""An event or its id, or several."""
+
 _LISTEN_BATCH = 50
 _LISTEN_SECONDS = 60.0
 _MOST_WARNINGS = 100
@@ -66,9 +69,9 @@ class Connection(Reads):
     def unrelate(self, from_id: str, rel: str, to_id: str) -> None:
         self._apply({"op": "unrelate", "from": from_id, "rel": rel, "to": to_id})
 
-    def transaction(self, *, ack: Event | str | None = None) -> Transaction:
+    def transaction(self, *, ack: Events | None = None) -> Transaction:
         """Commits when its `with` block ends without an error. `ack` is acknowledged in the same commit."""
-        acks = [] if ack is None else [_id_of(ack)]
+        acks = [] if ack is None else _ids_of(ack)
         return Transaction(self._session, lambda staged: self._commit(ack=acks, **staged))
 
     def inbox(self, type: Any = None, *, limit: int | None = None) -> list[Event]:
@@ -99,8 +102,8 @@ class Connection(Reads):
             if not page["events"] and left <= _LISTEN_SECONDS and timeout is not None:
                 return
 
-    def ack(self, *events: Event | str) -> None:
-        self._commit([], ack=[_id_of(event) for event in events])
+    def ack(self, *events: Events) -> None:
+        self._commit([], ack=[event_id for some in events for event_id in _ids_of(some)])
 
     def close(self) -> None:
         self._session.close()
@@ -144,5 +147,7 @@ class Connection(Reads):
             logging.getLogger("ontobus").warning(text)
 
 
-def _id_of(event: Event | str) -> str:
-    return event.id if isinstance(event, Event) else event
+def _ids_of(events: Events) -> list[str]:
+    several = isinstance(events, Iterable) and not isinstance(events, str)
+    given: Any = events if several else [events]
+    return [event.id if isinstance(event, Event) else event for event in given]

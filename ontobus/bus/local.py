@@ -8,7 +8,7 @@ from ontobus.bus.guarded import GuardedStore
 from ontobus.bus.visible import VisibleGraph
 from ontobus.contracts.contract import contract_as_declared
 from ontobus.graph.model import BOTH_DIRECTIONS, Direction, EntityData, RelationData, now
-from ontobus.graph.operations import object_of, parse_operations, text_of
+from ontobus.graph.operations import match_of, object_of, parse_operations, text_of
 from ontobus.graph.tables.view import StoredView
 from ontobus.graph.where import Where, ordered, parse_where
 from ontobus.support.errors import InvalidInput, OntobusError
@@ -73,7 +73,7 @@ class LocalSession(GuardedStore):
             self.guard.require("write", text_of(type, "the type"))
             steps = Steps(self.guard, self.current_schema(), view, now())
             steps.take(parse_operations(staged or []))
-            found = first_match(steps.draft, type, object_of(match, "match"))
+            found = first_match(steps.draft, type, match_of(match, "match"))
             if found and self.guard.access.may_read(type):
                 self.guard.require("read", type)
             return found and as_shown(self.guard, found, match), self.guard.sees(type)

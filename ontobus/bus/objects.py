@@ -77,6 +77,9 @@ class Event:
     by: str | None
     cause: str | None
 
+    def __hash__(self) -> int:
+        return hash(self.id)
+
 
 def entity_from(data: EntityData) -> Entity:
     return refreshed(Entity(data["id"], data["type"], {}), data)

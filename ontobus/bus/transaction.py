@@ -29,6 +29,7 @@ class Transaction(Reads):
         self._expect: dict[str, str | None] = {}
         self._claims: list[str] = []
         self._created: dict[str, Entity] = {}
+        self._has_begun = False
         self._is_over = False
 
     def get(self, id: str) -> Entity:
@@ -40,15 +41,7 @@ class Transaction(Reads):
             except NotFound:
                 self._expect.setdefault(id, None)
                 raise
-        for step in staged:
-            if step["op"] == "delete":
-                entity = None
-            elif step["op"] != "update":
-                entity = Entity(id, step["type"], plain_copy(step["properties"], "properties"))
-            elif entity:
-                entity.properties |= plain_copy(step["properties"], "properties")
-                for name in step["unset"]:
-                    entity.properties.pop(name, None)
+        entity = _after_steps(entity, staged)
         if entity is None:
             raise not_found(id)
         return entity
@@ -87,6 +80,10 @@ class Transaction(Reads):
         self._stage({"op": "unrelate", "from": from_id, "rel": rel, "to": to_id})
 
     def __enter__(self) -> Self:
+        # Leaving the inner block would commit, and the outer one would then commit the same steps again.
+        if self._has_begun and not self._is_over:
+            raise InvalidInput("this transaction has begun already", fix="use it without another `with`")
+        self._has_begun = True
         self._check_open()
         return self
 
@@ -99,6 +96,9 @@ class Transaction(Reads):
             final = {result["id"]: result for result in receipt["results"] if "type" in result}
             for entity in self._created.values():
                 refreshed(entity, final[entity.id])
+                # A caller that may not read it is told only what its last step sent.
+                if entity.created is None and (sent := _after_steps(None, self._steps_on[entity.id])):
+                    entity.properties = sent.properties
 
     def _fetched(self, entity: Entity) -> Entity:
         self._expect.setdefault(entity.id, entity.version)
@@ -132,10 +132,26 @@ class Transaction(Reads):
         return [step for steps in self._steps_on.values() if any(map(bears, steps)) for step in steps]
 
     def _check_open(self) -> None:
-        if self._is_over:
+        if self._is_over or not self._has_begun:
             raise InvalidInput(
-                "this transaction is over", fix="start a new one with `with skill.transaction()`"
+                "this transaction is over"
+                if self._is_over
+                else "a transaction commits only as a `with` block",
+                fix="write `with skill.transaction() as tx:`",
             )
+
+
+def _after_steps(entity: Entity | None, steps: list[Json]) -> Entity | None:
+    for step in steps:
+        if step["op"] == "delete":
+            entity = None
+        elif step["op"] != "update":
+            entity = Entity(step["id"], step["type"], plain_copy(step["properties"], "properties"))
+        elif entity:
+            entity.properties |= plain_copy(step["properties"], "properties")
+            for name in step["unset"]:
+                entity.properties.pop(name, None)
+    return entity
 
 
 def _as_create(step: Json) -> Json:

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from ontobus.graph.model import ANY_TYPE, EntityData
+from ontobus.graph.where import parse_where
 from ontobus.support import limits
 from ontobus.support.errors import InvalidInput
 from ontobus.support.jsontext import Json, parse_json, plain_copy, plain_text
@@ -104,6 +105,16 @@ def object_of(value: Any, what: str) -> Json:
     return copy
 
 
+def match_of(value: Any, what: str) -> Json:
+    """What `ensure` looks for is also what it creates, so a filter's operator would be stored as a value."""
+    match = object_of(value, what)
+    if any(test.operator != "$eq" or test.operand != match[test.name] for test in parse_where(match).tests):
+        raise InvalidInput(
+            "ensure matches exact values, and takes no operator", fix="query first, then create"
+        )
+    return match
+
+
 def _names(value: Any, what: str) -> tuple[str, ...]:
     if not isinstance(value, list | tuple) or not all(isinstance(name, str) for name in value):
         raise InvalidInput(f"{what} must be a list of property names")
@@ -118,7 +129,7 @@ def _flag(value: Any, what: str) -> bool:
 
 _READERS: dict[str, Callable[[Any, str], Any]] = {
     "properties": object_of,
-    "match": object_of,
+    "match": match_of,
     "unset": _names,
     "dangling": _flag,
 }

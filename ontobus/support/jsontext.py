@@ -118,4 +118,7 @@ def _as_json_type(value: Any, what: str) -> Any:
     for kind in (str, int, float):
         if isinstance(value, kind):
             return kind(value)
-    raise InvalidInput(f"{what} holds a {type(value).__name__}, which JSON can't store")
+    raise InvalidInput(
+        f"{what} holds a {type(value).__name__}, which JSON can't store",
+        fix="convert it to text, a number, a list or a dict",
+    )

@@ -157,3 +157,43 @@ def test_members_of_an_enum_stand_for_their_text(graph, base):
     with graph.transaction() as tx:
         other = tx.ensure(words.TYPE, {words.FIELD: words.VALUE})
     assert graph.query(words.TYPE, {words.FIELD: words.VALUE}) == [other]
+
+
+def test_a_write_outside_a_with_block_is_refused_and_not_lost(graph):
+    with pytest.raises(InvalidInput, match="`with` block"):
+        graph.transaction().create("Note", {"content": "Never committed"})
+
+
+def test_a_transaction_cannot_be_entered_twice(graph):
+    with pytest.raises(InvalidInput, match="begun already"), graph.transaction() as tx, tx:
+        tx.create("Note", {"content": "Twice"})
+    assert graph.query("Note", {"content": "Twice"}) == []
+
+
+def test_a_writer_that_may_not_read_keeps_all_that_it_sent(office):
+    office.skill("filer", writes=["Task"])
+    with office.connect("filer") as filer, filer.transaction() as tx:
+        task = tx.create("Task", {"title": "Draft", "status": "open", "priority": "low"})
+        tx.update(task.id, {"title": "Final"}, unset=["priority"])
+    assert task.properties == {"title": "Final", "status": "open"}
+
+
+def test_several_events_are_acknowledged_at_once(office):
+    office.skill("reader", reads=["Task", "Person", "Note", "Salary"])
+    with office.connect("reader") as reader:
+        events = reader.inbox()
+        assert len({*events, *reader.inbox()}) == 4
+        with reader.transaction(ack=[events[0], events[1].id]):
+            pass
+        assert reader.inbox() == events[2:]
+        reader.ack(reader.inbox())
+        assert reader.inbox() == []
+
+
+@pytest.mark.parametrize("wanted", [{"$in": ["Alice", "Al"]}, {"$eq": "Alice"}])
+def test_ensure_does_not_store_a_filters_operator_as_a_value(graph, wanted):
+    with pytest.raises(InvalidInput, match="exact values"):
+        graph.ensure("Contact", {"name": wanted})
+    with pytest.raises(InvalidInput, match="exact values"), graph.transaction() as tx:
+        tx.ensure("Contact", {"name": wanted})
+    assert graph.query("Contact") == []
