@@ -94,7 +94,8 @@ class FileLock:
             return False
 
     def release(self) -> None:
-        _unlock(self._descriptor)
+        if self._descriptor >= 0:
+            _unlock(self._descriptor)
 
     def read_note(self) -> bytes:
         """What the last holder left for the next."""

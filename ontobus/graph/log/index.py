@@ -188,7 +188,7 @@ class Index(SqliteFile):
             self.run("COMMIT")
         except BaseException:
             self.state = state
-            self.connection.rollback()
+            self.roll_back()
             raise
 
     def _load_state(self) -> bool:

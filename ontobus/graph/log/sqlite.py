@@ -117,6 +117,10 @@ class SqliteFile:
                 self._connection.close()
         self._connection = None
 
+    def roll_back(self) -> None:
+        if self._connection is not None:
+            self._connection.rollback()
+
     def rows(self, sql: str, parameters: Sequence[Any] = ()) -> list[Row]:
         return self.connection.execute(sql, parameters).fetchall()
 

@@ -6,6 +6,7 @@ import threading
 from collections.abc import Callable
 from contextlib import AbstractContextManager, suppress
 from pathlib import Path
+from typing import TypeGuard
 from weakref import WeakSet
 
 from ontobus.graph.log.file import LogFile, LogReplaced, Stamp
@@ -16,7 +17,7 @@ from ontobus.graph.store import Store, T
 from ontobus.graph.tables.database import DamagedTables
 from ontobus.graph.tables.projection import Progress
 from ontobus.graph.tables.view import StoredView
-from ontobus.support.errors import StoreUnavailable
+from ontobus.support.errors import OntobusError, StoreUnavailable
 from ontobus.support.jsontext import digest
 from ontobus.support.locks import FileLock
 from ontobus.support.workspace import Workspace
@@ -37,6 +38,10 @@ if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_drop_inherited_locks)
 
 
+def _is_from_the_disk(error: BaseException) -> TypeGuard[OSError]:
+    return isinstance(error, OSError) and error.errno is not None and not isinstance(error, BrokenPipeError)
+
+
 class LogStore(Store):
     """`private` keeps the index to this object, for reading a file that is not ours to litter beside."""
 
@@ -45,14 +50,13 @@ class LogStore(Store):
     ) -> None:
         # Two workspaces that link to one log must share its lock.
         self.log = LogFile(Path(os.path.realpath(workspace.log)))
-        self.index = Index(self.log, self.log.path.parent, private=private, progress=progress)
+        self._progress = progress
+        self._new_index(private=private)
         self.trail = FileTrail(workspace)
         self.location = workspace.shown(workspace.log)
-        self._view = IndexView(self.index)
         self._last_commit: Stamp | None = None
         self._threads = threading.RLock()
         self._process = os.getpid()
-        _indexes.add(self.index)
 
     def read(self, look: Callable[[StoredView], T]) -> T:
         return self._recovering(self._read, look)
@@ -98,13 +102,18 @@ class LogStore(Store):
                     self.read(lambda view: None)
             self._let_go()
 
+    def _new_index(self, *, private: bool) -> None:
+        self.index = Index(self.log, self.log.path.parent, private=private, progress=self._progress)
+        self._view = IndexView(self.index)
+        _indexes.add(self.index)
+
     def _read(self, look: Callable[[StoredView], T]) -> T:
         self.index.make_current()
         self.index.run("BEGIN")
         try:
             return look(self._view)
         finally:
-            self.index.connection.rollback()
+            self.index.roll_back()
 
     def _write(self, decide: Callable[[StoredView], tuple[list[Logged], T]]) -> T:
         if self._last_commit is None:
@@ -142,13 +151,15 @@ class LogStore(Store):
         data = "".join([f"{logged.text}\n" for logged in records]).encode()
         follows_ours, self._last_commit = known is self._last_commit, None
         try:
-            self._last_commit = self.log.append(data, known, ends_in_newline=follows_ours)
+            stamp = self.log.append(data, known, ends_in_newline=follows_ours)
         except LogReplaced:
             self._confirm(records)
             return
-        if self._last_commit:
-            self.index.leave_stamp(self._last_commit)
+        if stamp:
+            self.index.leave_stamp(stamp)
         self.index.unindexed.add(records)
+        # Last, so that after an interrupt anywhere above the next write reads the log again.
+        self._last_commit = stamp
 
     def _confirm(self, records: list[Logged]) -> None:
         """The file that replaced the log may have been copied from it before our write, or after."""
@@ -172,9 +183,14 @@ class LogStore(Store):
                 except (sqlite3.Error, DamagedTables) as error:
                     problem = f"its index fails: {error}"
                     self._start_over(error, tries)
-                except BrokenPipeError:
+                except OntobusError:
                     raise
-                except OSError as error:
+                except BaseException as error:
+                    if not _is_from_the_disk(error):
+                        # Ctrl-C or an alarm can strike anywhere, even between taking the lock and noting it.
+                        self._let_go()
+                        self._new_index(private=self.index.keep_private)
+                        raise
                     problem = error.strerror or str(error)
                     if not str(error.filename).startswith(str(self.index.path.parent)):
                         break
