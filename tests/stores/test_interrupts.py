@@ -12,7 +12,8 @@ def interrupted(work, at, error):
     places = count(1)
 
     def profile(frame, event, argument):
-        if event in ("call", "c_return") and next(places) == at:
+        is_ours = frame.f_globals.get("__name__", "").startswith("ontobus")
+        if is_ours and event in ("call", "c_return") and next(places) == at:
             raise error
 
     with suppress(error):
@@ -39,7 +40,7 @@ def test_an_interrupted_write_holds_up_nobody_and_misleads_no_later_one(
                 tx.update("c", {"value": tx.get("c").properties["value"] + 1})
                 tx.create("Visit", {})
 
-        for at in count(first, 7 if store_url == "file" else 61):
+        for at in count(first, 7):
             visit()
             if not interrupted(visit, at, error):
                 break

@@ -14,7 +14,7 @@ from psycopg.pq import TransactionStatus
 from ontobus.graph.postgres.address import Address
 from ontobus.graph.store import T
 from ontobus.graph.tables.database import Row
-from ontobus.support.errors import StoreUnavailable
+from ontobus.support.errors import OntobusError, StoreUnavailable
 from ontobus.support.locks import lock_patience
 
 _RESTART_SECONDS = 10.0
@@ -108,6 +108,12 @@ class Link:
             if is_lost or (error.sqlstate or "").startswith(_LOST):
                 raise _Lost(_reason(error)) from None
             raise self._refusal(error) from None
+        except OntobusError:
+            raise
+        except BaseException:
+            # Ctrl-C can leave the driver halfway through a step, or the session holding a lock.
+            self.close()
+            raise
         finally:
             self._is_in_use = False
             if self._status() == TransactionStatus.IDLE:
