@@ -26,7 +26,7 @@ scalars = st.sampled_from(
         10**30,
         "",
         "a",
-        "é",
+        "ñ",
         "a" * 70,
         "a" * 71,
         "2030-01-01",
@@ -88,7 +88,7 @@ def test_the_index_a_rebuilt_index_and_a_plain_replay_agree(tmp_path_factory, mo
                 assert session.query(None, move[1]) == [
                     one for one in entities if where.matches(one["properties"])
                 ]
-                assert session.search("é") == [one for one in entities if "\\u00e9" in json.dumps(one)]
+                assert session.search("ñ") == [one for one in entities if "\\u00f1" in json.dumps(one)]
         kept = session.export(), session.store.read(lambda view: list(view.changes()))
     shutil.rmtree(ws.root / "memory/ontology/.ontobus", ignore_errors=True)
     with session_in(ws) as session:
