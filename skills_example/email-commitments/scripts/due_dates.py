@@ -53,7 +53,7 @@ def due_date(words: str, sent: datetime | None, *, is_lead: bool = False) -> str
             candidates, key=lambda one: (not _DEADLINE.search(_before(one[0])), one[0].start())
         )
         day = resolve(found, sent.date() if sent else None)
-        return day and (_at_time(day, _clock_beside(found), sent) or day).isoformat()
+        return (_at_time(day, _clock_beside(found), sent) or day).isoformat() if day else None
     except (ValueError, OverflowError):
         return None
 
