@@ -8,7 +8,7 @@ from typing import Any, Self
 from ontobus.bus.objects import Entity, Event, Relation, entity_from, event_from, relation_from
 from ontobus.bus.payloads import creation, ensuring, optional_type_name, properties_of, update_step
 from ontobus.bus.reads import Reads
-from ontobus.bus.session import Session, current_cause, open_session, skipped_lines_notice
+from ontobus.bus.session import Session, current_cause, open_session
 from ontobus.bus.transaction import Transaction
 from ontobus.support.errors import Conflict, OntobusError
 from ontobus.support.jsontext import Json
@@ -38,7 +38,7 @@ class Connection(Reads):
         super().__init__(session)
         self._warned: set[str] = set()
         self._offered: set[str] = set()
-        self._has_checked_log = False
+        self._has_read = False
 
     def create(self, type: Any, properties: Any = None, *, id: str | None = None) -> Entity:
         """`type` is a name, or a pydantic model that gives both the type and the properties."""
@@ -76,6 +76,7 @@ class Connection(Reads):
 
     def inbox(self, type: Any = None, *, limit: int | None = None) -> list[Event]:
         """The pending events, oldest first."""
+        self._before_reading()
         return list(map(event_from, self._session.inbox(optional_type_name(type), limit)["events"]))
 
     def listen(self, type: Any = None, *, timeout: float | None = None) -> Iterator[Event]:
@@ -83,6 +84,7 @@ class Connection(Reads):
 
         An event whose transaction met a Conflict is offered again.
         """
+        self._before_reading()
         offered = self._offered = set()
         last_event = time.monotonic()
         while True:
@@ -114,12 +116,11 @@ class Connection(Reads):
     def __exit__(self, *error: object) -> None:
         self.close()
 
-    def _fetched(self, entity: Entity) -> Entity:
-        if not self._has_checked_log:
-            self._has_checked_log = True
-            if lines := self._session.unreadable_lines():
-                self._warn(skipped_lines_notice(lines))
-        return entity
+    def _before_reading(self) -> None:
+        if not self._has_read:
+            self._has_read = True
+            for warning in self._session.warnings():
+                self._warn(warning)
 
     def _apply(self, step: Json) -> Any:
         try:

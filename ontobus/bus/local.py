@@ -5,6 +5,7 @@ from itertools import islice
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from ontobus.bus.guarded import GuardedStore
+from ontobus.bus.session import skipped_lines_notice
 from ontobus.bus.visible import VisibleGraph
 from ontobus.contracts.contract import contract_as_declared
 from ontobus.graph.model import BOTH_DIRECTIONS, Direction, EntityData, RelationData, now
@@ -40,8 +41,10 @@ class LocalSession(GuardedStore):
     def schema(self) -> Json:
         return self.guarded("read", self.current_schema).describe()
 
-    def unreadable_lines(self) -> list[int]:
-        return [problem.line for problem in self.store.read(lambda view: view.unreadable())]
+    def warnings(self) -> list[str]:
+        lines = [problem.line for problem in self.store.read(lambda view: view.unreadable())]
+        found = [skipped_lines_notice(lines) if lines else None, self.guard.access.why_powerless()]
+        return list(filter(None, found))
 
     def get(self, id: str) -> EntityData:
         return self.look(lambda graph: graph.get(text_of(id, "the id")))

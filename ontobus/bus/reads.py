@@ -13,6 +13,7 @@ class Reads:
 
     def get(self, id: str) -> Entity:
         """Raises NotFound, or ContractViolation for an entity of a type that the caller may not read."""
+        self._before_reading()
         return self._fetched(entity_from(self._session.get(id)))
 
     def query(
@@ -25,6 +26,7 @@ class Reads:
         order: str | None = None,
     ) -> list[Entity]:
         """In order of creation, unless `order` names a property. With no type, every readable one."""
+        self._before_reading()
         found = self._session.query(optional_type_name(type), where, limit, offset, order)
         return [self._fetched(entity_from(entity)) for entity in found]
 
@@ -32,6 +34,7 @@ class Reads:
         self, id: str, rel: str | None = None, direction: str = "outgoing", *, depth: int | None = None
     ) -> list[Related]:
         """`direction` is outgoing, incoming or both."""
+        self._before_reading()
         return [
             Related(
                 link["relation"],
@@ -44,8 +47,12 @@ class Reads:
 
     def search(self, text: str, type: Any = None, *, limit: int | None = None) -> list[Entity]:
         """The entities that hold every word of `text`, whole or as part of a longer one."""
+        self._before_reading()
         found = self._session.search(text, optional_type_name(type), limit)
         return [self._fetched(entity_from(entity)) for entity in found]
+
+    def _before_reading(self) -> None:
+        pass
 
     def _fetched(self, entity: Entity) -> Entity:
         return entity

@@ -18,7 +18,8 @@ class Session(Protocol):
 
     def schema(self) -> Json: ...
 
-    def unreadable_lines(self) -> list[int]: ...
+    def warnings(self) -> list[str]:
+        """Why the caller's reads may show less than it expects."""
 
     def get(self, id: str) -> EntityData: ...
 

@@ -50,9 +50,9 @@ def session(args: Namespace) -> Iterator[Session]:
         try:
             yield opened
         except NotFound:
-            _mention(opened.unreadable_lines())
+            _mention(opened.warnings())
             raise
-        _mention(opened.unreadable_lines())
+        _mention(opened.warnings())
 
 
 def apply_step(args: Namespace, step: Json) -> Any:
@@ -68,8 +68,7 @@ def apply_step(args: Namespace, step: Json) -> Any:
 
 
 def warn_of(receipt: Json) -> None:
-    for warning in receipt["warnings"]:
-        tell("warning", warning)
+    _mention(receipt["warnings"])
 
 
 def operator_workspace(args: Namespace) -> Workspace:
@@ -85,8 +84,8 @@ def operator_store(args: Namespace, *, mention_skipped: bool = True) -> Iterator
     access = require_operator(args, workspace, args.command)
     with store_for(workspace, access) as store:
         yield workspace, store
-        if mention_skipped:
-            _mention([problem.line for problem in store.read(lambda view: view.unreadable())])
+        if mention_skipped and (skipped := store.read(lambda view: view.unreadable())):
+            _mention([skipped_lines_notice([problem.line for problem in skipped])])
 
 
 def store_for(workspace: Workspace, access: Access) -> closing[Store]:
@@ -101,7 +100,9 @@ def consumers(args: Namespace, names: list[str]) -> tuple[Workspace, Access, lis
     named = [resolve(workspace, name) for name in names]
     if any(other.skill != access.skill for other in named):
         require_operator(args, workspace, f"{args.command} for another skill")
-    return workspace, access, named or (None if access.skill is None else [access])
+    asked_about = named or (None if access.skill is None else [access])
+    _mention(list(filter(None, map(Access.why_powerless, asked_about or ()))))
+    return workspace, access, asked_about
 
 
 def _workspace(args: Namespace) -> Workspace:
@@ -127,6 +128,6 @@ def require_operator(args: Namespace, workspace: Workspace, what: str) -> Access
     return access
 
 
-def _mention(unreadable_lines: list[int]) -> None:
-    if unreadable_lines:
-        tell("warning", skipped_lines_notice(unreadable_lines))
+def _mention(warnings: list[str]) -> None:
+    for warning in warnings:
+        tell("warning", warning)

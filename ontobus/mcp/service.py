@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from ontobus.bus.memory.project import project_file
-from ontobus.bus.session import Session, skipped_lines_notice
+from ontobus.bus.session import Session
 from ontobus.mcp.callers import Callers
 from ontobus.mcp.mirror import Mirror, Warn
 from ontobus.mcp.saver import Saver
@@ -60,8 +60,8 @@ class Service:
     def start(self) -> None:
         """Load the file, or index the log, before the first call asks. That call reports a failure again."""
         try:
-            if lines := self._session().unreadable_lines():
-                self._warn(skipped_lines_notice(lines))
+            for warning in self._session().warnings():
+                self._warn(warning)
             self.has_changed()
         except OntobusError as error:
             self._warn(str(error))

@@ -74,6 +74,19 @@ class Access:
         assert self._skill is not None, "the operator is refused nothing"
         return refusal(self._workspace, self._skill, action, type, property)
 
+    def why_powerless(self) -> str | None:
+        """For a skill with no contract in force, whose empty inbox or list would pass for the truth."""
+        skill = self._skill
+        if skill is None or skill.observed:
+            return None
+        if broken := skill.broken:
+            return f"{skill.name} sees nothing: its contract is broken at {broken.path}:{broken.line}"
+        if skill.declared is None:
+            return f"{skill.name} sees nothing: it has no contract"
+        if skill.is_held_back and not skill.rights().kinds():
+            return f"{skill.name} sees nothing: its contract is not approved in {self._workspace.lock.name}"
+        return None
+
     def refreshed(self) -> "Access":
         """Itself, unless the policy, the lock or the skill's file has changed."""
         for path, known in self._signatures:

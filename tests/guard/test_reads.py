@@ -179,3 +179,25 @@ def test_taking_over_an_id_does_not_reveal_the_relations_that_it_had(office):
     office.run("create", "--type", "Note", "--id", "s1", "--props", {"content": "x"}, "--as", "notes")
     assert "earns" not in office.run("history", "--id", "p1", "--as", "notes").stdout
     assert office.json("inbox", "--as", "notes") == []
+
+
+@pytest.mark.parametrize(
+    ("frontmatter", "is_locked", "reason"),
+    [
+        ("ontology: {reads: 7}", False, "its contract is broken at skills/brief/SKILL.md:4"),
+        ("license: MIT", False, "it has no contract"),
+        ("ontology: {reads: [Task]}", True, "its contract is not approved in ontobus.lock"),
+    ],
+)
+def test_a_skill_that_sees_nothing_is_told_why(office, caplog, frontmatter, is_locked, reason):
+    office.skill("sound", reads=["Task"])
+    if is_locked:
+        office.run("approve")
+    office.write("skills/brief/SKILL.md", f"---\nname: brief\ndescription: A test.\n{frontmatter}\n---\n")
+    for command in ("inbox", "list"):
+        result = office.run("--as", "brief", command)
+        assert (result.stdout, result.stderr) == ("[]\n", f"warning: brief sees nothing: {reason}\n")
+    assert reason in office.run("status", "--skill", "brief").stderr
+    with office.connect("sound") as sound, office.connect("brief") as brief:
+        assert sound.inbox() and brief.inbox() == brief.query() == []
+    assert caplog.messages == [f"brief sees nothing: {reason}"]
