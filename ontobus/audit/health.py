@@ -9,7 +9,8 @@ from ontobus.graph.log.legacy import read_as_legacy
 from ontobus.graph.log.lines import pieces
 from ontobus.graph.log.reader import records_in
 from ontobus.graph.log.store import LogStore
-from ontobus.graph.records import subject_of
+from ontobus.graph.model import triple_of
+from ontobus.graph.records import provenance, subject_of
 from ontobus.graph.schema import Schema, load_schema
 from ontobus.graph.secrets import find_secret, redact
 from ontobus.graph.store import Store
@@ -46,23 +47,29 @@ def examine(workspace: Workspace, store: Store) -> Json:
 
 def _secrets(view: StoredView, schema: Schema, log: str) -> Iterator[Finding]:
     """In every record, since one that was overwritten or deleted is still in the log."""
-    found: dict[str, str] = {}
+    holders: set[str] = set()
+    messages: dict[str, str] = {}
     for record in view.records():
         entity_id = subject_of(record)
-        if entity_id is None or entity_id in found:
-            continue
-        if kind := find_secret(record):
-            found[entity_id] = kind
-        elif record["op"] in ("create", "update"):
-            body = record["entity"] if record["op"] == "create" else record
-            type_name = body["type"] if record["op"] == "create" else view.last_type(entity_id)
-            if type_name and (name := schema.forbidden(type_name, body["properties"])):
-                found[entity_id] = f"the forbidden property {name}"
-    for entity_id, what in found.items():
-        message = (
-            f"the records of {entity_id} hold a secret ({what}); revoke it, then use `ontobus purge --id`"
-        )
-        yield Finding("stored-secret", "error", log, 1, message)
+        if entity_id and entity_id not in holders and (what := _secret_in(view, schema, record, entity_id)):
+            holders.add(entity_id)
+            messages[provenance(record)["id"]] = (
+                f"the records of {entity_id} hold a secret ({what}); revoke it, then use `ontobus purge --id`"
+            )
+    lines = view.lines_of(messages)
+    for record_id, message in messages.items():
+        yield Finding("stored-secret", "error", log, lines.get(record_id, 1), message)
+
+
+def _secret_in(view: StoredView, schema: Schema, record: Json, entity_id: str) -> str | None:
+    if kind := find_secret(record):
+        return kind
+    if record["op"] in ("create", "update"):
+        body = record["entity"] if record["op"] == "create" else record
+        type_name = body["type"] if record["op"] == "create" else view.last_type(entity_id)
+        if type_name and (name := schema.forbidden(type_name, body["properties"])):
+            return f"the forbidden property {name}"
+    return None
 
 
 def _stray_secrets(workspace: Workspace, store: LogStore) -> Iterator[Finding]:
@@ -87,11 +94,16 @@ def _uncommitted(store: LogStore, log: str) -> Iterator[Finding]:
 
 
 def _dangling(view: StoredView, log: str) -> Iterator[Finding]:
-    for relation in view.all_relations():
-        if missing := [end for end in (relation["from"], relation["to"]) if view.get(end) is None]:
-            link = f"{relation['from']} {relation['rel']} {relation['to']}"
-            message = f"{link}: {missing[0]} does not exist; create it, or use `ontobus unrelate`"
-            yield Finding("dangling-relation", "warning", log, 1, message)
+    found = []
+    for source, rel, target in map(triple_of, view.all_relations()):
+        if missing := [end for end in (source, target) if view.get(end) is None]:
+            message = (
+                f"{source} {rel} {target}: {missing[0]} does not exist; create it, or use `ontobus unrelate`"
+            )
+            found.append((view.record_that_made((source, rel, target)), message))
+    lines = view.lines_of(record_id for record_id, _ in found)
+    for record_id, message in found:
+        yield Finding("dangling-relation", "warning", log, lines.get(record_id, 1), message)
 
 
 def _legacy(store: LogStore, log: str) -> Iterator[Finding]:

@@ -15,6 +15,7 @@ from ontobus.cli.progress import progress_bar
 from ontobus.graph.store import Store, Use
 from ontobus.graph.stores import open_store
 from ontobus.registry.access import Access, resolve
+from ontobus.registry.policy import load_policy
 from ontobus.support.errors import ContractViolation, InvalidInput, NotFound, OntobusError
 from ontobus.support.jsontext import Json
 from ontobus.support.workspace import Workspace
@@ -69,6 +70,13 @@ def apply_step(args: Namespace, step: Json) -> Any:
 
 def warn_of(receipt: Json) -> None:
     _mention(receipt["warnings"])
+
+
+def warn_of_stray_seals(workspace: Workspace, effect: str) -> None:
+    if load_policy(workspace).sealed:
+        from ontobus.bus.sealing.readiness import stray_seals
+
+        _mention([f"{effect}; {one.path}:{one.line}: {one.message}" for one in stray_seals(workspace)])
 
 
 def operator_workspace(args: Namespace) -> Workspace:

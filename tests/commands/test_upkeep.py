@@ -163,3 +163,15 @@ def test_replay_takes_days_ago_as_audit_does(ws):
     ws.run("ack", "--all", "--as", "reader")
     events = ws.json("replay", "--skill", "reader", "--since", "7d", "--json")["events"]
     assert [event["entity"] for event in events] == ["new"]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+def test_doctor_gives_the_line_of_a_secret_and_of_a_dangling_relation(ws, encoding):
+    records = [
+        create("n1", content="fine"),
+        {"op": "relate", "from": "n1", "rel": "cites", "to": "gone", "properties": {}},
+        {"op": "update", "id": "n1", "properties": {"content": TOKEN}},
+    ]
+    ws.log.write_text("\n\n".join(map(json.dumps, records)), encoding)
+    lines = {one["rule"]: one["line"] for one in ws.json("doctor", "--json", code=1)["findings"]}
+    assert (lines["dangling-relation"], lines["stored-secret"]) == (3, 5)

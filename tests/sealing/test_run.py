@@ -40,6 +40,7 @@ def test_a_seal_that_means_no_skill_is_warned_of(ws):
     ws.policy(sealed=["other", "cmr"])
     (warning,) = ws.run("run", "crm", "--", "true").stderr.splitlines()
     assert "crm runs unsealed" in warning and "no skill is named cmr" in warning
+    assert "no skill is named cmr" in ws.run("watch", "--once").stderr
     assert findings(Workspace(ws.root))[-1].rule == "unknown-name"
     ws.policy(sealed=["other"])
     assert ws.run("run", "crm", "--", "true").stderr == ""

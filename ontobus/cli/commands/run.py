@@ -13,8 +13,6 @@ from ontobus.bus.sealing import is_inside
 from ontobus.bus.sealing.entry import become
 from ontobus.bus.session import caller_identity, open_session
 from ontobus.cli import caller
-from ontobus.cli.output import tell
-from ontobus.registry.policy import load_policy
 from ontobus.support.errors import InvalidInput
 from ontobus.support.workspace import Workspace
 
@@ -42,16 +40,8 @@ def run(args: Namespace) -> int:
     if caller_identity(args.identity) is not None:
         caller.consumers(args, [args.skill])  # Refuses a skill that names another.
     if not args.sealed and not access.seal:
-        _warn_of_stray_seals(workspace, access.skill)
+        caller.warn_of_stray_seals(workspace, f"{access.skill} runs unsealed")
         return become(command, skill_environment(workspace, access))
     from ontobus.bus.sealing.foreground import run_sealed
 
     return run_sealed(workspace, access, command)
-
-
-def _warn_of_stray_seals(workspace: Workspace, skill: str) -> None:
-    if load_policy(workspace).sealed:
-        from ontobus.bus.sealing.readiness import stray_seals
-
-        for stray in stray_seals(workspace):
-            tell("warning", f"{skill} runs unsealed; {stray.path}:{stray.line}: {stray.message}")

@@ -36,6 +36,7 @@ def run(args: Namespace) -> None:
     workspace, _, consumers = caller.consumers(args, args.skill)
     if any(access.skill is None for access in consumers or ()):
         raise InvalidInput("only a skill has handlers", fix="leave out --skill to serve them all")
+    caller.warn_of_stray_seals(workspace, "a handler may run unsealed")
 
     def report(delivery: Json) -> None:
         try:

@@ -7,12 +7,12 @@ from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
 from ontobus.graph.log.dialects import NEWER_FORMAT
-from ontobus.graph.log.file import LogFile, Stamp, as_utf8, checksum
+from ontobus.graph.log.file import LogFile, Stamp, as_utf8, checksum, chunks
 from ontobus.graph.log.reader import Problem, Reading
 from ontobus.graph.log.sqlite import SqliteFile
 from ontobus.graph.log.unindexed import Unindexed
 from ontobus.graph.model import EntityData
-from ontobus.graph.tables.database import TABLES_VERSION, DamagedTables, load
+from ontobus.graph.tables.database import TABLES_VERSION, DamagedTables, load, rows_among
 from ontobus.graph.tables.projection import Done, Progress, project
 from ontobus.graph.tables.view import StoredView, Unreadable
 from ontobus.support.errors import StoreUnavailable
@@ -106,6 +106,16 @@ class Index(SqliteFile):
         return (
             [Problem(*row) for row in self.rows("SELECT * FROM problems")] if self.state.has_problems else []
         )
+
+    def lines_of(self, record_ids: Iterable[str]) -> dict[str, int]:
+        rows = rows_among(self, "SELECT position, id FROM records WHERE id IN (*)", record_ids)
+        lines, start, line = {}, 0, 1
+        with self._log_file.open() as file:
+            content = as_utf8(file) or file
+            for position, record_id in sorted(rows):
+                line += sum(chunk.count(b"\n") for chunk in chunks(content, start, position))
+                lines[record_id], start = line, position
+        return lines
 
     def refuse_newer_format(self) -> None:
         """Before a write, which would be decided without the records that we can't read."""
@@ -260,6 +270,9 @@ class IndexView(StoredView):
     def get_many(self, entity_ids: Iterable[str]) -> dict[str, EntityData | None]:
         found = super().get_many(entity_ids)
         return {entity_id: self._index.unindexed.entity(entity_id, one) for entity_id, one in found.items()}
+
+    def lines_of(self, record_ids: Iterable[str]) -> dict[str, int]:
+        return self._index.lines_of(record_ids)
 
     def unreadable(self) -> list[Unreadable]:
         found = {problem.line: problem.reason for problem in self._index.problems() if not problem.debris}

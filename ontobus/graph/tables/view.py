@@ -62,6 +62,13 @@ class StoredView:
         rows = self._rows(sql, *map(key, triple), about=triple[:1])
         return load(rows[0][0]) if rows else None
 
+    def record_that_made(self, triple: Triple) -> str:
+        """Its id, for a relation that exists."""
+        sql = """SELECT id FROM relations JOIN records USING (seq)
+            WHERE source = ? AND rel = ? AND target = ?"""
+        record_id: str = self._rows(sql, *map(key, triple))[0][0]
+        return record_id
+
     def relations(self, entity_id: str, direction: Direction, rel: str | None = None) -> list[RelationData]:
         sql = f"SELECT seq, doc FROM relations WHERE {'source' if direction == 'outgoing' else 'target'} = ?"
         if rel is None:
@@ -169,6 +176,10 @@ class StoredView:
     def unreadable(self) -> list[Unreadable]:
         """The log's lines that are kept but not understood. Only a file can have any."""
         return []
+
+    def lines_of(self, record_ids: Iterable[str]) -> dict[str, int]:
+        """Where those records stand in the log, if it is a file."""
+        return {}
 
     def _narrowed(
         self, type_name: str | None, choices: Iterable[tuple[str, list[terms.Span]]]
