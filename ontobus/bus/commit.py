@@ -13,7 +13,7 @@ from ontobus.graph.records import Author, Logged, subject_of, transaction
 from ontobus.graph.schema import Schema, Violation, check_changes
 from ontobus.graph.store import Store
 from ontobus.graph.tables.feeds import Change
-from ontobus.graph.tables.view import StoredView
+from ontobus.graph.tables.view import Standings, StoredView
 from ontobus.support.errors import Conflict, OntobusError, SchemaViolation
 from ontobus.support.jsontext import Json
 
@@ -51,15 +51,20 @@ class Committer:
     def _decide(
         self, view: StoredView, requests: list[Request]
     ) -> tuple[list[Logged], list[Json | OntobusError]]:
+        skill, event_ids = self._guard.access.skill, [one for request in requests for one in request.ack]
+        standings = view.standings(skill, event_ids) if skill and event_ids else {}
         group = Draft(view) if len(requests) > 1 else None
         if group:
-            group.preload(_named_entities(view, requests))
+            group.preload(_named_entities(view, requests, standings))
         acknowledged: set[str] = set()
         records: list[Logged] = []
         outcomes: list[Json | OntobusError] = []
         for request in requests:
             try:
-                steps, its_records, receipt = self._check(view, group or view, request, acknowledged)
+                events = [self._inbox().unacknowledged(view, one, standings) for one in request.ack]
+                for event_id in acknowledged.intersection(request.ack):
+                    raise already_acknowledged(self._inbox().skill, event_id)
+                steps, its_records, receipt = self._check(view, group or view, request, events)
             except OntobusError as error:
                 outcomes.append(error)
                 continue
@@ -71,16 +76,13 @@ class Committer:
         return records, outcomes
 
     def _check(
-        self, view: StoredView, before: View, request: Request, acknowledged: set[str]
+        self, view: StoredView, before: View, request: Request, events: list[Change]
     ) -> tuple[Steps, list[Logged], Json]:
         access = self._guard.access
         timestamp = now()
-        events = [self._inbox().unacknowledged(view, event_id) for event_id in request.ack]
-        for event_id in acknowledged.intersection(request.ack):
-            raise already_acknowledged(self._inbox().skill, event_id)
         steps = Steps(self._guard, self._schema, before, timestamp)
         if before is view and len(request.operations) > 1:
-            steps.draft.preload(_named_entities(view, [request]))
+            steps.draft.preload(_named_entities(view, [request], {}))
         self._check_reads(steps.draft, request)
         steps.take(request.operations)
         for claimed in request.claims:
@@ -151,8 +153,13 @@ class Committer:
         return entity is None or self._guard.sees(entity["type"])
 
 
-def _named_entities(view: StoredView, requests: list[Request]) -> dict[str, EntityData | None]:
-    return view.get_many(step.id for request in requests for step in request.operations if step.id)
+def _named_entities(
+    view: StoredView, requests: list[Request], events: Standings
+) -> dict[str, EntityData | None]:
+    """Those that checking will ask for, in one look-up."""
+    written = (step.id for request in requests for step in request.operations if step.id)
+    fetched = (entity_id for request in requests for entity_id in request.expect)
+    return view.get_many([*written, *fetched, *(change.entity_key for change, _ in events.values())])
 
 
 def _refusal(violations: list[Violation], steps: Steps) -> SchemaViolation:

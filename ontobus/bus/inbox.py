@@ -9,7 +9,7 @@ from ontobus.contracts.contract import Subscription
 from ontobus.graph.model import ANY_TYPE, kind_of
 from ontobus.graph.records import provenance, subject_of
 from ontobus.graph.tables.feeds import LINK_EVENTS, Change, Delivery, Feed
-from ontobus.graph.tables.view import StoredView
+from ontobus.graph.tables.view import Standings, StoredView
 from ontobus.graph.where import parse_where
 from ontobus.registry.access import Access
 from ontobus.support.errors import ConditionFailed, Conflict, ContractViolation, InvalidInput, NotFound
@@ -110,17 +110,17 @@ class Inbox:
         """For an event that it covers: whether its entity matches a subscription now."""
         return any(route.feed.covers(change) and self.event(view, change, route) for route in self.routes)
 
-    def unacknowledged(self, view: StoredView, event_id: str) -> Change:
+    def unacknowledged(self, view: StoredView, event_id: str, standings: Standings) -> Change:
         """The event, if it is this skill's to acknowledge."""
-        change = view.change(event_id)
-        if change is None:
+        if event_id not in standings:
             raise NotFound(f"Event not found: {event_id}", fix="`ontobus inbox` lists the pending events")
+        change, delivery = standings[event_id]
         if not self.covers(view, change):
             raise ContractViolation(
                 f"{self.skill} may not acknowledge {event_id}, which is not in its inbox",
                 fix="`ontobus inbox` lists its pending events",
             )
-        if view.delivery(self.skill, event_id).state == "ack":
+        if delivery.state == "ack":
             raise already_acknowledged(self.skill, event_id)
         return change
 
@@ -148,7 +148,7 @@ def already_acknowledged(skill: str, event_id: str) -> Conflict:
 
 
 def hops_of(change: Change) -> int:
-    hops = provenance(change.record).get("hops")
+    hops = provenance(change.record).get("hops") if '"hops"' in change.body else 0
     return hops if type(hops) is int else 0
 
 

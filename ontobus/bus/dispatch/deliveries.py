@@ -16,7 +16,8 @@ from ontobus.rules.values import instant
 from ontobus.support.errors import ConditionFailed, Conflict, OntobusError
 from ontobus.support.jsontext import Json
 
-_BATCH = 200
+_SMALLEST_BATCH = 16
+_LARGEST_BATCH = 200
 _BATCH_BYTES = 4 << 20
 _LONGEST_BACKOFF = 3600.0
 _LONGEST_CONFLICT_PAUSE = 1.0
@@ -52,6 +53,8 @@ class Deliveries:
         self._session = session
         self._conflicts: dict[str, tuple[int, float]] = {}
         """For an event, how many conflicts in a row it has met, and when to try it again."""
+        self._settled = 0
+        """How many events the worker got through since the last look."""
         self.held_back = 0
         """How many entities the last look passed over because they wait for a retry."""
 
@@ -64,10 +67,13 @@ class Deliveries:
         if error := session.current_schema().error:
             # Every write would fail, and the backlog would turn into dead letters over a typo.
             raise error
-        return session.guarded("read", lambda: session.store.read(self._due))
+        # The worker hands back what it has not reached in a moment, so fetching much more is wasted.
+        batch, self._settled = min(max(2 * self._settled, _SMALLEST_BATCH), _LARGEST_BATCH), 0
+        return session.guarded("read", lambda: session.store.read(lambda view: self._due(view, batch)))
 
     def settle(self, results: list[Result]) -> list[Json]:
         """Commit each handler's writes with its acknowledgement, record failures, and report on each."""
+        self._settled += len(results)
         outcomes: dict[str, Json | Failure] = {}
         requests = {}
         for job, staged in results:
@@ -114,7 +120,7 @@ class Deliveries:
         except OntobusError:
             return True
 
-    def _due(self, view: StoredView) -> Due:
+    def _due(self, view: StoredView, batch: int) -> Due:
         inbox = self._session.current_inbox()
         jobs: list[Job] = []
         refused: list[Result] = []
@@ -143,7 +149,7 @@ class Deliveries:
                         jobs.append(job)
                     except ConditionFailed as error:
                         refused.append((job, Failure(HOP_LIMIT_ERROR, error.message)))
-            if taken and (looked_at >= _BATCH or size > _BATCH_BYTES):
+            if taken and (looked_at >= batch or size > _BATCH_BYTES):
                 break
         self._conflicts, self.held_back = conflicts, len(held)
         return Due(jobs, refused, min(held.values(), default=None))

@@ -12,6 +12,8 @@ from ontobus.graph.tables.feeds import CHANGE_COLUMNS, Change, Delivery, Feed
 from ontobus.graph.where import Where
 from ontobus.support.jsontext import Json
 
+Standings = dict[str, tuple[Change, Delivery]]
+
 
 class Unreadable(NamedTuple):
     line: int
@@ -165,6 +167,16 @@ class StoredView:
         sql = "SELECT state, attempts, due, error FROM deliveries WHERE skill = ? AND event = ?"
         rows = self._rows(sql, key(skill), key(event_id), about=[event_id])
         return Delivery(*rows[0]) if rows else Delivery()
+
+    def standings(self, skill: str, event_ids: Collection[str]) -> Standings:
+        """Those of the events that exist, each with where it stands with the skill."""
+        self._database.settle(event_ids)
+        sql = f"""SELECT {CHANGE_COLUMNS}, d.state, d.attempts, d.due, d.error FROM records r
+            LEFT JOIN deliveries d ON d.skill = ? AND d.event = r.id
+            WHERE r.id IN (*) AND r.event IS NOT NULL"""
+        asked = {key(event_id): event_id for event_id in event_ids}
+        rows = rows_among(self._database, sql, asked, key(skill))
+        return {asked[row[1]]: (Change(*row[:9]), Delivery(*row[9:])) for row in rows}
 
     def deliveries(self, skill: str, state: str) -> Iterator[tuple[Change, Delivery]]:
         """A skill's events that are in one state, in the order in which they came to it."""
