@@ -21,6 +21,7 @@ _COMMANDS = {
 def many_skills(scratch: Path) -> None:
     root, lone = (data.workspace(scratch / name, 1000) for name in ("many", "lone"))
     data.add_skills(root)
+    peer = partial(command_ms, [sys.executable, "-c", _PEER], root)
 
     def cold(command: list[str]) -> float:
         shutil.rmtree(root / "memory/ontology/.ontobus", ignore_errors=True)
@@ -29,7 +30,7 @@ def many_skills(scratch: Path) -> None:
     for name, (words, cold_target, warm_target) in _COMMANDS.items():
         medians = in_turn(
             7,
-            peer=partial(command_ms, [sys.executable, "-c", _PEER], root),
+            peer=peer,
             cold=partial(cold, [ONTOBUS, *words]),
             unchanged=partial(command_ms, [ONTOBUS, *words], root),
         )
@@ -45,3 +46,9 @@ def many_skills(scratch: Path) -> None:
         21, many=partial(command_ms, ours("get"), root), lone=partial(command_ms, ours("get"), lone)
     )
     show("CLI `get --as`, 2,500 skills", medians["many"], "ms", ("one skill:", medians["lone"]))
+
+    data.write(root, "ontobus.yaml", 'deny: {"*": [Credential]}\n')
+    command_ms([ONTOBUS, "approve"], root)
+    medians = in_turn(7, peer=peer, cold=partial(cold, [ONTOBUS, "check"]))
+    work = "`check`, 2,500 skills, cold, with a policy and a lock"
+    show(work, medians["cold"], "ms", ("frontmatter", medians["peer"]), at_most=2)
