@@ -133,7 +133,7 @@ def _reopened(
 
 def _summary(view: StoredView, change: Change) -> Json:
     entity_id = subject_of(change.record) or ""
-    type_name = view.last_type(entity_id)
+    type_name = view.type_at(entity_id, change)
     return {
         "id": change.id,
         "event": change.event,

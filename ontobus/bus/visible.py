@@ -4,9 +4,9 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from ontobus.bus.guard import Guard
-from ontobus.graph.model import ANY_TYPE, Direction, EntityData, RelationData, kind_of
+from ontobus.graph.model import ANY_TYPE, Direction, EntityData, RelationData, kind_of, triple_of
 from ontobus.graph.tables.feeds import LINK_EVENTS, Change
-from ontobus.graph.tables.view import StoredView
+from ontobus.graph.tables.view import Holder, StoredView
 from ontobus.graph.where import Where
 from ontobus.support.errors import NotFound
 
@@ -20,7 +20,7 @@ class VisibleGraph:
         self._stored = stored
         self._guard = guard
         self._sees_all = guard.sees(ANY_TYPE) and not guard.access.denied
-        self._seen_ends: dict[str, bool | None] = {}
+        self._holders: dict[str, list[Holder]] = {}
 
     def get(self, entity_id: str) -> EntityData:
         """Asking for an unreadable entity by its id is refused."""
@@ -70,7 +70,7 @@ class VisibleGraph:
         """An end that never existed has no type to hide, but then the other end must be readable."""
         if self._sees_all:
             return True
-        ends = (self._sees_end(relation["from"]), self._sees_end(relation["to"]))
+        ends = (self._sees_end(relation, relation["from"]), self._sees_end(relation, relation["to"]))
         return False not in ends and (True in ends or self._guard.sees(ANY_TYPE))
 
     def history(self, entity_id: str) -> Iterator[Change]:
@@ -87,11 +87,18 @@ class VisibleGraph:
             if readable and all(self._guard.sees(end) for end in ends if end is not None):
                 yield change
 
-    def _sees_end(self, entity_id: str) -> bool | None:
-        if entity_id not in self._seen_ends:
-            type_name = self._stored.last_type(entity_id)
-            self._seen_ends[entity_id] = None if type_name is None else self._guard.sees(type_name)
-        return self._seen_ends[entity_id]
+    def _sees_end(self, relation: RelationData, entity_id: str) -> bool | None:
+        if entity_id not in self._holders:
+            self._holders[entity_id] = self._stored.holders(entity_id)
+        if not (holders := self._holders[entity_id]):
+            return None
+        # Another program's delete leaves relations behind, and taking over the id must not reveal them.
+        for earlier in holders[:-1]:
+            if not self._guard.sees(earlier.type):
+                linked_at = self._stored.linked_at(triple_of(relation))
+                if linked_at and earlier.deleted_at and linked_at < earlier.deleted_at:
+                    return False
+        return self._guard.sees(holders[-1].type)
 
     def _shown(self, entities: Iterable[EntityData]) -> Iterator[EntityData]:
         readable: dict[str, bool] = {}

@@ -181,6 +181,16 @@ def test_taking_over_an_id_does_not_reveal_the_relations_that_it_had(office):
     assert office.json("inbox", "--as", "notes") == []
 
 
+def test_taking_over_an_id_does_not_reveal_the_relations_that_a_foreign_delete_left(office):
+    office.skill("notes", reads=["Note", "Person"], writes=["Note"])
+    office.append({"op": "delete", "id": "s1"})
+    with office.connect("notes") as skill:
+        skill.create("Note", {"content": "x"}, id="s1")
+        skill.relate("s1", "mentions", "p1")
+        assert [link.relation for link in skill.related("s1", direction="both")] == ["mentions"]
+    assert "CLASSIFIED" not in office.run("export", "--as", "notes").stdout
+
+
 @pytest.mark.parametrize(
     ("frontmatter", "is_locked", "reason"),
     [

@@ -20,6 +20,14 @@ class Unreadable(NamedTuple):
     reason: str
 
 
+class Holder(NamedTuple):
+    """An entity that has an id, or had it."""
+
+    type: str
+    deleted_at: int | None
+    """The number of the record that deleted it."""
+
+
 class StoredView:
     """A View of what is committed, with its history and its deliveries."""
 
@@ -111,6 +119,20 @@ class StoredView:
             deletions = self._deletions(entity_id)
             entity = max(deletions).last_state if deletions else None
         return entity["type"] if entity else None
+
+    def holders(self, entity_id: str) -> list[Holder]:
+        """Each entity that has had this id, oldest first."""
+        sql = """SELECT seq, detail, seq FROM records WHERE entity = ? AND event = 'deleted'
+                AND seq <= coalesce((SELECT seq FROM entities WHERE id = ?), (SELECT max(seq) FROM records))
+            UNION ALL SELECT seq, doc, NULL FROM entities WHERE id = ?"""
+        rows = self._rows(sql, *[key(entity_id)] * 3)
+        return [Holder(load(doc)["type"], deleted_at) for _, doc, deleted_at in sorted(rows)]
+
+    def linked_at(self, triple: Triple) -> int | None:
+        """The number of the record that made a relation. None if there is no such relation."""
+        sql = "SELECT seq FROM relations WHERE source = ? AND rel = ? AND target = ?"
+        rows = self._rows(sql, *map(key, triple))
+        return rows[0][0] if rows else None
 
     def type_at(self, entity_id: str, change: Change) -> str | None:
         """The type of the entity that had this id at the time of a change, or that had it next."""
