@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from ontobus.bus.steps import Steps
 from ontobus.contracts.contract import Condition
-from ontobus.graph.model import EntityData, View, kind_of
+from ontobus.graph.model import EntityData, kind_of
 from ontobus.graph.schema import Schema
 from ontobus.graph.subject import EntitySubject
 from ontobus.registry.access import Access
@@ -41,12 +41,12 @@ def check_preconditions(access: Access, schema: Schema, steps: Steps) -> None:
             before = EntitySubject(
                 draft if entity is steps.born.get(entity_id or "") else draft.before, entity, refs
             )
-            if not rule.holds(before):
-                is_replaced = before.view is draft.before and entity_id in steps.born
-                survivor = None if is_replaced else _survivor(draft, entity_id)
-                after = EntitySubject(draft, survivor or entity, refs)
-                if not rule.holds(_Repaired(before, after)):
-                    raise _failure("precondition", access, condition, rule, steps, entity_id)
+            if rule.holds(before):
+                continue
+            survivor = entity if entity_id is None else _survivor(steps, entity)
+            # Deleting an entity repairs nothing, though it takes the entity's links away.
+            if not (survivor and rule.holds(_Repaired(before, EntitySubject(draft, survivor, refs)))):
+                raise _failure("precondition", access, condition, rule, steps, entity_id)
 
 
 def check_postconditions(access: Access, schema: Schema, steps: Steps) -> None:
@@ -82,8 +82,10 @@ def _subjects(rule: Rule, steps: Steps, *, after: bool) -> Iterator[tuple[str | 
         yield from ((entity_id, entity) for entity in states if entity and kind_of(entity["type"]) == kind)
 
 
-def _survivor(draft: View, entity_id: str | None) -> EntityData | None:
-    return None if entity_id is None else draft.get(entity_id)
+def _survivor(steps: Steps, entity: EntityData) -> EntityData | None:
+    """What becomes of a subject. None if it is deleted, even where its id is used again."""
+    is_replaced = steps.born.get(entity["id"], entity) is not entity
+    return None if is_replaced else steps.draft.get(entity["id"])
 
 
 def _failure(

@@ -75,6 +75,16 @@ def test_a_link_condition_sees_the_whole_transaction_and_a_delete(bound):
             write()
 
 
+def test_a_delete_does_not_meet_a_precondition_by_taking_the_links_with_it(bound):
+    skill = bound(preconditions=["Each Project is linked to no Task"])
+    project = skill.create("Project", {"name": "P"})
+    skill.relate("t1", "part_of", project.id)
+    with pytest.raises(ConditionFailed):
+        skill.delete(project.id)
+    skill.unrelate("t1", "part_of", project.id)
+    skill.delete(project.id)
+
+
 def test_uniqueness_holds_within_a_transaction(bound):
     skill = bound(postconditions=["Task.title must be unique"])
     with pytest.raises(ConditionFailed):
