@@ -30,7 +30,7 @@ class Request(NamedTuple):
     cause: str | None = None
     """The event being handled, where this transaction is not the one that acknowledges it."""
     lenient: bool = False
-    """For `import`: schema violations only warn. Secrets are refused all the same."""
+    """For `import` and `purge`: schema violations only warn. Secrets are refused all the same."""
     still_due: Callable[[View], None] | None = None
     """For the dispatcher: raises Conflict if the event is no longer the one that the handler saw."""
 
@@ -130,6 +130,9 @@ class Committer:
         """Raises for a broken condition or schema rule, and returns the violations that only warn."""
         access, schema = self._guard.access, self._schema
         if error := schema.error:
+            # Only what is stored could hold a property that the file forbids.
+            if lenient and all(change["op"] in ("delete", "unrelate") for change in steps.changes):
+                return [error.message]
             raise error
         has_conditions = access.contract and (access.contract.preconditions or access.contract.postconditions)
         if has_conditions:

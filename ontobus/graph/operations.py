@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from ontobus.graph.model import ANY_TYPE, EntityData
+from ontobus.graph.secrets import masked, redact
 from ontobus.graph.where import parse_where
 from ontobus.support import limits
 from ontobus.support.errors import InvalidInput
@@ -56,7 +57,7 @@ def parse_operations(plan: Any) -> list[Operation]:
                 raise InvalidInput(f"the name {operation.name} labels an earlier step too")
         except InvalidInput as error:
             error.step = number
-            raise
+            raise masked(error) from None
         names.add(operation.name)
         operations.append(operation)
     return operations
@@ -75,7 +76,9 @@ def _operation(step: Any) -> Operation:
                     _READERS[key](value, key) if key in _READERS else text_of(value, key)
                 )
         elif key != "op":
-            raise InvalidInput(f"{op} takes no {str(key)[:40]!r}", fix=f"use {', '.join(needed + optional)}")
+            raise InvalidInput(
+                f"{op} takes no {redact(str(key))[:40]!r}", fix=f"use {', '.join(needed + optional)}"
+            )
     for key in needed:
         if not fields.get(_FIELDS.get(key, key)):
             raise InvalidInput(f"{op} needs {key}, and it can't be empty")
@@ -160,10 +163,10 @@ def parse_plan_text(text: str, what: str) -> Any:
     except InvalidInput as not_json:
         # YAML would fail on deep or huge JSON as well, only more slowly.
         if "not valid JSON" not in not_json.message:
-            raise
+            raise masked(not_json) from None
         from ontobus.support.yamltext import parse_yaml
 
         try:
             return parse_yaml(text, path=what, limit=min(limits.PLAN_BYTES, len(text) * 8 + (1 << 20))).data
         except InvalidInput as not_yaml:
-            raise (not_json if text.lstrip().startswith(("[", "{")) else not_yaml) from None
+            raise masked(not_json if text.lstrip().startswith(("[", "{")) else not_yaml) from None

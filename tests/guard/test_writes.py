@@ -2,7 +2,9 @@ import json
 
 import pytest
 
-from ontobus import ConditionFailed, Conflict, ContractViolation, InvalidInput, SchemaViolation
+from ontobus import ConditionFailed, Conflict, ContractViolation, InvalidInput, OntobusError, SchemaViolation
+from ontobus.graph.operations import parse_operations, parse_plan_text
+from ontobus.graph.where import parse_where
 
 TOKEN = "ghp_" + "a1B2c3D4e5" * 4
 
@@ -145,6 +147,32 @@ def test_a_secret_sent_as_a_name_is_masked_in_errors_and_the_trail(office):
     assert TOKEN not in office.run("get", "--id", TOKEN, code=5).stderr
     assert TOKEN not in office.run("list", "--type", TOKEN, "--as", "tasks", code=3).stderr
     assert TOKEN not in (office.root / "memory/ontology/audit.jsonl").read_text()
+
+
+@pytest.mark.parametrize(
+    "mistake",
+    [
+        lambda ws: ws.connect(TOKEN),
+        lambda ws: parse_where({TOKEN: {"$in": 1}}),
+        lambda ws: parse_where({"a": {f"${TOKEN}": 1}}),
+        lambda ws: parse_operations([{"op": "create", TOKEN: None}]),
+        lambda ws: parse_operations([{"op": "create", "type": "Note", "name": TOKEN}] * 2),
+        lambda ws: parse_plan_text(f"- content: *{TOKEN}", "the plan"),
+    ],
+)
+def test_a_secret_in_malformed_input_is_masked(ws, mistake):
+    with pytest.raises(OntobusError, match=r"\[redacted GitHub token\]"):
+        mistake(ws)
+
+
+def test_an_unreadable_schema_refuses_every_write_but_a_purge(office):
+    office.append({"op": "update", "id": "n1", "properties": {"content": TOKEN}})
+    office.schema("types: [")
+    refused(office, None, SchemaViolation, lambda operator: operator.delete("n1"))
+    office.write("more.jsonl", json.dumps({"op": "create", "entity": {"id": "x", "type": "Tag"}}))
+    office.run("import", "more.jsonl", code=4)
+    assert "the schema can't be read" in office.run("purge", "--id", "n1").stderr
+    assert TOKEN not in office.log.read_text()
 
 
 def test_each_record_notes_its_skill_and_level(office):

@@ -17,6 +17,7 @@ from ontobus.cli.progress import progress_bar
 from ontobus.graph.log.store import LogStore
 from ontobus.graph.migration import is_copied
 from ontobus.graph.operations import parse_operations
+from ontobus.graph.secrets import masked
 from ontobus.graph.store import Store
 from ontobus.registry.wording import counted
 from ontobus.support.errors import NotFound, OntobusError
@@ -38,7 +39,7 @@ def run(args: Namespace) -> None:
         records = session.store.purge(args.id) if may_hold_it else 0
         in_file = _purge_file_left_behind(workspace, session.store, args.id) if is_shared else 0
     if not records and not in_file:
-        raise not_found(args.id)
+        raise masked(not_found(args.id))
     if args.json:
         print_json({"id": args.id, "records": records} | ({"file_records": in_file} if is_shared else {}))
         return
@@ -48,7 +49,7 @@ def run(args: Namespace) -> None:
 
 
 def _delete(session: LocalSession, entity_id: str) -> None:
-    """A schema rule that needs the entity must not keep a leaked secret in the log."""
+    """Neither a schema rule that needs the entity nor an unreadable schema may keep a secret in the log."""
     request = Request(parse_operations([{"op": "delete", "id": entity_id}]), lenient=True)
     (outcome,) = session.commit_all([request])
     if not isinstance(outcome, OntobusError):
