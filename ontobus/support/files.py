@@ -6,6 +6,7 @@ import time
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
+from stat import S_ISGID
 
 from ontobus.support.errors import InvalidInput
 
@@ -120,9 +121,13 @@ def copy_permissions(source: Path, target: Path, *, mask: int = 0o777) -> None:
     """As far as we may: what is derived from a private file should be as private, and as reachable."""
     with suppress(OSError):
         stat = source.stat()
-        target.chmod(stat.st_mode & mask)
         if hasattr(os, "chown"):
-            os.chown(target, stat.st_uid, stat.st_gid)
+            # Only root can give a file away, but whoever shares the workspace can keep it in the group.
+            for owner in (stat.st_uid, -1):
+                with suppress(OSError):
+                    os.chown(target, owner, stat.st_gid)
+                    break
+        target.chmod(stat.st_mode & mask)
 
 
 def make_unversioned_folder(folder: Path) -> None:
@@ -131,5 +136,5 @@ def make_unversioned_folder(folder: Path) -> None:
     if not ignore.exists():
         with suppress(FileExistsError):
             folder.mkdir()
-            copy_permissions(folder.parent, folder)
+            copy_permissions(folder.parent, folder, mask=0o777 | S_ISGID)
         ignore.write_text("*\n")
