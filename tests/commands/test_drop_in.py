@@ -7,6 +7,8 @@ from pathlib import Path
 import pytest
 from skills_ref import validate
 
+from ontobus import compat
+
 SCRIPT = "skills/ontology/scripts/ontology.py"
 
 
@@ -54,6 +56,22 @@ def test_the_old_texts_and_exit_codes(ws, script):
     assert script("validate").startswith("Validation errors:\n  - h: ")
     script("list", "--graph", "../elsewhere.jsonl", code=1)
     script("nonsense", code=2)
+
+
+@pytest.mark.parametrize(
+    ("words", "printed"),
+    [
+        (["query", "--w", '{"a": 1}'], "[]\n"),
+        (["related", "--i", "x", "--d=both"], "[]\n"),
+        (["update", "--i", "x", "--p", '{"a": 1}'], "Entity not found: x\n"),
+        (["get", "--id", ""], "Entity not found: \n"),
+        (["delete", "--id", ""], "Entity not found: \n"),
+        (["related", "--id", ""], "[]\n"),
+    ],
+)
+def test_the_old_abbreviations_and_an_empty_id(ws, capsys, words, printed):
+    assert compat.main([*words, "--workspace", str(ws.root)]) == 0
+    assert capsys.readouterr().out == printed
 
 
 def test_another_log_keeps_to_itself(ws, script):

@@ -10,8 +10,14 @@ except ImportError:
     if __name__ != "__main__":
         raise
     # ontobus may be installed for another Python, as pipx does.
+    command = ["ontobus", "ontology", *sys.argv[1:]]
     try:
-        os.execvp("ontobus", ["ontobus", "ontology", *sys.argv[1:]])
+        if os.name == "nt":
+            # There, exec neither waits nor quotes the arguments.
+            import subprocess
+
+            sys.exit(subprocess.call(command))
+        os.execvp(command[0], command)
     except OSError:
         sys.exit("error: ontobus is not installed for this Python, and is not on PATH")
 
