@@ -131,7 +131,7 @@ def require_operator(args: Namespace, workspace: Workspace, what: str) -> Access
             store.trail.record(Use.refused_identity(access.skill, "cooperative"))
         raise ContractViolation(
             f"{access.skill} may not use {what}, which is the operator's alone",
-            fix="run it with --as operator",
+            fix="leave it to the operator, who runs it with --as operator",
         )
     return access
 

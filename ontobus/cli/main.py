@@ -2,17 +2,19 @@
 
 import argparse
 import gc
-import io
 import os
 import re
 import sys
 from importlib import import_module
-from typing import NoReturn
 
 from ontobus.bus.sealing import refuse_inside
-from ontobus.cli.output import inert, tell
+from ontobus.cli.output import tell
+from ontobus.cli.parser import new_parser, quotable
+from ontobus.cli.streams import abandon_output, prepare_streams
 from ontobus.support.errors import InvalidInput, OntobusError
+from ontobus.support.files import decode_narrow
 from ontobus.support.version import __version__
+from ontobus.support.workspace import NO_CURRENT_FOLDER
 
 _GROUPS = {
     "start": {
@@ -75,13 +77,22 @@ _GROUPS = {
 COMMANDS = {name: summary for group in _GROUPS.values() for name, summary in group.items()}
 _FOR_SEALED_SKILLS = {*_GROUPS["graph"], "schema", "ontology", "inbox", "ack", "run", "mcp"}
 """The others need the store, the policy or the registry themselves."""
+_JSON_OPTIONS = {"props", "match", "where", "data"}
+_TEXT_OPTIONS = {"id", "type", "rel", "source", "target", "name", "text", "unset", "order", *_JSON_OPTIONS}
+"""These hold the graph's text. A path must keep its bytes."""
+_FOOTER = """`ontobus COMMAND --help` gives a command's flags. Graph commands and inbox print JSON; \
+the others print for people, and those with a result take --json.
+
+exit codes:
+  0 done           3 outside the contract         6 conflict
+  1 findings       4 schema, condition or secret  7 store unavailable
+  2 bad input      5 not found"""
 _INTERRUPTED = 130
 _BROKEN_PIPE = 141
 
 
 def main(argv: list[str] | None = None) -> int:
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
+    prepare_streams()
     if argv is not None:
         return _run(argv)
     # The process is ours. Commands make few cycles, and looking for them, also on exit, costs a tenth.
@@ -102,13 +113,22 @@ def _run(argv: list[str]) -> int:
     except KeyboardInterrupt:
         return _INTERRUPTED
     except BrokenPipeError:
-        # Python flushes once more on exit, and would complain again.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        abandon_output()
         return _BROKEN_PIPE
     except OSError as error:
-        tell("error", f"{error.filename}: {error.strerror}" if error.filename else str(error))
+        tell("error", _in_words(error))
         return InvalidInput.exit_code
     return code
+
+
+def _in_words(error: OSError) -> str:
+    if error.filename:
+        return f"{error.filename}: {error.strerror}"
+    try:
+        os.getcwd()
+    except OSError:
+        return NO_CURRENT_FOLDER
+    return error.strerror or str(error)
 
 
 def parse(argv: list[str]) -> argparse.Namespace:
@@ -123,7 +143,7 @@ def parse(argv: list[str]) -> argparse.Namespace:
     if name not in _FOR_SEALED_SKILLS:
         refuse_inside(name)
     command = import_module(f"ontobus.cli.commands.{name.replace('-', '_').replace('import', 'import_')}")
-    parser = _parser(f"ontobus {name}", command.__doc__ or COMMANDS[name])
+    parser = new_parser(f"ontobus {name}", command.__doc__ or COMMANDS[name])
     command.add_arguments(parser)
     parser.set_defaults(run=command.run, command=name)
     words = argv[:position] + argv[position + 1 :]
@@ -131,43 +151,31 @@ def parse(argv: list[str]) -> argparse.Namespace:
         # argparse would take the `-due` of `--order -due` for an option.
         at = words.index("--order")
         words[at : at + 2] = ["=".join(words[at : at + 2])]
-    return parser.parse_args(words)
+    args = parser.parse_args(words)
+    for option in _TEXT_OPTIONS & vars(args).keys():
+        setattr(args, option, _decoded(getattr(args, option)))
+    return args
 
 
-def _parser(program: str, description: str) -> argparse.ArgumentParser:
-    parser = _Parser(prog=program, description=description, formatter_class=_Formatter)
-    parser.add_argument("--as", dest="identity", metavar="SKILL", help="act as this skill (or ONTOBUS_SKILL)")
-    parser.add_argument("--workspace", metavar="DIR", help="default: ONTOBUS_WORKSPACE, or the nearest one")
-    return parser
-
-
-class _Parser(argparse.ArgumentParser):
-    def error(self, message: str) -> NoReturn:
-        super().error(_quotable(message))
-
-
-def _quotable(typed: str) -> str:
-    """A mistyped command line may hold a token, or a store's URL with its password."""
-    from ontobus.graph.secrets import redact
-
-    return inert(redact(re.sub(r"(?s)://.*", "://…", typed)))
-
-
-class _Formatter(argparse.RawDescriptionHelpFormatter):
-    def __init__(self, prog: str) -> None:
-        # Asking for the terminal's width would import shutil on every call.
-        super().__init__(prog, max_help_position=30, width=100)
+def _decoded(value: object) -> object:
+    """Bytes that the locale doesn't know are read as a file's are, or they would be stored as surrogates."""
+    if isinstance(value, list):
+        return list(map(_decoded, value))
+    if isinstance(value, str) and not value.isascii() and re.search("[\udc80-\udcff]", value):
+        return decode_narrow(os.fsencode(value))[0]
+    return value
 
 
 def _explain(options: list[str], name: str | None) -> None:
     """Exits with the help, the version, or what is wrong with the command's name."""
-    parser = _parser("ontobus", "A contract registry and typed message bus for agent skills.")
+    parser = new_parser("ontobus", "A contract registry and typed message bus for agent skills.")
     parser.usage = "ontobus [--as SKILL] [--workspace DIR] COMMAND [options]"
     parser.add_argument("--version", action="version", version=f"ontobus {__version__}")
-    parser.epilog = "\n\n".join(
+    tables = [
         f"{title}:\n" + "\n".join(f"  {command:<15}{summary}" for command, summary in group.items())
         for title, group in _GROUPS.items()
-    )
+    ]
+    parser.epilog = "\n\n".join([*tables, _FOOTER])
     parser.parse_args(options)
     if name is None:
         parser.exit(InvalidInput.exit_code, parser.format_help())
@@ -175,6 +183,6 @@ def _explain(options: list[str], name: str | None) -> None:
 
     close = get_close_matches(name, COMMANDS, n=1)
     raise InvalidInput(
-        f"no command {_quotable(name)!r}",
+        f"no command {quotable(name)!r}",
         fix=f"did you mean {close[0]}?" if close else "see `ontobus --help`",
     )

@@ -7,6 +7,7 @@ from ontobus.support.errors import InvalidInput
 
 POLICY_NAME = "ontobus.yaml"
 DATA_FOLDER = "memory/ontology"
+NO_CURRENT_FOLDER = "the current folder no longer exists"
 
 
 class Workspace:
@@ -39,7 +40,7 @@ class Workspace:
         try:
             here = Path.cwd()
         except OSError:
-            raise InvalidInput("the current folder no longer exists", fix="name a workspace") from None
+            raise InvalidInput(NO_CURRENT_FOLDER, fix="name a workspace") from None
         for first in filter(None, (start, here)):
             for folder in (first, *first.parents):
                 if _is_workspace(folder):

@@ -1,7 +1,18 @@
 """Apply a JSON or YAML list of operations, all or nothing.
 
-[{"op": "create", "type": "Task", "properties": {"title": "Agenda", "status": "open"}, "name": "t"},
- {"op": "relate", "from": "proj_001", "rel": "has_task", "to": "$t"}]
+  [{"op": "create", "type": "Task", "name": "t",
+    "properties": {"title": "Agenda", "status": "open"}},
+   {"op": "relate", "from": "proj_001", "rel": "has_task", "to": "$t"}]
+
+"$t" stands for the id of the step named t.
+
+  op        needs          may have
+  create    type           properties, id, name
+  ensure    type, match    properties, id, name
+  update    id             properties, unset, if_version, name
+  delete    id             if_version
+  relate    from, rel, to  properties, dangling
+  unrelate  from, rel, to
 """
 
 from argparse import ArgumentParser, Namespace

@@ -1,6 +1,7 @@
 """Print the entities that match a filter, in order of creation.
 
-A filter is like {"status": "open", "due": {"$lt": "2030-01-01"}}.
+A filter is like this:
+  {"status": "open", "due": {"$lt": "2030-01-01"}}
 Operators: $eq $ne $gt $gte $lt $lte $in $contains $exists
 """
 

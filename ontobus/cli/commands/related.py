@@ -1,6 +1,7 @@
 """Print an entity's neighbours.
 
-What must be done before a task:  related --id TASK --rel blocks --dir incoming --depth 100
+What must be done before a task:
+  related --id TASK --rel blocks --dir incoming --depth 100
 """
 
 from argparse import ArgumentParser, Namespace

@@ -1,4 +1,11 @@
-"""List every skill file with its contract, and what is wrong in each. `check` looks further, and can fail."""
+"""List every skill file with its contract, and what is wrong in each. `check` looks further, and can fail.
+
+A contract stands in the frontmatter of skills/NAME/SKILL.md:
+  metadata:
+    ontology: |
+      reads: [Commitment, Person]
+      writes: [Task, Commitment.status]
+"""
 
 from argparse import ArgumentParser, Namespace
 
