@@ -77,6 +77,8 @@ _GROUPS = {
 COMMANDS = {name: summary for group in _GROUPS.values() for name, summary in group.items()}
 _FOR_SEALED_SKILLS = {*_GROUPS["graph"], "schema", "ontology", "inbox", "ack", "run", "mcp"}
 """The others need the store, the policy or the registry themselves."""
+_FOR_POSIX = {"watch", "demo", "run"}
+"""They need fork, exec or process groups."""
 _JSON_OPTIONS = {"props", "match", "where", "data"}
 _TEXT_OPTIONS = {"id", "type", "rel", "source", "target", "name", "text", "unset", "order", *_JSON_OPTIONS}
 """These hold the graph's text. A path must keep its bytes."""
@@ -105,6 +107,8 @@ def main(argv: list[str] | None = None) -> int:
 def _run(argv: list[str]) -> int:
     try:
         args = parse(argv)
+        if args.command in _FOR_POSIX and sys.platform == "win32":
+            raise InvalidInput(f"{args.command} needs a POSIX system", fix="run it under WSL")
         code: int = args.run(args) or 0
         sys.stdout.flush()
     except OntobusError as error:

@@ -53,9 +53,9 @@ def test_help_fits_the_terminal_and_keeps_its_examples(monkeypatch, capsys):
     assert "    ontology: |" in lines
 
 
-@pytest.mark.parametrize("command", ["watch", "demo"])
-def test_windows_is_told_what_needs_posix(ws, monkeypatch, capsys, command):
-    import_module(f"ontobus.cli.commands.{command}")
+@pytest.mark.parametrize("words", [["watch", "--once"], ["demo"], ["run", "nobody", "--", "true"]])
+def test_windows_is_told_what_needs_posix(ws, monkeypatch, capsys, words):
+    import_module(f"ontobus.cli.commands.{words[0]}")
     monkeypatch.setattr(sys, "platform", "win32")
-    assert main([command, "--workspace", str(ws.root)]) == 2
-    assert f"{command} needs a POSIX system" in capsys.readouterr().err
+    assert main(["--workspace", str(ws.root), *words]) == 2
+    assert f"{words[0]} needs a POSIX system" in capsys.readouterr().err

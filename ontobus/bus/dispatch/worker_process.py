@@ -18,7 +18,7 @@ from ontobus.bus.sealing.sandbox import sealed
 from ontobus.bus.sealing.served import ServedSession
 from ontobus.bus.session import Session
 from ontobus.registry.access import Access
-from ontobus.support.errors import InvalidInput, StoreUnavailable
+from ontobus.support.errors import StoreUnavailable
 from ontobus.support.files import signature
 from ontobus.support.jsontext import Json
 
@@ -29,14 +29,6 @@ _RESULTS_A_SYNC = 50
 """Fewer than a batch, so that we commit while the worker works."""
 _READS = SESSION_CALLS - {"commit", "inbox", "memory_write", "project_memory_append"}
 _STDERR = 2
-
-
-def require_posix(command: str) -> None:
-    """A worker needs fork, process groups and an inherited socket."""
-    if sys.platform == "win32":
-        raise InvalidInput(
-            f"{command} needs a POSIX system", fix="run it under WSL; on Windows, skills can pull their inbox"
-        )
 
 
 def fingerprint(access: Access) -> object:

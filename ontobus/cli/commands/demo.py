@@ -12,7 +12,6 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from ontobus import testing
-from ontobus.bus.dispatch.worker_process import require_posix
 from ontobus.cli.demo.examples import install_examples
 from ontobus.cli.demo.processes import StepFailed
 from ontobus.cli.demo.tour import tour
@@ -27,7 +26,6 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    require_posix("demo")
     root = None if args.keep is None else _empty_folder(args.keep)
     # By unwinding, so that the watcher is stopped and the scratch folder removed.
     for stop in (signal.SIGTERM, signal.SIGHUP):

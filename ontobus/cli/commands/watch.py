@@ -11,7 +11,6 @@ from contextlib import suppress
 from threading import Thread
 
 from ontobus.bus.dispatch.watcher import Watcher
-from ontobus.bus.dispatch.worker_process import require_posix
 from ontobus.bus.waiting import POLL_SECONDS
 from ontobus.cli import caller, options
 from ontobus.cli.output import say, tell
@@ -32,7 +31,6 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
-    require_posix("watch")
     if args.poll is not None and not 0.01 <= args.poll <= 3600:
         raise InvalidInput("--poll must be from 0.01 to 3600 seconds")
     workspace, _, consumers = caller.consumers(args, args.skill)
