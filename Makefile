@@ -34,14 +34,16 @@ soak: .venv/.has-test
 bench: .venv/.has-bench $(NODE_PEERS)
 	$(BIN)/python -m benchmarks $(if $(ONTOLOGY_PY),--ontology-py "$(ONTOLOGY_PY)") $(if $(ONLY),--only $(ONLY))
 
-$(BIN)/python:
+# A venv that is too old, or was left without pip, would be taken as made by the next run.
+$(BIN)/pip:
+	@$(PYTHON) -c 'import sys; sys.version_info < (3, 11) and sys.exit("needs Python 3.11+: make PYTHON=python3.11")'
 	$(PYTHON) -m venv .venv
 
-.venv/.has-core: pyproject.toml | $(BIN)/python
+.venv/.has-core: pyproject.toml | $(BIN)/pip
 	$(BIN)/python -m pip install -q --disable-pip-version-check -e .
 	touch $@
 
-.venv/.has-%: pyproject.toml | $(BIN)/python
+.venv/.has-%: pyproject.toml | $(BIN)/pip
 	$(BIN)/python -m pip install -q --disable-pip-version-check -e ".[$*]"
 	touch $@
 
