@@ -122,11 +122,14 @@ class StoredView:
 
     def holders(self, entity_id: str) -> list[Holder]:
         """Each entity that has had this id, oldest first."""
-        sql = """SELECT seq, detail, seq FROM records WHERE entity = ? AND event = 'deleted'
-                AND seq <= coalesce((SELECT seq FROM entities WHERE id = ?), (SELECT max(seq) FROM records))
-            UNION ALL SELECT seq, doc, NULL FROM entities WHERE id = ?"""
-        rows = self._rows(sql, *[key(entity_id)] * 3)
-        return [Holder(load(doc)["type"], deleted_at) for _, doc, deleted_at in sorted(rows)]
+        sql = """SELECT doc, EXISTS (SELECT 1 FROM records r WHERE r.entity = e.id AND r.seq < e.seq)
+            FROM entities e WHERE id = ?"""
+        rows = self._rows(sql, key(entity_id))
+        living = [Holder(load(rows[0][0])["type"], None)] if rows else []
+        if rows and not rows[0][1]:
+            return living
+        deletions = sorted(self._deletions(entity_id))
+        return [Holder(state["type"], one.seq) for one in deletions if (state := one.last_state)] + living
 
     def linked_at(self, triple: Triple) -> int | None:
         """The number of the record that made a relation. None if there is no such relation."""
