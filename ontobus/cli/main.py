@@ -112,7 +112,9 @@ def _run(argv: list[str]) -> int:
         code: int = args.run(args) or 0
         sys.stdout.flush()
     except OntobusError as error:
-        tell("error", str(error))
+        from ontobus.graph.secrets import redact
+
+        tell("error", redact(str(error)))
         return error.exit_code
     except KeyboardInterrupt:
         return _INTERRUPTED

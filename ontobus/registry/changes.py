@@ -56,7 +56,7 @@ def _subscription_changes(name: str, before: Contract, after: Contract) -> Itera
     if _deliveries(before) != _deliveries(after):
         types = dict.fromkeys(item.type for item in after.subscribes or ())
         now = "every type it reads" if after.subscribes is None else ", ".join(types) or "nothing"
-        message = f"{name} has changed its subscriptions, which now cover {now}"
+        message = f"{name} changes its subscriptions; it subscribes to {now}"
         yield Finding("changed-subscription", "info", after.path, after.line_of("subscribes"), message)
 
 

@@ -187,3 +187,10 @@ def test_write_refuses_a_skill_that_was_not_seen_or_has_a_namesake(vendor, ws, c
     ws.write("skills/twin/SKILL.md", NO_CONTRACT)
     assert "would go to both" in cli("suggest", "skills/twin", "--write", code=2)
     assert (ws.root / "ontobus.yaml").read_text() == before
+
+
+def test_a_skill_may_ask_only_about_itself(ws, vendor):
+    ws.skill("nosy", reads=["Idea"])
+    vendor.update("Person", {"diagnosis": "none"})
+    assert "Person.diagnosis" in ws.run("--as", "vendor", "suggest", "vendor").stdout
+    assert ws.run("--as", "nosy", "suggest", "vendor", code=3).stdout == ""

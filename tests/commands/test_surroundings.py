@@ -9,7 +9,7 @@ from importlib import import_module
 import pytest
 
 from ontobus.cli.main import main
-from tests.helpers import ONTOBUS
+from tests.helpers import ONTOBUS, Folder
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
@@ -59,3 +59,10 @@ def test_windows_is_told_what_needs_posix(ws, monkeypatch, capsys, words):
     monkeypatch.setattr(sys, "platform", "win32")
     assert main(["--workspace", str(ws.root), *words]) == 2
     assert f"{words[0]} needs a POSIX system" in capsys.readouterr().err
+
+
+def test_a_workspace_whose_path_looks_like_a_url_keeps_its_index(tmp_path):
+    ws = Folder(tmp_path / "100% Größe #1?%20")
+    with ws.connect() as graph:
+        assert graph.get(graph.create("Tag", {}).id).type == "Tag"
+    assert (ws.log.parent / ".ontobus/graph.jsonl.index").exists()

@@ -175,3 +175,12 @@ def test_doctor_gives_the_line_of_a_secret_and_of_a_dangling_relation(ws, encodi
     ws.log.write_text("\n\n".join(map(json.dumps, records)), encoding)
     lines = {one["rule"]: one["line"] for one in ws.json("doctor", "--json", code=1)["findings"]}
     assert (lines["dangling-relation"], lines["stored-secret"]) == (3, 5)
+
+
+@pytest.mark.parametrize(
+    "words",
+    [["why", "--id", TOKEN], ["plan", TOKEN], ["create", "-t", "T", "-p", f'{{"{TOKEN}":1,"{TOKEN}":2}}']],
+)
+def test_no_error_echoes_a_token(ws, capsys, words):
+    assert main(["--workspace", str(ws.root), *words]) in (2, 5)
+    assert "[redacted GitHub token]" in capsys.readouterr().err

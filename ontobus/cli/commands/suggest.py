@@ -22,7 +22,7 @@ from ontobus.registry.identity import named_skill
 from ontobus.registry.registry import Registry, load_registry
 from ontobus.registry.skill import Skill
 from ontobus.support.errors import InvalidInput
-from ontobus.support.workspace import POLICY_NAME, Workspace
+from ontobus.support.workspace import POLICY_NAME
 
 _HOW_TO_GATHER = f"list it under observe in {POLICY_NAME}, and let it run with --as or ONTOBUS_SKILL"
 
@@ -35,9 +35,14 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
-    workspace = caller.operator_workspace(args) if args.write else Workspace.find(args.workspace)
+    workspace, access, _ = caller.consumers(args, [])
     registry = load_registry(workspace)
     skill = named_skill(registry, args.skill)
+    # It is drawn from the whole log, and names the types and properties that the skill wrote.
+    if args.write or access.skill != skill.name:
+        caller.require_operator(
+            args, workspace, "suggest --write" if args.write else "suggest for another skill"
+        )
     with closing(open_store(workspace, registry.policy.store, progress=progress_bar)) as store:
         contract, was_seen, notes = suggest(skill, gather(store, period_of(args), skill.name))
     if not was_seen:

@@ -11,10 +11,8 @@ from ontobus.graph.log.file import LogFile, Stamp, as_utf8, checksum, chunks
 from ontobus.graph.log.reader import Problem, Reading
 from ontobus.graph.log.sqlite import SqliteFile
 from ontobus.graph.log.unindexed import Unindexed
-from ontobus.graph.model import EntityData
 from ontobus.graph.tables.database import TABLES_VERSION, DamagedTables, load, rows_among
 from ontobus.graph.tables.projection import Done, Progress, project
-from ontobus.graph.tables.view import StoredView, Unreadable
 from ontobus.support.errors import StoreUnavailable
 from ontobus.support.files import is_settled, stat_signature
 from ontobus.support.jsontext import compact
@@ -257,26 +255,6 @@ class Index(SqliteFile):
             if self._progress and size > _WORTH_SHOWING_BYTES
             else nullcontext()
         )
-
-
-class IndexView(StoredView):
-    def __init__(self, index: Index) -> None:
-        super().__init__(index)
-        self._index = index
-
-    def get(self, entity_id: str) -> EntityData | None:
-        return self._index.unindexed.entity(entity_id, super().get(entity_id))
-
-    def get_many(self, entity_ids: Iterable[str]) -> dict[str, EntityData | None]:
-        found = super().get_many(entity_ids)
-        return {entity_id: self._index.unindexed.entity(entity_id, one) for entity_id, one in found.items()}
-
-    def lines_of(self, record_ids: Iterable[str]) -> dict[str, int]:
-        return self._index.lines_of(record_ids)
-
-    def unreadable(self) -> list[Unreadable]:
-        found = {problem.line: problem.reason for problem in self._index.problems() if not problem.debris}
-        return [Unreadable(*item) for item in sorted(found.items())]
 
 
 def _measure(file: BinaryIO) -> tuple[list[int] | None, int]:

@@ -195,5 +195,7 @@ def _for_many_rows(insert: str) -> str:
 
 def _connect(path: Path | None, how: str) -> sqlite3.Connection:
     """With no path, a private database that spills to a temporary file."""
-    name = f"{path.as_uri()}?{how}" if path else ""
+    # Not Path.as_uri, which imports urllib.request from Python 3.14 on.
+    escapes = str.maketrans({"%": "%25", "?": "%3F", "#": "%23"})
+    name = f"file:///{path.as_posix().lstrip('/').translate(escapes)}?{how}" if path else ""
     return sqlite3.connect(name, uri=True, isolation_level=None, check_same_thread=False, timeout=30)

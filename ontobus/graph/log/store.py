@@ -10,8 +10,9 @@ from typing import TypeGuard
 from weakref import WeakSet
 
 from ontobus.graph.log.file import LogFile, LogReplaced, Stamp
-from ontobus.graph.log.index import Index, IndexView
+from ontobus.graph.log.index import Index
 from ontobus.graph.log.trail import FileTrail
+from ontobus.graph.log.view import IndexView
 from ontobus.graph.records import Logged, provenance
 from ontobus.graph.store import Store, T
 from ontobus.graph.tables.database import DamagedTables

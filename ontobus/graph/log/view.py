@@ -1,0 +1,27 @@
+"""The stored view of a file: its index, with what the index trails by and what the log has wrong."""
+
+from collections.abc import Iterable
+
+from ontobus.graph.log.index import Index
+from ontobus.graph.model import EntityData
+from ontobus.graph.tables.view import StoredView, Unreadable
+
+
+class IndexView(StoredView):
+    def __init__(self, index: Index) -> None:
+        super().__init__(index)
+        self._index = index
+
+    def get(self, entity_id: str) -> EntityData | None:
+        return self._index.unindexed.entity(entity_id, super().get(entity_id))
+
+    def get_many(self, entity_ids: Iterable[str]) -> dict[str, EntityData | None]:
+        found = super().get_many(entity_ids)
+        return {entity_id: self._index.unindexed.entity(entity_id, one) for entity_id, one in found.items()}
+
+    def lines_of(self, record_ids: Iterable[str]) -> dict[str, int]:
+        return self._index.lines_of(record_ids)
+
+    def unreadable(self) -> list[Unreadable]:
+        found = {problem.line: problem.reason for problem in self._index.problems() if not problem.debris}
+        return [Unreadable(*item) for item in sorted(found.items())]
