@@ -70,6 +70,8 @@ class _Client:
 
     def call_ms(self, tool: str) -> float:
         arguments = _CALLS[tool](self._size, next(self._turns))
+        # The npm server leaves its whole file unsynced, and on ext4 our next sync would wait for that too.
+        os.sync()
         return 1000 * seconds(lambda: self._request("tools/call", {"name": tool, "arguments": arguments}))
 
     def _request(self, method: str, parameters: dict[str, Any]) -> None:
