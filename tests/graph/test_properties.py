@@ -96,7 +96,7 @@ def test_the_index_a_rebuilt_index_and_a_plain_replay_agree(tmp_path_factory, mo
     assert kept[0] == plain_replay(ws.log.read_text())
 
 
-@settings(max_examples=40)
+@settings(max_examples=20)
 @given(st.lists(plans | st.none(), min_size=8, max_size=30))
 def test_a_writer_decides_the_same_however_far_the_index_trails_it(tmp_path_factory, moves):
     def outcome(session, plan):

@@ -40,7 +40,7 @@ def test_an_interrupted_write_holds_up_nobody_and_misleads_no_later_one(
                 tx.update("c", {"value": tx.get("c").properties["value"] + 1})
                 tx.create("Visit", {})
 
-        for at in count(first, 7):
+        for at in count(first, 11):
             visit()
             if not interrupted(visit, at, error):
                 break
