@@ -10,7 +10,7 @@ from ontobus.graph.log.lines import pieces
 from ontobus.graph.log.reader import records_in
 from ontobus.graph.log.store import LogStore
 from ontobus.graph.model import triple_of
-from ontobus.graph.records import provenance, subject_of
+from ontobus.graph.records import subject_of
 from ontobus.graph.schema import Schema, load_schema
 from ontobus.graph.secrets import find_secret, redact
 from ontobus.graph.store import Store
@@ -47,18 +47,17 @@ def examine(workspace: Workspace, store: Store) -> Json:
 
 def _secrets(view: StoredView, schema: Schema, log: str) -> Iterator[Finding]:
     """In every record, since one that was overwritten or deleted is still in the log."""
-    holders: set[str] = set()
-    messages: dict[str, str] = {}
-    for record in view.records():
+    found: dict[str, tuple[int, str]] = {}
+    for number, record in enumerate(view.records(), 1):
         entity_id = subject_of(record)
-        if entity_id and entity_id not in holders and (what := _secret_in(view, schema, record, entity_id)):
-            holders.add(entity_id)
-            messages[provenance(record)["id"]] = (
-                f"the records of {entity_id} hold a secret ({what}); revoke it, then use `ontobus purge --id`"
-            )
-    lines = view.lines_of(messages)
-    for record_id, message in messages.items():
-        yield Finding("stored-secret", "error", log, lines.get(record_id, 1), message)
+        if entity_id and entity_id not in found and (what := _secret_in(view, schema, record, entity_id)):
+            found[entity_id] = number, what
+    lines = view.lines_of(number for number, _ in found.values())
+    for entity_id, (number, what) in found.items():
+        message = (
+            f"the records of {entity_id} hold a secret ({what}); revoke it, then use `ontobus purge --id`"
+        )
+        yield Finding("stored-secret", "error", log, lines.get(number, 1), message)
 
 
 def _secret_in(view: StoredView, schema: Schema, record: Json, entity_id: str) -> str | None:
@@ -100,10 +99,10 @@ def _dangling(view: StoredView, log: str) -> Iterator[Finding]:
             message = (
                 f"{source} {rel} {target}: {missing[0]} does not exist; create it, or use `ontobus unrelate`"
             )
-            found.append((view.record_that_made((source, rel, target)), message))
-    lines = view.lines_of(record_id for record_id, _ in found)
-    for record_id, message in found:
-        yield Finding("dangling-relation", "warning", log, lines.get(record_id, 1), message)
+            found.append((view.linked_at((source, rel, target)) or 0, message))
+    lines = view.lines_of(number for number, _ in found)
+    for number, message in found:
+        yield Finding("dangling-relation", "warning", log, lines.get(number, 1), message)
 
 
 def _legacy(store: LogStore, log: str) -> Iterator[Finding]:

@@ -105,14 +105,14 @@ class Index(SqliteFile):
             [Problem(*row) for row in self.rows("SELECT * FROM problems")] if self.state.has_problems else []
         )
 
-    def lines_of(self, record_ids: Iterable[str]) -> dict[str, int]:
-        rows = rows_among(self, "SELECT position, id FROM records WHERE id IN (*)", record_ids)
+    def lines_of(self, numbers: Iterable[int]) -> dict[int, int]:
+        rows = rows_among(self, "SELECT position, seq FROM records WHERE seq IN (*)", numbers)
         lines, start, line = {}, 0, 1
         with self._log_file.open() as file:
             content = as_utf8(file) or file
-            for position, record_id in sorted(rows):
+            for position, number in sorted(rows):
                 line += sum(chunk.count(b"\n") for chunk in chunks(content, start, position))
-                lines[record_id], start = line, position
+                lines[number], start = line, position
         return lines
 
     def refuse_newer_format(self) -> None:

@@ -19,8 +19,8 @@ class IndexView(StoredView):
         found = super().get_many(entity_ids)
         return {entity_id: self._index.unindexed.entity(entity_id, one) for entity_id, one in found.items()}
 
-    def lines_of(self, record_ids: Iterable[str]) -> dict[str, int]:
-        return self._index.lines_of(record_ids)
+    def lines_of(self, numbers: Iterable[int]) -> dict[int, int]:
+        return self._index.lines_of(numbers)
 
     def unreadable(self) -> list[Unreadable]:
         found = {problem.line: problem.reason for problem in self._index.problems() if not problem.debris}

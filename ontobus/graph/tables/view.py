@@ -72,13 +72,6 @@ class StoredView:
         rows = self._rows(sql, *map(key, triple), about=triple[:1])
         return load(rows[0][0]) if rows else None
 
-    def record_that_made(self, triple: Triple) -> str:
-        """Its id, for a relation that exists."""
-        sql = """SELECT id FROM relations JOIN records USING (seq)
-            WHERE source = ? AND rel = ? AND target = ?"""
-        record_id: str = self._rows(sql, *map(key, triple))[0][0]
-        return record_id
-
     def relations(self, entity_id: str, direction: Direction, rel: str | None = None) -> list[RelationData]:
         sql = f"SELECT seq, doc FROM relations WHERE {'source' if direction == 'outgoing' else 'target'} = ?"
         if rel is None:
@@ -168,7 +161,7 @@ class StoredView:
         return head(self._database)
 
     def records(self, after: int = 0) -> Iterator[Json]:
-        """The log in canonical form, each record with its id. Any store can be rebuilt from it."""
+        """The log in canonical form, each record with its id, numbered from 1. It can rebuild any store."""
         rows = self._paged(
             "SELECT seq, id, body FROM records WHERE seq > ? ORDER BY seq LIMIT ?", after=after
         )
@@ -214,8 +207,8 @@ class StoredView:
         """The log's lines that are kept but not understood. Only a file can have any."""
         return []
 
-    def lines_of(self, record_ids: Iterable[str]) -> dict[str, int]:
-        """Where those records stand in the log, if it is a file."""
+    def lines_of(self, numbers: Iterable[int]) -> dict[int, int]:
+        """Where the records of those numbers stand in the log, if it is a file."""
         return {}
 
     def _narrowed(
