@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from ontobus.bus.connection import Connection, connect
     from ontobus.bus.objects import Entity, Event, Related, Relation
     from ontobus.bus.transaction import Transaction
-    from ontobus.graph.secrets import redact
+    from ontobus.support.secrets import redact
 
 __all__ = [
     "ConditionFailed",
@@ -48,7 +48,7 @@ _HOMES = {
     **dict.fromkeys(("Connection", "connect"), "bus.connection"),
     **dict.fromkeys(("Entity", "Event", "Related", "Relation"), "bus.objects"),
     "Transaction": "bus.transaction",
-    "redact": "graph.secrets",
+    "redact": "support.secrets",
 }
 
 if not TYPE_CHECKING:

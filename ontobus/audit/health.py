@@ -12,12 +12,12 @@ from ontobus.graph.log.store import LogStore
 from ontobus.graph.model import triple_of
 from ontobus.graph.records import subject_of
 from ontobus.graph.schema import Schema, load_schema
-from ontobus.graph.secrets import find_secret, redact
 from ontobus.graph.store import Store
 from ontobus.graph.tables.view import StoredView
 from ontobus.support.files import decode_narrow
 from ontobus.support.findings import Finding
 from ontobus.support.jsontext import Json
+from ontobus.support.secrets import find_secret, redact
 from ontobus.support.workspace import Workspace
 
 _REPAIR = "`ontobus doctor --repair` rewrites the log so that it can"

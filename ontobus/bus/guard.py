@@ -6,6 +6,7 @@ from typing import Literal
 from ontobus.graph.store import Trail, Use
 from ontobus.registry.access import Access
 from ontobus.support.errors import ConditionFailed, ContractViolation, OntobusError, SchemaViolation
+from ontobus.support.secrets import redact
 
 Action = Literal["read", "write", "update"]
 _Fact = tuple[str, str, str | None, str | None]
@@ -109,6 +110,4 @@ def for_trail(name: str | None) -> str | None:
     """A caller chooses these names, so they could be huge or hold a secret."""
     if name is None or (len(name) < 16 and name.isalpha()):
         return name
-    from ontobus.graph.secrets import redact
-
     return redact(name[:1000])[:LONGEST_NAME]

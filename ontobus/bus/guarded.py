@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, TypeVar
 from ontobus.bus.guard import Action, Guard, for_trail
 from ontobus.bus.visible import VisibleGraph
 from ontobus.bus.waiting import Wakeups
-from ontobus.graph.secrets import masked
 from ontobus.graph.store import Store, Use
 from ontobus.graph.stores import open_store
 from ontobus.graph.tables.projection import Progress
@@ -30,7 +29,7 @@ def identify(workspace: Workspace, identity: str | None) -> Access:
     """Resolve an identity. A refused one goes to the audit trail."""
     try:
         return resolve(workspace, identity)
-    except ContractViolation as error:
+    except ContractViolation:
         from ontobus.registry.policy import load_policy
 
         try:
@@ -39,7 +38,7 @@ def identify(workspace: Workspace, identity: str | None) -> Access:
             store = open_store(workspace, None)
         store.trail.record(Use.refused_identity(for_trail(identity), "cooperative"))
         store.close()
-        raise masked(error) from None
+        raise
 
 
 class GuardedStore:
@@ -74,7 +73,7 @@ class GuardedStore:
             outcomes = outcomes or self._commit_under(self.current_schema(), requests, dry_run)
             refusals = [outcome for outcome in outcomes if isinstance(outcome, OntobusError)]
             for error in refusals:
-                self.guard.report_refusal(masked(error), "write")
+                self.guard.report_refusal(error, "write")
             if len(refusals) == len(outcomes):
                 self.guard.forget()
             return outcomes
@@ -123,7 +122,7 @@ class GuardedStore:
                     raise StoreUnavailable("the policy names another store now", fix="connect again")
                 return work()
             except OntobusError as error:
-                self.guard.report_refusal(masked(error), action)
+                self.guard.report_refusal(error, action)
                 self.guard.forget()
                 raise
             finally:

@@ -17,11 +17,11 @@ from ontobus.graph.model import (
 )
 from ontobus.graph.operations import Operation, with_ids
 from ontobus.graph.schema import Schema
-from ontobus.graph.secrets import find_secret
 from ontobus.graph.where import Where
 from ontobus.rules.values import same
 from ontobus.support.errors import Conflict, NotFound, OntobusError, SchemaViolation
 from ontobus.support.jsontext import Json
+from ontobus.support.secrets import find_secret
 
 ID_IN_USE = "an id names one entity"
 _KEEP_A_REFERENCE = "keep the secret in a secret store, and save only a reference to it, such as secret_ref"
@@ -201,10 +201,8 @@ class Steps:
     def _existing(self, entity_id: str) -> EntityData:
         entity = self.draft.get(entity_id)
         if entity is None:
-            error = not_found(entity_id)
-            if entity_id.startswith("$"):
-                error.fix = f'label an earlier step with "name": "{entity_id[1:]}"'
-            raise error
+            fix = f'label an earlier step with "name": "{entity_id[1:]}"'
+            raise not_found(entity_id, fix if entity_id.startswith("$") else None)
         return entity
 
     def _check_version(self, entity: EntityData, expected: str) -> None:

@@ -11,8 +11,8 @@ from ontobus.graph.where import Where
 from ontobus.support.errors import NotFound
 
 
-def not_found(entity_id: str) -> NotFound:
-    return NotFound(f"Entity not found: {entity_id}")
+def not_found(entity_id: str, fix: str | None = None) -> NotFound:
+    return NotFound(f"Entity not found: {entity_id}", fix=fix)
 
 
 class VisibleGraph:

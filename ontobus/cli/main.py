@@ -13,6 +13,7 @@ from ontobus.cli.parser import new_parser, quotable
 from ontobus.cli.streams import abandon_output, prepare_streams
 from ontobus.support.errors import InvalidInput, OntobusError
 from ontobus.support.files import decode_narrow
+from ontobus.support.secrets import redact
 from ontobus.support.version import __version__
 from ontobus.support.workspace import NO_CURRENT_FOLDER
 
@@ -112,8 +113,6 @@ def _run(argv: list[str]) -> int:
         code: int = args.run(args) or 0
         sys.stdout.flush()
     except OntobusError as error:
-        from ontobus.graph.secrets import redact
-
         tell("error", redact(str(error)))
         return error.exit_code
     except KeyboardInterrupt:

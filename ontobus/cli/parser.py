@@ -6,6 +6,7 @@ import sys
 from typing import NoReturn
 
 from ontobus.cli.output import inert
+from ontobus.support.secrets import redact
 
 
 def new_parser(program: str, description: str) -> argparse.ArgumentParser:
@@ -17,8 +18,6 @@ def new_parser(program: str, description: str) -> argparse.ArgumentParser:
 
 def quotable(typed: str) -> str:
     """A mistyped command line may hold a token, or a store's URL with its password."""
-    from ontobus.graph.secrets import redact
-
     return inert(redact(re.sub(r"(?s)://.*", "://…", typed)))
 
 

@@ -4,11 +4,11 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from ontobus.graph.model import ANY_TYPE, EntityData
-from ontobus.graph.secrets import masked, redact
 from ontobus.graph.where import parse_where
 from ontobus.support import limits
 from ontobus.support.errors import InvalidInput
 from ontobus.support.jsontext import Json, parse_json, plain_copy, plain_text
+from ontobus.support.secrets import redact
 
 
 class Operation(NamedTuple):
@@ -57,7 +57,7 @@ def parse_operations(plan: Any) -> list[Operation]:
                 raise InvalidInput(f"the name {operation.name} labels an earlier step too")
         except InvalidInput as error:
             error.step = number
-            raise masked(error) from None
+            raise
         names.add(operation.name)
         operations.append(operation)
     return operations
@@ -163,10 +163,10 @@ def parse_plan_text(text: str, what: str) -> Any:
     except InvalidInput as not_json:
         # YAML would fail on deep or huge JSON as well, only more slowly.
         if "not valid JSON" not in not_json.message:
-            raise masked(not_json) from None
+            raise
         from ontobus.support.yamltext import parse_yaml
 
         try:
             return parse_yaml(text, path=what, limit=min(limits.PLAN_BYTES, len(text) * 8 + (1 << 20))).data
         except InvalidInput as not_yaml:
-            raise masked(not_json if text.lstrip().startswith(("[", "{")) else not_yaml) from None
+            raise (not_json if text.lstrip().startswith(("[", "{")) else not_yaml) from None

@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
 from ontobus.graph.model import EntityData, holds
-from ontobus.graph.secrets import redact
 from ontobus.rules.values import order, same, sort_key
 from ontobus.support.errors import InvalidInput
 from ontobus.support.jsontext import Json, plain_copy
@@ -71,15 +70,13 @@ def parse_where(where: Any) -> Where:
 
 def _checked(test: Test) -> Test:
     if test.operator not in _OPERATORS:
-        raise InvalidInput(
-            f"the filter has no operator {redact(test.operator)}", fix=f"use {' '.join(_OPERATORS)}"
-        )
+        raise InvalidInput(f"the filter has no operator {test.operator}", fix=f"use {' '.join(_OPERATORS)}")
     if test.operator == "$in" and not isinstance(test.operand, list):
-        raise InvalidInput(f"$in on {redact(test.name)} takes a list")
+        raise InvalidInput(f"$in on {test.name} takes a list")
     if test.operator == "$exists" and not isinstance(test.operand, bool):
-        raise InvalidInput(f"$exists on {redact(test.name)} takes true or false")
+        raise InvalidInput(f"$exists on {test.name} takes true or false")
     if test.operator in LOWER_BOUNDS + UPPER_BOUNDS and sort_key(test.operand) is None:
-        raise InvalidInput(f"{test.operator} on {redact(test.name)} takes a number, a time or text")
+        raise InvalidInput(f"{test.operator} on {test.name} takes a number, a time or text")
     return test
 
 

@@ -10,10 +10,10 @@ from ontobus.bus.memory.shapes import ENTITY, RELATION
 from ontobus.bus.session import Session
 from ontobus.graph.log.file import as_utf8
 from ontobus.graph.log.lines import Piece, pieces
-from ontobus.graph.secrets import find_secret
 from ontobus.support import limits
 from ontobus.support.errors import InvalidInput
 from ontobus.support.jsontext import Json, compact
+from ontobus.support.secrets import find_secret
 
 Key = str | tuple[str, str, str]
 """An entity's name, or a relation's ends and type."""

@@ -20,11 +20,11 @@ from mcp.server.subscriptions import InMemorySubscriptionBus, ListenHandler, Res
 from mcp.shared.exceptions import MCPError
 
 from ontobus.bus.waiting import POLL_SECONDS
-from ontobus.graph.secrets import redact
 from ontobus.mcp.draining import draining
 from ontobus.mcp.service import Service
 from ontobus.mcp.tools.tool import Tool
 from ontobus.support.errors import OntobusError
+from ontobus.support.secrets import redact
 from ontobus.support.version import __version__
 
 T = TypeVar("T")

@@ -2,6 +2,8 @@
 
 from typing import Any, ClassVar
 
+from ontobus.support.secrets import redact
+
 
 class OntobusError(Exception):
     """Base of every error that ontobus raises on purpose.
@@ -22,12 +24,13 @@ class OntobusError(Exception):
         fix: str | None = None,
         step: int | None = None,
     ) -> None:
-        super().__init__(message)
-        self.message = message
+        # Either may quote a name that the caller sent, and that name may be a secret.
+        self.message = redact(message)
+        self.fix = fix and redact(fix)
+        super().__init__(self.message)
         self.rule = rule
         self.path = path
         self.line = line
-        self.fix = fix
         self.step = step
 
     def __str__(self) -> str:

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ontobus.graph.secrets import find_secret, redact
+from ontobus.support.secrets import find_secret, redact
 
 # Joined here, so that no scanner finds a token in this file.
 BODY = "aB3dE6gH9jK2mN5pQ8sT1vW4yZ7cF0iL3oR6uX9a"

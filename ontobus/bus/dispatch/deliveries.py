@@ -10,11 +10,11 @@ from ontobus.bus.local import LocalSession
 from ontobus.bus.steps import ID_IN_USE, changed_since
 from ontobus.graph.model import View, now
 from ontobus.graph.records import Author, Logged, transaction
-from ontobus.graph.secrets import redact
 from ontobus.graph.tables.view import StoredView
 from ontobus.rules.values import instant
 from ontobus.support.errors import ConditionFailed, Conflict, OntobusError
 from ontobus.support.jsontext import Json
+from ontobus.support.secrets import redact
 
 _SMALLEST_BATCH = 16
 _LARGEST_BATCH = 200

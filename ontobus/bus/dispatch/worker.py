@@ -11,9 +11,9 @@ from pathlib import Path
 
 from ontobus.bus.channel import Channel, ChannelBroken, remote_session
 from ontobus.bus.dispatch.handlers import HandlerExited, Handlers
-from ontobus.graph.secrets import redact
 from ontobus.support.errors import Conflict, InvalidInput, OntobusError
 from ontobus.support.jsontext import Json
+from ontobus.support.secrets import redact
 
 _BATCH_SECONDS = 0.05
 """After this long the rest of a batch is handed back, so that it can't grow stale or hold up a stop."""

@@ -8,11 +8,11 @@ from typing import Any
 from ontobus.bus.guard import Guard
 from ontobus.contracts.rights import PROJECT_MEMORY
 from ontobus.graph.operations import text_of
-from ontobus.graph.secrets import find_secret
 from ontobus.support import limits
 from ontobus.support.errors import InvalidInput, SchemaViolation, StoreUnavailable
 from ontobus.support.files import read_text, size_in_words, sync_folder, wide_encoding
 from ontobus.support.locks import FileLock
+from ontobus.support.secrets import find_secret
 from ontobus.support.workspace import Workspace
 
 

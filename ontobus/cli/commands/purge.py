@@ -17,7 +17,6 @@ from ontobus.cli.progress import progress_bar
 from ontobus.graph.log.store import LogStore
 from ontobus.graph.migration import is_copied
 from ontobus.graph.operations import parse_operations
-from ontobus.graph.secrets import masked
 from ontobus.graph.store import Store
 from ontobus.registry.wording import counted
 from ontobus.support.errors import NotFound, OntobusError
@@ -39,7 +38,7 @@ def run(args: Namespace) -> None:
         records = session.store.purge(args.id) if may_hold_it else 0
         in_file = _purge_file_left_behind(workspace, session.store, args.id) if is_shared else 0
     if not records and not in_file:
-        raise masked(not_found(args.id))
+        raise not_found(args.id)
     if args.json:
         print_json({"id": args.id, "records": records} | ({"file_records": in_file} if is_shared else {}))
         return

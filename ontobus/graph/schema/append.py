@@ -6,12 +6,12 @@ from typing import Any, NamedTuple
 from ontobus.graph.schema.definitions import Definitions
 from ontobus.graph.schema.loading import schema_from_text
 from ontobus.graph.schema.read_file import read_definitions
-from ontobus.graph.secrets import find_secret, redact
 from ontobus.support import limits
 from ontobus.support.errors import InvalidInput, SchemaViolation
 from ontobus.support.files import read_text, replace_file, size_in_words
 from ontobus.support.jsontext import Json, key_sorted
 from ontobus.support.locks import FileLock
+from ontobus.support.secrets import find_secret
 from ontobus.support.workspace import Workspace
 from ontobus.support.yamledit import edited_yaml, encoded_like
 from ontobus.support.yamltext import parse_yaml
@@ -111,5 +111,5 @@ def _replaced(before: Definitions, after: Definitions) -> list[str]:
 
 
 def _refusal(reason: str) -> SchemaViolation:
-    message = redact(f"the fragment would break the schema: {reason}")
+    message = f"the fragment would break the schema: {reason}"
     return SchemaViolation(message, fix="correct the fragment; the file is unchanged")

@@ -8,7 +8,7 @@ from ontobus.graph.model import EntityData, RelationData, Triple, View, kind_of,
 from ontobus.graph.schema.effective import Schema
 from ontobus.graph.schema.entity_checks import EntityCheck
 from ontobus.graph.schema.violation import MaySee, Violation
-from ontobus.graph.secrets import find_secret, redact
+from ontobus.support.secrets import find_secret, redact
 
 # A plain create needs neither, and importing them would cost it more than all its checks.
 if TYPE_CHECKING:

@@ -6,7 +6,6 @@ from pathlib import Path
 
 from ontobus.graph.schema.definitions import Definitions
 from ontobus.graph.schema.effective import Schema
-from ontobus.graph.secrets import redact
 from ontobus.support import limits
 from ontobus.support.cache import cached
 from ontobus.support.errors import InvalidInput, SchemaViolation, error_to_json
@@ -64,7 +63,7 @@ def _definitions(text: Callable[[], str], path: str) -> Definitions:
         return read_definitions(text(), path)
     except InvalidInput as error:
         refusal = SchemaViolation(
-            redact(f"the schema can't be read: {error.message}"),
+            f"the schema can't be read: {error.message}",
             path=path,
             line=error.line,
             fix="correct the file; until then every write is refused",

@@ -7,11 +7,11 @@ from pydantic import ValidationError
 
 from ontobus.graph.schema.definitions import Enforcement, Origin
 from ontobus.graph.schema.models import Part, keys_of
-from ontobus.graph.secrets import redact
 from ontobus.support import limits
 from ontobus.support.errors import InvalidInput
 from ontobus.support.findings import Finding, Severity
 from ontobus.support.jsontext import Json
+from ontobus.support.secrets import redact
 from ontobus.support.yamltext import KeyPath, parse_yaml
 
 Model = TypeVar("Model", bound=Part)

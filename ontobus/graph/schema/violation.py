@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from ontobus.graph.model import Triple
 from ontobus.graph.schema.definitions import Enforcement, Origin
-from ontobus.graph.secrets import redact
+from ontobus.support.secrets import redact
 
 MaySee = Callable[[str], bool]
 HIDDEN = "(hidden)"

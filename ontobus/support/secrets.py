@@ -3,8 +3,6 @@
 import re
 from typing import Any
 
-from ontobus.support.errors import OntobusError
-
 # `risk-…` must not pass for `sk-…`, but a token may follow an escape such as `\n` or `%3D`.
 _START = r"(?:(?<![A-Za-z0-9])|(?<=\\[nrt])|(?<=%[0-9A-Fa-f]{2}))"
 _KEY_MARK = r"-----{} [A-Z0-9 ]{{0,40}}PRIVATE KEY(?: BLOCK)?-----"
@@ -65,13 +63,6 @@ def redact(text: str) -> str:
         if clue in text:
             text = re.sub(pattern, f"[redacted {kind}]", text)
     return text
-
-
-def masked(error: OntobusError) -> OntobusError:
-    """A message may quote a name that the caller sent, and that name may be a secret."""
-    error.message, error.fix = redact(error.message), error.fix and redact(error.fix)
-    error.args = (error.message,)
-    return error
 
 
 def _long_texts(value: Any) -> str:
