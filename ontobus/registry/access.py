@@ -58,6 +58,7 @@ class Access:
         self.contract = skill.contract if skill else None
         self.observed = skill.observed if skill else False
         self.seal = skill.seal if skill else None
+        self.restricted_as = skill.restricted_as if skill else ()
         rights = skill.rights() if skill else Rights(_EVERYTHING)
         self.denied = rights.denied
         self.denies = rights.denies
