@@ -41,10 +41,36 @@ A graph of entities, facts about them (observations) and relations between them,
 `read_graph` can be long. Prefer `search_nodes` and `open_nodes`, or pass `namesOnly` or `limit`.
 """
 
+SERVERS_KEYS = {
+    "claude-code": ("mcpServers",),
+    "claude-desktop": ("mcpServers",),
+    "openclaw": ("mcp", "servers"),
+    "opencode": ("mcp",),
+}
+"""Where each host's configuration keeps its MCP entries."""
+
+
+def own_command() -> list[str]:
+    """The words that start this installation, whatever the PATH and the working folder."""
+    return [sys.executable, "-P", "-m", "ontobus"]
+
 
 def host_config(setup: Setup, host: str) -> Json:
-    launch = _launch(setup)
-    return {"mcpServers": {"ontobus": {"type": "stdio", **launch} if host == "claude-code" else launch}}
+    """The part of a host's configuration that starts this server."""
+    config = {"ontobus": server_entry(host, *_launch(setup))}
+    for key in reversed(SERVERS_KEYS[host]):
+        config = {key: config}
+    return config
+
+
+def server_entry(host: str, command: list[str], env: dict[str, str]) -> Json:
+    """An MCP entry in the host's own format."""
+    if host == "opencode":
+        return {"type": "local", "command": command, "environment": env}
+    entry = {"command": command[0], "args": command[1:], "env": env}
+    if host == "claude-code":
+        return {"type": "stdio", **entry}
+    return entry
 
 
 def write_source(setup: Setup, folder: Path) -> dict[Path, bool]:
@@ -60,7 +86,8 @@ def write_source(setup: Setup, folder: Path) -> dict[Path, bool]:
         "type": "mcp",
     }
     settings = defaults | _existing(config)
-    settings["mcp"] = {"transport": "stdio", **_launch(setup), "authType": "none"}
+    entry = server_entry("zeroworks", *_launch(setup))
+    settings["mcp"] = {"transport": "stdio", **entry, "authType": "none"}
     folder.mkdir(parents=True, exist_ok=True)
     replace_file(config, _json_text(settings).encode())
     written = {config: True}
@@ -71,9 +98,9 @@ def write_source(setup: Setup, folder: Path) -> dict[Path, bool]:
     return written
 
 
-def _launch(setup: Setup) -> Json:
-    """Every path is absolute, since a host has its own PATH and working folder."""
-    args = ["-P", "-m", "ontobus", "mcp"]
+def _launch(setup: Setup) -> tuple[list[str], dict[str, str]]:
+    """The server's command and environment. Paths are absolute, since a host has its own working folder."""
+    args = [*own_command(), "mcp"]
     env = {}
     if setup.mirror:
         env["MEMORY_FILE_PATH"] = str(setup.mirror.path)
@@ -93,7 +120,7 @@ def _launch(setup: Setup) -> Json:
         args += ["--project", setup.project]
     if setup.read_only:
         args.append("--read-only")
-    return {"command": sys.executable, "args": args, "env": env}
+    return args, env
 
 
 def _existing(config: Path) -> Json:

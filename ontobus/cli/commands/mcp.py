@@ -23,8 +23,8 @@ def add_arguments(parser: ArgumentParser) -> None:
     instead.add_argument(
         "--print-config",
         metavar="HOST",
-        choices=("claude-code", "claude-desktop"),
-        help="print the configuration for claude-code or claude-desktop",
+        choices=("claude-code", "claude-desktop", "openclaw", "opencode"),
+        help="print the configuration for claude-code, claude-desktop, openclaw or opencode",
     )
     instead.add_argument("--write-config", metavar="DIR", help="write a ZeroWorks source into this folder")
 
