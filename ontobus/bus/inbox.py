@@ -1,7 +1,7 @@
 """A skill's inbox: the matching events that it has not acknowledged."""
 
 import heapq
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import takewhile
 from typing import Any, NamedTuple
 
@@ -66,7 +66,8 @@ class Inbox:
         for one in streams[0] if len(streams) == 1 else _merged(streams, view.head()):
             if one.change.seq != last and one.delivery.state not in ("ack", "dead"):
                 last = one.change.seq
-                if (type_name is None or one.change.is_about(type_name)) and self._may_know(view, one.change):
+                is_wanted = type_name is None or one.change.is_about(type_name)
+                if is_wanted and may_know(self.access.may_read, view, one.change):
                     yield one
 
     def page(
@@ -104,7 +105,8 @@ class Inbox:
 
     def covers(self, view: StoredView, change: Change) -> bool:
         """Whether the event is one of this skill's, whatever has become of it and of its entity."""
-        return self._may_know(view, change) and any(route.feed.covers(change) for route in self.routes)
+        is_subscribed = any(route.feed.covers(change) for route in self.routes)
+        return is_subscribed and may_know(self.access.may_read, view, change)
 
     def would_deliver(self, view: StoredView, change: Change) -> bool:
         """For an event that it covers: whether its entity matches a subscription now."""
@@ -124,17 +126,16 @@ class Inbox:
             raise already_acknowledged(self.skill, event_id)
         return change
 
-    def _may_know(self, view: StoredView, change: Change) -> bool:
-        may_read = self.access.may_read
-        if change.event not in LINK_EVENTS and change.kind.isprintable():
-            return may_read(change.kind)
-        record = change.record
-        ends = [
-            view.type_at(end, change)
-            for end in (subject_of(record), record.get("to"))
-            if isinstance(end, str)
-        ]
-        return all(may_read(kind_of(end)) for end in ends if end is not None)
+
+def may_know(may_read: Callable[[str], bool], view: StoredView, change: Change) -> bool:
+    """Whether a skill may read an event's entity and, for a relation, its other end."""
+    if change.event not in LINK_EVENTS and change.kind.isprintable():
+        return may_read(change.kind)
+    record = change.record
+    ends = [
+        view.type_at(end, change) for end in (subject_of(record), record.get("to")) if isinstance(end, str)
+    ]
+    return all(may_read(kind_of(end)) for end in ends if end is not None)
 
 
 def _merged(streams: list[Iterator[Waiting]], head: int) -> Iterator[Waiting]:

@@ -87,13 +87,19 @@ class Feed(NamedTuple):
 
 def pending(database: Database, feed: Feed) -> Iterator[tuple[Change, Delivery]]:
     """In log order, the events that are neither acknowledged nor dead, and whose entity matches now."""
+    feed_id = kept_up(database, feed, head(database))
+    for row in paged(database, _PENDING, key(feed.skill), feed_id):
+        yield Change(*row[:9]), Delivery(*row[9:])
+
+
+def kept_up(database: Database, feed: Feed, needed: int) -> int:
+    """The feed's number in `pending`, whose rows then take in the log at least up to the record `needed`."""
     name = key(compact(feed))
     stored = database.rows(_FEED, (name,))
-    if not stored or stored[0][1] != head(database):
+    if not stored or stored[0][1] < needed:
         with database.upkeep():
             stored = [_catch_up(database, feed, name)]
-    for row in paged(database, _PENDING, key(feed.skill), stored[0][0]):
-        yield Change(*row[:9]), Delivery(*row[9:])
+    return int(stored[0][0])
 
 
 def creations(database: Database, type_name: str) -> list[tuple[Change, int]]:

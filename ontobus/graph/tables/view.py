@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable, Iterator
 from itertools import islice
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ontobus.graph.model import Direction, EntityData, RelationData, Triple, holds, kind_of
 from ontobus.graph.records import DELIVERY_OPS, with_id
@@ -11,6 +11,9 @@ from ontobus.graph.tables.database import PAGE, Database, Row, head, key, load, 
 from ontobus.graph.tables.feeds import CHANGE_COLUMNS, Change, Delivery, Feed
 from ontobus.graph.where import Where
 from ontobus.support.jsontext import Json
+
+if TYPE_CHECKING:
+    from ontobus.graph.tables.backlogs import Backlogs
 
 Standings = dict[str, tuple[Change, Delivery]]
 
@@ -175,6 +178,13 @@ class StoredView:
         """For each type and writer, the oldest `created` event of a live entity, and how many there are."""
         self._database.settle(None)
         return feeds.creations(self._database, type_name)
+
+    def backlogs(self, known: Any) -> "Backlogs":
+        """For counting many skills' pending events. `known` is the `activity` of an earlier one, or None."""
+        from ontobus.graph.tables.backlogs import Backlogs
+
+        self._database.settle(None)
+        return Backlogs(self._database, known)
 
     def has_deliveries(self, skill: str) -> bool:
         """Whether the skill has ever acknowledged an event, or failed at one."""

@@ -1,0 +1,157 @@
+"""The notice that tells an agent which skills have events that it has not been told of."""
+
+from collections.abc import Collection, Iterator
+from typing import Any, NamedTuple
+
+from ontobus.bus.inbox import may_know
+from ontobus.bus.listeners import Listener, listeners
+from ontobus.bus.notice_text import MOST_SKILLS, notice_text
+from ontobus.graph.model import ANY_TYPE
+from ontobus.graph.records import subject_of
+from ontobus.graph.store import Store
+from ontobus.graph.tables.backlogs import Backlogs
+from ontobus.graph.tables.feeds import Change, Feed
+from ontobus.graph.tables.view import StoredView
+from ontobus.registry.caching import DAMAGED, write_private_cache
+from ontobus.support.cache import read_cache
+from ontobus.support.jsontext import Json
+from ontobus.support.workspace import Workspace
+
+_CACHE = "activity"
+_WORTH_CACHING_RECORDS = 200
+
+_Marks = dict[str, int]
+"""By a listener's fingerprint, the number of the record up to which the agent knows of its events."""
+
+
+class Notice(NamedTuple):
+    text: str
+    """Empty when nothing is new."""
+    told: Json
+    """What the agent knows once it has the text. Give it to the next call."""
+
+
+def notice(workspace: Workspace, store: Store, told: Any, only: Collection[str] = ()) -> Notice:
+    """What is new since `told`, which is None for an agent that has been told nothing.
+
+    It covers the skills in `only`, or all.
+    """
+    everyone = [listener for listener in listeners(workspace) if not only or listener.skill in only]
+    if not everyone:
+        return Notice("", {})
+    known = read_cache(workspace, _CACHE)
+
+    def look(view: StoredView) -> Notice:
+        if not view.head():
+            return Notice("", {})
+        backlogs = view.backlogs(known)
+        _remember(workspace, backlogs, known)
+        return _notice(view, backlogs, everyone, told)
+
+    return store.read(look)
+
+
+def _notice(view: StoredView, backlogs: Backlogs, everyone: list[Listener], told: Any) -> Notice:
+    earlier = _marks(told, backlogs)
+    marks = {one.fingerprint: earlier.get(one.fingerprint, 0) for one in everyone}
+    counts: dict[str, dict[str, int]] = {}
+    has_more = False
+    # Longest unheard first, so that busy skills can't keep the others folded away.
+    for listener in sorted(everyone, key=lambda one: (marks[one.fingerprint], not one.subscribes, one.skill)):
+        mark = marks[listener.fingerprint]
+        if max(backlogs.last_reopened(listener.skill), *map(backlogs.last_event, listener.types)) <= mark:
+            continue
+        backlog = _Backlog(view, backlogs, listener)
+        if backlog.has_news(mark):
+            if len(counts) == MOST_SKILLS:
+                has_more = True
+                break
+            counts[listener.skill] = backlog.counts()
+        marks[listener.fingerprint] = backlogs.activity.head
+    return Notice(notice_text(counts, has_more=has_more), _told(marks, backlogs))
+
+
+class _Backlog:
+    """One listener's pending events."""
+
+    def __init__(self, view: StoredView, backlogs: Backlogs, listener: Listener) -> None:
+        self._view = view
+        self._backlogs = backlogs
+        self._may_read = listener.may_read
+        self._heard, self._handled = listener.feeds()
+
+    def has_news(self, mark: int) -> bool:
+        """Whether an event is pending that was not at the record `mark`."""
+        return any(may_know(self._may_read, self._view, change) for change in self._arrivals(mark))
+
+    def counts(self) -> dict[str, int]:
+        """By type."""
+        spellings: dict[str, str] = {}
+        counts: dict[str, int] = {}
+        for feed, rivals in self._feeds():
+            for oldest, number in self._backlogs.groups(feed, rivals):
+                if may_know(self._may_read, self._view, oldest):
+                    name = spellings.setdefault(oldest.kind, self._type_of(oldest, feed))
+                    counts[name] = counts.get(name, 0) + number
+        return counts
+
+    def _feeds(self) -> Iterator[tuple[Feed, list[Feed]]]:
+        """Each feed that is heard of, with those that have a prior claim to an event."""
+        for place, feed in enumerate(self._heard):
+            yield feed, self._handled + self._heard[:place]
+
+    def _arrivals(self, mark: int) -> Iterator[Change]:
+        for feed, rivals in self._feeds():
+            yield from (oldest for oldest, _ in self._backlogs.groups(feed, rivals, mark))
+            if mark:
+                yield from self._backlogs.reopened(feed, rivals, mark)
+                for change, properties in self._backlogs.revised(feed, rivals, mark):
+                    if _takes(self._handled, change, properties) or not _takes(
+                        self._heard, change, properties
+                    ):
+                        yield change
+
+    def _type_of(self, change: Change, feed: Feed) -> str:
+        if feed.type != ANY_TYPE:
+            return feed.type
+        return self._view.type_at(subject_of(change.record) or "", change) or change.kind
+
+
+def _takes(feeds: list[Feed], change: Change, properties: Json) -> bool:
+    return any(feed.covers(change) and feed.where.matches(properties) for feed in feeds)
+
+
+def _told(marks: _Marks, backlogs: Backlogs) -> Json:
+    """The marks, grouped to stay small, with the id of the newest one's record, which names the log."""
+    groups: dict[int, list[str]] = {}
+    for fingerprint, mark in marks.items():
+        if mark:
+            groups.setdefault(mark, []).append(fingerprint)
+    return {
+        "record": backlogs.record_id(max(groups, default=0)),
+        "marks": [[mark, " ".join(groups[mark])] for mark in sorted(groups)],
+    }
+
+
+def _marks(told: Any, backlogs: Backlogs) -> _Marks:
+    """There are none if `told` is damaged, or if the log's records have since moved."""
+    try:
+        marks = {fingerprint: mark for mark, group in told["marks"] for fingerprint in group.split()}
+        if not all(type(mark) is int and 0 < mark <= backlogs.activity.head for mark in marks.values()):
+            return {}
+        if backlogs.record_id(max(marks.values())) != told["record"]:
+            return {}
+    except DAMAGED:
+        return {}
+    return marks
+
+
+def _remember(workspace: Workspace, backlogs: Backlogs, known: Any) -> None:
+    """Cache the summary of the log, unless the cached one is nearly as good."""
+    now = backlogs.activity
+    try:
+        is_recent = known[0] == now.epoch and 0 <= now.head - known[1] < _WORTH_CACHING_RECORDS
+    except DAMAGED:
+        is_recent = False
+    if not is_recent:
+        write_private_cache(workspace, _CACHE, now)

@@ -1,0 +1,131 @@
+"""Counts the events that feeds hold, for many skills at once and without reading the events."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from ontobus.graph.model import ANY_TYPE, EntityData, kind_of
+from ontobus.graph.records import DELIVERY_OPS, entity_after
+from ontobus.graph.tables.activity import activity, record_id
+from ontobus.graph.tables.database import Database, key, load
+from ontobus.graph.tables.feeds import CHANGE_COLUMNS, LINK_EVENTS, Change, Feed, kept_up
+from ontobus.support.jsontext import Json
+
+_NOBODY = ""
+
+
+class Backlogs:
+    """Good for one read. Wherever a method takes `rivals`, it leaves out the events that those feeds hold."""
+
+    def __init__(self, database: Database, known: Any) -> None:
+        self._database = database
+        self.activity = activity(database, known)
+        self._reopened: dict[str, int] = dict(database.rows(_LAST_REOPENED))
+        self._latest = {
+            kind: max(max(writers.values()) for writers in events.values())
+            for kind, events in self.activity.latest.items()
+        }
+
+    def record_id(self, seq: int) -> str | None:
+        return record_id(self._database, seq)
+
+    def last_event(self, type_name: str) -> int:
+        """The number of the last event of a type; 0 if there is none."""
+        if type_name == ANY_TYPE:
+            return max(self._latest.values(), default=0)
+        return self._latest.get(key(kind_of(type_name)), 0)
+
+    def last_reopened(self, skill: str) -> int:
+        """The number of the last record that put an event back for the skill; 0 if there is none."""
+        return self._reopened.get(key(skill), 0)
+
+    def groups(self, feed: Feed, rivals: Sequence[Feed], after: int = 0) -> list[tuple[Change, int]]:
+        """The pending events past the record `after`, in groups that any skill may see all or none of.
+
+        Each group is given as its oldest event and its size.
+        """
+        held = self._held(feed, rivals)
+        is_alike = feed.type != ANY_TYPE and not any(event in LINK_EVENTS for event in feed.events)
+        sql = (_ONE_GROUP if is_alike else _GROUPS).format(held=held)
+        rows = self._database.rows(_OLDEST.format(groups=sql), (after,))
+        return [(Change(*row[:9]), row[9]) for row in rows]
+
+    def reopened(self, feed: Feed, rivals: Sequence[Feed], after: int) -> list[Change]:
+        """The pending events that were put back past the record `after`."""
+        if self.last_reopened(feed.skill) <= after:
+            return []
+        sql = _REOPENED.format(held=self._held(feed, rivals))
+        return [Change(*row) for row in self._database.rows(sql, (key(feed.skill), after))]
+
+    def revised(self, feed: Feed, rivals: Sequence[Feed], after: int) -> Iterator[tuple[Change, Json]]:
+        """The pending events whose entity had a filtered property changed past the record `after`.
+
+        Each comes with the properties that its entity had at that record.
+        """
+        names = {test.name for one in (feed, *rivals) for test in one.where.tests}
+        if not names:
+            return
+        held = self._held(feed, rivals)
+        updates = self._database.rows(_UPDATES.format(held=held), (after,))
+        for entity in {entity for entity, changed in updates if names.intersection(load(changed))}:
+            properties = self._properties_at(entity, after)
+            for row in self._database.rows(_OF_ENTITY.format(held=held), (entity,)):
+                yield Change(*row), properties
+
+    def _properties_at(self, entity_key: str, seq: int) -> Json:
+        entity: EntityData | None = None
+        for _, body in sorted(self._database.rows(_STATES, (entity_key, seq))):
+            entity = entity_after(entity, load(body))
+        return entity["properties"] if entity else {}
+
+    def _held(self, feed: Feed, rivals: Sequence[Feed]) -> str:
+        """The SQL test for a row `p` of `pending`."""
+        # A feed that has just caught up may be ahead of the others.
+        test = f"p.feed = {self._number(feed)} AND p.hidden = 0 AND p.seq <= {self.activity.head}"
+        for rival in rivals:
+            if _may_overlap(feed, rival):
+                test += _NOT_IN_FEED.format(self._number(rival))
+        return test
+
+    def _number(self, feed: Feed) -> int:
+        """Most skills have neither acknowledged nor caused any of their events. Those share one feed."""
+        last_delivery = self._database.rows(_LAST_DELIVERY, (key(feed.skill),) * len(DELIVERY_OPS))
+        delivered = max(seq or 0 for seq in last_delivery[0])
+        if not delivered and not self._leaves_out_own(feed):
+            feed = feed._replace(skill=_NOBODY, type=kind_of(feed.type), own=True)
+        return kept_up(self._database, feed, max(delivered, self.last_event(feed.type)))
+
+    def _leaves_out_own(self, feed: Feed) -> bool:
+        return not feed.own and any(
+            key(feed.skill) in events.get(event, ())
+            for kind, events in self.activity.latest.items()
+            if feed.type == ANY_TYPE or kind == key(kind_of(feed.type))
+            for event in feed.events
+        )
+
+
+def _may_overlap(one: Feed, other: Feed) -> bool:
+    is_same_type = ANY_TYPE in (one.type, other.type) or kind_of(one.type) == kind_of(other.type)
+    return is_same_type and any(event in other.events for event in one.events)
+
+
+_LAST_REOPENED = "SELECT skill, max(seq) FROM deliveries WHERE state = 'reopen' GROUP BY skill"
+_LAST_DELIVERY = "SELECT " + ", ".join(
+    f"(SELECT max(seq) FROM deliveries WHERE state = '{state}' AND skill = ?)" for state in DELIVERY_OPS
+)
+_NOT_IN_FEED = (
+    " AND NOT EXISTS (SELECT 1 FROM pending q WHERE q.feed = {} AND q.seq = p.seq AND q.hidden = 0)"
+)
+_OLDEST = f"SELECT {CHANGE_COLUMNS}, g.number FROM ({{groups}}) AS g JOIN records r ON r.seq = g.oldest"
+_ONE_GROUP = "SELECT min(p.seq) AS oldest, count(*) AS number FROM pending p WHERE {held} AND p.seq > ?"
+# A relation whose far end is gone, or is younger than the relation, is a group by itself.
+_GROUPS = """SELECT min(p.seq) AS oldest, count(*) AS number FROM pending p JOIN records c ON c.seq = p.seq
+    LEFT JOIN entities far ON far.id = c.other AND far.seq < c.seq WHERE {held} AND p.seq > ?
+    GROUP BY c.kind, far.kind, CASE WHEN c.other IS NOT NULL AND far.kind IS NULL THEN c.seq END"""
+_REOPENED = f"""SELECT {CHANGE_COLUMNS} FROM deliveries d JOIN records r ON r.id = d.event
+    WHERE d.state = 'reopen' AND d.skill = ? AND d.seq > ?
+    AND EXISTS (SELECT 1 FROM pending p WHERE p.seq = r.seq AND {{held}})"""
+_UPDATES = """SELECT r.entity, r.detail FROM records r WHERE r.seq > ? AND r.event = 'updated'
+    AND EXISTS (SELECT 1 FROM pending p WHERE p.entity = r.entity AND {held})"""
+_OF_ENTITY = f"""SELECT {CHANGE_COLUMNS} FROM records r WHERE r.entity = ?
+    AND EXISTS (SELECT 1 FROM pending p WHERE p.seq = r.seq AND {{held}})"""
+_STATES = "SELECT seq, body FROM records WHERE entity = ? AND seq <= ? AND event IN ('created', 'updated')"
