@@ -57,6 +57,7 @@ class Access:
         self.path = Path(skill.file) if skill else None
         self.contract = skill.contract if skill else None
         self.observed = skill.observed if skill else False
+        self.is_bound = skill.is_bound if skill else False
         self.seal = skill.seal if skill else None
         self.restricted_as = skill.restricted_as if skill else ()
         rights = skill.rights() if skill else Rights(_EVERYTHING)
@@ -83,7 +84,9 @@ class Access:
         if broken := skill.broken:
             return f"{skill.name} sees nothing: its contract is broken at {broken.path}:{broken.line}"
         if skill.declared is None:
-            return f"{skill.name} sees nothing: it has no contract"
+            from ontobus.registry.refusals import why_not_covered
+
+            return f"{skill.name} sees nothing: it has no contract{why_not_covered(self._workspace, skill)}"
         if skill.is_held_back and not skill.rights().kinds():
             return f"{skill.name} sees nothing: its contract is not approved in {self._workspace.lock.name}"
         return None
@@ -104,7 +107,8 @@ def resolve(workspace: Workspace, identity: str | None) -> Access:
         raise ContractViolation(
             "the identity is empty", fix="name a skill with --as or ONTOBUS_SKILL, or leave both unset"
         )
-    key = [str(workspace.root), identity, *places_of(workspace, identity)]
+    # A `~` in the policy's `skills` is another folder for each user of the workspace.
+    key = [str(workspace.root), os.path.expanduser("~"), identity, *places_of(workspace, identity)]
     name = f"access-{zlib.crc32(ascii(key).encode()):08x}"
     with suppress(*DAMAGED):
         stored_key, stamp, stored_skill, has_store = read_cache(workspace, name)

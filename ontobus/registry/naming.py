@@ -47,7 +47,9 @@ def names_of(places: Sequence[Place], lock: Lock | None) -> Iterator[Names]:
         folder: (place.name, folder.rpartition(os.sep)[2], *approved.get(folder_key(place.path), ()))
         for place, folder in zip(places, folders, strict=True)
     }
-    inherited = {folder: [name for outer in _above(folder) for name in own.get(outer, ())] for folder in own}
+    inherited = {
+        folder: [name for outer in folders_above(folder) for name in own.get(outer, ())] for folder in own
+    }
     # Whoever installs a skill names its folder, unless another skill brought it along.
     installed_as = {own[folder][1] for folder in own if not inherited[folder]}
     # Copies of one skill in several skills folders make one claim.
@@ -64,6 +66,6 @@ def names_of(places: Sequence[Place], lock: Lock | None) -> Iterator[Names]:
         yield Names(tuple(dict.fromkeys((*own[folder], *inherited[folder]))), tuple(trusted))
 
 
-def _above(folder: str) -> Iterator[str]:
+def folders_above(folder: str) -> Iterator[str]:
     while folder := folder.rpartition(os.sep)[0]:
         yield folder

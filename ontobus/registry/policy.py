@@ -50,6 +50,7 @@ class Policy(NamedTuple):
     sealed: dict[str, Seal]
     ignore: dict[str, tuple[str, ...]]
     lines: dict[str, int]
+    no_contract: Literal["observe", "refuse"] = "refuse"
 
     def restricted_names(self) -> dict[str, int]:
         """The skills that `deny`, `sealed` or `forbid_flows` names, each with a line that does."""

@@ -30,7 +30,7 @@ def refusal(
         )
     if skill.broken:
         return ContractViolation(
-            f"{message}: its contract is broken",
+            f"{message}: its contract is broken{why_not_covered(workspace, skill)}",
             rule=skill.broken.message,
             path=skill.broken.path,
             line=skill.broken.line,
@@ -38,7 +38,7 @@ def refusal(
         )
     if not skill.declared:
         return ContractViolation(
-            f"{message}: it has no contract",
+            f"{message}: it has no contract{why_not_covered(workspace, skill)}",
             path=skill.path,
             line=1,
             fix=f"add `ontology: {{{key}: [{entry}]}}` to its frontmatter, or a contract to {POLICY_NAME}",
@@ -58,6 +58,13 @@ def refusal(
         line=skill.declared.line_of(key),
         fix=fix,
     )
+
+
+def why_not_covered(workspace: Workspace, skill: Skill) -> str:
+    """A clause that says why `no_contract: observe` doesn't let the skill work; nothing where that is off."""
+    if skill.bound_because and load_policy(workspace).no_contract == "observe":
+        return f", and `no_contract: observe` doesn't cover it because {skill.bound_because}"
+    return ""
 
 
 def _allows(contract: Contract, action: Action, type_name: str, name: str | None) -> bool:

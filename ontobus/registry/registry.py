@@ -7,10 +7,11 @@ from contextlib import contextmanager
 from functools import reduce
 from typing import NamedTuple
 
-from ontobus.contracts.contract import WILDCARD, Contract
+from ontobus.contracts.contract import WILDCARD, Contract, contract_as_declared
 from ontobus.contracts.skillfile import SkillFile
 from ontobus.registry.lock import Lock, load_lock, lock_key, within_approval
 from ontobus.registry.naming import Names, Place, names_of
+from ontobus.registry.no_contract import under_no_contract
 from ontobus.registry.policy import NO_POLICY, Policy, Seal, load_policy
 from ontobus.registry.scanner import Scan, scan
 from ontobus.registry.skill import OPERATOR, Skill, folder_name_of
@@ -91,13 +92,19 @@ def assemble(workspace: Workspace, scanned: Scan, policy: Policy, lock: Lock | N
         if first_rank.setdefault(file.name, found.rank) == found.rank:
             namesakes.setdefault(file.name, []).append(file)
     skills = []
-    findings = list(scanned.findings)
     for (found, file), names in zip(scanned.skills, _names(scanned, policy, lock), strict=True):
         shadowed = namesakes[file.name][0].path if found.rank != first_rank[file.name] else None
-        skill = _governed(file, found.file, names, shadowed, namesakes, policy, lock)
-        skills.append(skill)
-        if file.findings or skill.shadowed or skill.ambiguous or skill.broken:
+        skills.append(_governed(file, found.file, names, shadowed, namesakes, policy, lock))
+    files = [file for _, file in scanned.skills]
+    skills = list(under_no_contract(skills, files, policy, lock))
+    findings = list(scanned.findings)
+    in_use: dict[str, Skill] = {}
+    for skill, file in zip(skills, files, strict=True):
+        first = in_use.setdefault(skill.name, skill)
+        if file.findings or skill.ambiguous or skill.broken:
             findings += _findings(skill, file, namesakes[file.name])
+        if skill.shadowed:
+            findings.append(_shadowed(skill, first))
     return Registry(workspace, skills, findings, policy, lock, scanned)
 
 
@@ -172,10 +179,19 @@ def _findings(skill: Skill, file: SkillFile, namesakes: list[SkillFile]) -> Iter
         yield finding._replace(severity="info") if is_replaced else finding
     if skill.broken and skill.broken not in file.findings:
         yield skill.broken
-    if skill.shadowed:
-        message = f"{skill.name} is shadowed by {skill.shadowed}, so this file is not used"
-        yield Finding("shadowed-skill", "warning", skill.path, 1, message)
     if skill.ambiguous:
         other = next(other for other in namesakes if other is not file)
         message = f"the name {skill.name} is also that of {other.path}; rename or remove one"
         yield Finding("duplicate-name", "error" if skill.declared else "warning", skill.path, 1, message)
+
+
+def _shadowed(skill: Skill, in_use: Skill) -> Finding:
+    """A copy with the same contract is only a note: it is how one skill is installed for two hosts."""
+    message = f"{skill.name} is shadowed by {skill.shadowed}, so this file is not used"
+    if _terms(skill) == _terms(in_use):
+        return Finding("shadowed-skill", "info", skill.path, 1, message)
+    return Finding("shadowed-skill", "warning", skill.path, 1, message)
+
+
+def _terms(skill: Skill) -> tuple[bool, object]:
+    return skill.broken is not None, skill.declared and contract_as_declared(skill.declared)

@@ -60,6 +60,7 @@ def _known_version(version: int) -> int:
     return version
 
 
+_AnyCase = BeforeValidator(lambda word: str(word).lower())
 _WholeType = Annotated[TypeName, AfterValidator(_whole_type)]
 _WholeTypes = Annotated[list[_WholeType], CommaSeparated]
 _Paths = Annotated[Texts, AfterValidator(lambda paths: list(map(_path, paths)))]
@@ -81,7 +82,8 @@ class _FlowModel(Model):
 class _PolicyModel(Model):
     skills: _Paths = Field(list(DEFAULT_FOLDERS))
     store: Text | None = None
-    anonymous: Annotated[Literal["allow", "deny"], BeforeValidator(lambda word: str(word).lower())] = "allow"
+    anonymous: Annotated[Literal["allow", "deny"], _AnyCase] = "allow"
+    no_contract: Annotated[Literal["observe", "refuse"], _AnyCase] = "refuse"
     contracts: dict[str, ContractModel] = Field(default_factory=dict)
     observe: Names = Field(default_factory=list)
     deny: Annotated[dict[str, _WholeTypes], BeforeValidator(_by_skill)] = Field(default_factory=dict)
@@ -152,6 +154,7 @@ def parse_policy(text: str, path: str) -> Policy:
         },
         ignore={rule: tuple(names) for rule, names in model.ignore.items()},
         lines={key: document.line_of(key) for key in document.data},
+        no_contract=model.no_contract,
     )
 
 

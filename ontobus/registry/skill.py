@@ -35,10 +35,17 @@ class Skill(NamedTuple):
     """The names by which the policy can restrict it; none where there is no policy."""
     trusted_as: tuple[str, ...]
     """The names by which the policy can favour it."""
+    bound_because: str | None = None
+    """Why `no_contract` can't cover it, though it declares no contract."""
 
     @property
     def folder_name(self) -> str:
         return folder_name_of(self.file)
+
+    @property
+    def is_bound(self) -> bool:
+        """False only for a plain skill with no contract at all, whatever the policy's `no_contract` says."""
+        return self.declared is not None or self.bound_because is not None
 
     @property
     def is_unknown(self) -> bool:
