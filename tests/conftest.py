@@ -11,10 +11,29 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
-@pytest.fixture(autouse=True)
-def no_ambient_settings(monkeypatch):
-    for name in [name for name in os.environ if name.startswith("ONTOBUS_") or name == "MEMORY_FILE_PATH"]:
+AMBIENT = ("MEMORY_FILE_PATH", "CLAUDE_CONFIG_DIR", "OPENCLAW_STATE_DIR", "XDG_CONFIG_HOME")
+
+
+def isolate(monkeypatch, home):
+    for name in [name for name in os.environ if name.startswith("ONTOBUS_") or name in AMBIENT]:
         monkeypatch.delenv(name)
+    monkeypatch.setenv("HOME", str(home))
+
+
+@pytest.fixture(scope="session", autouse=True)
+def no_ambient_settings(tmp_path_factory):
+    """For the fixtures that outlive a test, which are set up before its `scratch_home`."""
+    with pytest.MonkeyPatch.context() as monkeypatch:
+        isolate(monkeypatch, tmp_path_factory.mktemp("home"))
+        yield
+
+
+@pytest.fixture(autouse=True)
+def scratch_home(monkeypatch, tmp_path_factory):
+    """An empty HOME, so that no test sees this machine's skills or changes its hosts' settings."""
+    home = tmp_path_factory.mktemp("home")
+    isolate(monkeypatch, home)
+    return home
 
 
 @pytest.fixture
