@@ -165,20 +165,18 @@ def _load(workspace: Workspace) -> tuple["Registry", dict[str, Signature]]:
 
     signatures = _settings_signatures(workspace)
     registry = load_registry(workspace)
-    return registry, {**signatures, **registry.scan.signatures}
+    return registry, {**signatures, **registry.scan.signatures, **registry.scan.root_signatures}
 
 
 def _stamp(registry: "Registry", signatures: dict[str, Signature], skills: Iterable[Skill]) -> Stamp:
     """Exact in a small workspace. In a large one it covers only `skills`, so it also lapses."""
-    from ontobus.registry.registry import skills_folders
-
     if len(signatures) <= LARGE_WORKSPACE_PATHS:
         return Stamp(signatures, 0)
     workspace = registry.workspace
     paths = [
         str(workspace.policy),
         str(workspace.lock),
-        *skills_folders(workspace, registry.policy),
+        *registry.scan.root_signatures,
         *(skill.file for skill in skills),
     ]
     return Stamp({path: signatures[path] for path in paths}, time.time() + LARGE_WORKSPACE_SECONDS)

@@ -1,7 +1,7 @@
 """Approving contracts: what the lock would become, and writing it."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from ontobus.contracts.skillfile import SkillFile
@@ -48,7 +48,8 @@ def prepare_approval(registry: Registry, chosen: Sequence[Skill] = ()) -> Approv
         changes += contract_changes(skill, old.get(key), contract)
         if contract:
             lock[key] = contract
-    after = registry.under(lock)
+    after = assemble(registry.workspace, registry.scan, registry.policy, lock)
+    changes += _newly_observed(registry, after)
     # Taking rights away is always allowed, or a forbidden flow could not be closed one skill at a time.
     if not chosen or any(change.rule == "widened-rights" for change in changes):
         _refuse_forbidden_flows(_with_all_approved_rights(registry, lock))
@@ -59,6 +60,14 @@ def prepare_approval(registry: Registry, chosen: Sequence[Skill] = ()) -> Approv
         withdrawn=sorted(name for name, _ in old.keys() - lock.keys()),
         waiting=[skill.name for skill in after.active if skill.declared and not skill.contract],
     )
+
+
+def _newly_observed(before: Registry, after: Registry) -> Iterator[Finding]:
+    """Withdrawing an approval looks like taking rights away, but `no_contract` may then cover the skill."""
+    for old, new in zip(before.active, after.active, strict=True):
+        if new.observed and not old.observed:
+            message = f"{new.name} leaves the lock with no contract, so `no_contract: observe` now covers it"
+            yield Finding("loosened-policy", "error", new.path, 1, message)
 
 
 def write_lock(workspace: Workspace, lock: Lock) -> None:

@@ -7,16 +7,20 @@ from ontobus.support.errors import InvalidInput
 
 HOSTS = ("openclaw", "claude-code", "opencode")
 
+_CONFIG = {
+    "openclaw": ("OPENCLAW_STATE_DIR", "~/.openclaw", ""),
+    "claude-code": ("CLAUDE_CONFIG_DIR", "~/.claude", ""),
+    "opencode": ("XDG_CONFIG_HOME", "~/.config", "opencode"),
+}
+"""The variable that names a folder, the folder where it is unset, and the host's own folder inside that."""
+
 
 def config_folder(host: str) -> Path:
     """The user's own folder of settings for that host. It need not exist."""
-    if host == "openclaw":
-        return _folder_from("OPENCLAW_STATE_DIR", "~/.openclaw")
-    if host == "claude-code":
-        return _folder_from("CLAUDE_CONFIG_DIR", "~/.claude")
-    if host == "opencode":
-        return _folder_from("XDG_CONFIG_HOME", "~/.config") / "opencode"
-    raise InvalidInput(f"unknown host {host!r}", fix=f"name one of {', '.join(HOSTS)}")
+    if host not in HOSTS:
+        raise InvalidInput(f"unknown host {host!r}", fix=f"name one of {', '.join(HOSTS)}")
+    variable, default, inner = _CONFIG[host]
+    return Path(os.path.abspath(os.path.expanduser(os.environ.get(variable) or default)), inner)
 
 
 def host_folders(host: str) -> tuple[str, ...]:
@@ -24,7 +28,10 @@ def host_folders(host: str) -> tuple[str, ...]:
 
     Of two skills with one name, the host uses the one in the earlier folder.
     """
-    config = _spelled(config_folder(host))
+    return _folders(host, _spelled(config_folder(host)))
+
+
+def _folders(host: str, config: str) -> tuple[str, ...]:
     if host == "openclaw":
         return (
             "skills",
@@ -55,8 +62,13 @@ def known_folders() -> tuple[str, ...]:
     return tuple(dict.fromkeys(folders))
 
 
-def _folder_from(variable: str, default: str) -> Path:
-    return Path(os.path.abspath(os.path.expanduser(os.environ.get(variable) or default)))
+def usual_folders() -> list[str]:
+    """The hosts' folders for a user who has moved none of their settings."""
+    return [
+        folder
+        for host, (_, default, inner) in _CONFIG.items()
+        for folder in _folders(host, Path(default, inner).as_posix())
+    ]
 
 
 def _spelled(folder: Path) -> str:

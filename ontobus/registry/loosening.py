@@ -7,11 +7,14 @@ from ontobus.contracts.rights import Rights, named_types
 from ontobus.registry.policy import Policy
 from ontobus.registry.registry import Registry
 from ontobus.registry.skill import Skill
+from ontobus.registry.wording import some
 from ontobus.support.findings import Finding
 from ontobus.support.workspace import POLICY_NAME
 
 _GATES = ("forbidden-flow", "unapproved-contract")
 """The rules by which `check` holds skills to the policy and the lock."""
+
+_MOST_NAMES = 40
 
 _Slack = tuple[str, str]
 """A key of the policy, and what it now allows."""
@@ -25,10 +28,10 @@ def loosenings(
     freed: dict[_Slack, list[str]] = {}
     for old, new in pairs:
         if new:
-            for slack in _of_skill(old, new):
+            for slack in _of_skill(old, new, after.policy):
                 freed.setdefault(slack, []).append(new.name)
     found = [
-        (key, f"{', '.join(sorted(names))} {'is' if len(names) == 1 else 'are'} {state}")
+        (key, f"{some(sorted(names), _MOST_NAMES)} {'is' if len(names) == 1 else 'are'} {state}")
         for (key, state), names in freed.items()
     ]
     # Where no skill gains by it yet, the next one to be installed would.
@@ -41,10 +44,13 @@ def loosenings(
         yield Finding("loosened-policy", "error", after.workspace.lock.name, 1, message)
 
 
-def _of_skill(old: Skill | None, new: Skill) -> Iterator[_Slack]:
+def _of_skill(old: Skill | None, new: Skill, policy: Policy) -> Iterator[_Slack]:
     """Each in words that follow "it is"."""
     if new.observed and not (old and old.observed):
-        yield "observe", "now observed, and so bound by no contract"
+        if policy.no_contract == "observe" and not new.is_bound:
+            yield "no_contract", "now observed for want of a contract, under `no_contract: observe`"
+        else:
+            yield "observe", "now observed, and so bound by no contract"
     if old is None:
         return
     if old.seal and not (new.seal and new.seal.within(old.seal) == new.seal):
@@ -64,6 +70,8 @@ def _as_declared(skill: Skill, kind: str) -> str:
 def _of_all(before: Policy, after: Policy) -> Iterator[_Slack]:
     if (before.anonymous, after.anonymous) == ("deny", "allow"):
         yield "anonymous", "anonymous callers now have every right"
+    if (before.no_contract, after.no_contract) == ("refuse", "observe"):
+        yield "no_contract", "skills with no contract are now observed, under `no_contract: observe`"
     still_denied = Rights(None, frozenset(name.casefold() for name in after.deny.get(WILDCARD, ())))
     for type_name in before.deny.get(WILDCARD, ()):
         if not still_denied.denies(type_name):

@@ -3,7 +3,7 @@
 import os
 from typing import Any, Literal, NamedTuple
 
-from ontobus.contracts.contract import Contract, contract_from_cache
+from ontobus.contracts.contract import WILDCARD, Contract, contract_from_cache
 from ontobus.registry.caching import cached_settings
 from ontobus.support.workspace import Workspace
 
@@ -51,6 +51,10 @@ class Policy(NamedTuple):
     ignore: dict[str, tuple[str, ...]]
     lines: dict[str, int]
     no_contract: Literal["observe", "refuse"] = "refuse"
+
+    def observes(self, names: tuple[str, ...]) -> bool:
+        """Whether `observe` lists a skill that is trusted under those names."""
+        return bool(self.observe) and any(name in self.observe for name in (*names, WILDCARD))
 
     def restricted_names(self) -> dict[str, int]:
         """The skills that `deny`, `sealed` or `forbid_flows` names, each with a line that does."""

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from ontobus.contracts.contract import WILDCARD, Contract, contract_as_declared
 from ontobus.contracts.skillfile import SkillFile
+from ontobus.registry.globs import Glob, expand, glob_of
 from ontobus.registry.lock import Lock, load_lock, lock_key, within_approval
 from ontobus.registry.naming import Names, Place, names_of
 from ontobus.registry.no_contract import under_no_contract
@@ -55,7 +56,8 @@ class Registry(NamedTuple):
 def load_registry(workspace: Workspace, folders: Sequence[str] | None = None) -> Registry:
     """`folders`, from the current folder, are searched instead of the policy's."""
     policy, lock = load_policy(workspace), load_lock(workspace)
-    roots = [_named_folder(folder) for folder in folders] if folders else skills_folders(workspace, policy)
+    globs = [Glob(_named_folder(folder), ()) for folder in folders or ()]
+    roots = expand(globs or skills_globs(workspace, policy))
     with collector_paused():
         return assemble(workspace, scan(workspace, roots, remember=not folders), policy, lock)
 
@@ -72,8 +74,13 @@ def collector_paused() -> Iterator[None]:
             gc.enable()
 
 
+def skills_globs(workspace: Workspace, policy: Policy) -> list[Glob]:
+    return [glob_of(workspace, entry) for entry in policy.skills]
+
+
 def skills_folders(workspace: Workspace, policy: Policy) -> list[str]:
-    return [os.path.normpath(workspace.root / os.path.expanduser(folder)) for folder in policy.skills]
+    """The absolute folders that the policy's `skills` stands for at present. They need not exist."""
+    return expand(skills_globs(workspace, policy)).paths
 
 
 def _named_folder(folder: str) -> str:
@@ -126,7 +133,7 @@ def _governed(
     name = file.name
     given = _given_contract(policy, name, location, namesakes) if policy.contracts else None
     declared, broken = (given, None) if given else (file.contract, file.fault)
-    observed = bool(policy.observe) and any(key in policy.observe for key in (*names.trusted_as, WILDCARD))
+    observed = policy.observes(names.trusted_as)
     if name == OPERATOR:
         message = f"{OPERATOR} is the name of whoever runs ontobus, so no skill may have it; rename the skill"
         declared, broken, observed = None, Finding("reserved-name", "error", file.path, 1, message), False

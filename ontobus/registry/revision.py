@@ -7,14 +7,15 @@ them. The work tree and the index are not touched, and no hook or filter runs.
 import os
 import subprocess
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
+from ontobus.registry.globs import Folders, Glob, expand
 from ontobus.registry.lock import load_lock, lock_key
 from ontobus.registry.policy import load_policy
-from ontobus.registry.registry import Registry, assemble, skills_folders
+from ontobus.registry.registry import Registry, assemble, skills_globs
 from ontobus.registry.scanner import scan
 from ontobus.support.errors import ContractViolation, InvalidInput
 from ontobus.support.workspace import POLICY_NAME, Workspace
@@ -59,8 +60,21 @@ def registry_at(workspace: Workspace, revision: str) -> Iterator[Registry]:
                 lock_key(name, str(in_copy(Path(os.path.expanduser(path))))): lock[name, path]
                 for name, path in lock
             }
-        folders = [str(in_copy(Path(folder))) for folder in skills_folders(workspace, policy)]
+        folders = _folders_in_copy(skills_globs(workspace, policy), in_copy)
         yield assemble(old, scan(old, folders, remember=False), policy, lock)
+
+
+def _folders_in_copy(globs: list[Glob], in_copy: Callable[[Path], Path]) -> Folders:
+    """A glob that starts in the repository is matched there as it was."""
+    paths = []
+    for glob in globs:
+        base = str(in_copy(Path(glob.base)))
+        matches = expand([glob._replace(base=base)]).paths
+        if base == glob.base:
+            # One that starts above the repository can still lead into it.
+            matches = [str(in_copy(Path(match))) for match in matches]
+        paths += matches
+    return Folders(paths, {})
 
 
 def _commit(top: Path, revision: str) -> str:

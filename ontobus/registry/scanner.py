@@ -9,14 +9,12 @@ from typing import Any, NamedTuple
 
 from ontobus.contracts.skillfile import SkillFile, skill_file_from_cache
 from ontobus.registry.caching import DAMAGED, T
+from ontobus.registry.globs import SKIPPED_FOLDERS, Folders
 from ontobus.support.cache import read_cache, write_cache
 from ontobus.support.files import Signature, is_settled, signature, stat_signature
 from ontobus.support.findings import Finding
 from ontobus.support.workspace import Workspace
 
-_SKIPPED_FOLDERS = frozenset(
-    {".git", ".hg", ".svn", "node_modules", ".venv", "site-packages", "__pycache__", "__MACOSX"}
-)
 SCRIPT_ENDINGS = (".py", ".sh", ".bash", ".js", ".mjs", ".cjs", ".ts", ".rb", ".go", ".ps1")
 
 FolderId = tuple[int, int]
@@ -37,17 +35,19 @@ class Scan(NamedTuple):
     skills: list[tuple[Found, SkillFile]]
     findings: list[Finding]
     signatures: dict[str, Signature]
+    root_signatures: dict[str, Signature]
+    """Those of the skills folders themselves, and of whatever decided a glob's matches."""
 
 
 def folder_id(stat: os.stat_result) -> FolderId:
     return stat.st_dev, stat.st_ino
 
 
-def scan(workspace: Workspace, folders: Sequence[str], *, remember: bool = True) -> Scan:
-    """`folders` are absolute. `remember` is false for a scan that shouldn't replace the usual one's cache."""
+def scan(workspace: Workspace, folders: Folders, *, remember: bool = True) -> Scan:
+    """`remember` is false for a scan that shouldn't replace the usual one's cache."""
     memory = _Memory(read_cache(workspace, "scan"))
     walk = _Walk(workspace, memory)
-    for rank, folder in enumerate(folders):
+    for rank, folder in enumerate(folders.paths):
         walk.search(folder, rank)
     walk.found.sort(key=lambda found: (found.rank, found.file))
     skills = [
@@ -55,7 +55,15 @@ def scan(workspace: Workspace, folders: Sequence[str], *, remember: bool = True)
     ]
     if remember and memory.has_changed:
         write_cache(workspace, "scan", memory.kept)
-    return Scan(skills, walk.findings, walk.signatures)
+    return Scan(skills, walk.findings, walk.signatures, folders.signatures)
+
+
+def find_skills(workspace: Workspace, folders: Sequence[str]) -> list[Found]:
+    """The skill files under those folders, none of which is read."""
+    walk = _Walk(workspace, _Memory(None))
+    for rank, folder in enumerate(folders):
+        walk.search(folder, rank)
+    return walk.found
 
 
 class _Memory:
@@ -105,7 +113,7 @@ def _list(folder: str) -> _Listing:
     is_environment = "pyvenv.cfg" in entries or "conda-meta" in entries or folder.endswith(f"{os.sep}venv")
     if is_environment and not skill_file:
         return listing
-    for name in sorted(entries.keys() - _SKIPPED_FOLDERS - {skill_file or ""}):
+    for name in sorted(entries.keys() - SKIPPED_FOLDERS - {skill_file or ""}):
         if entries[name].is_dir(follow_symlinks=False):
             listing.folders.append(name)
         elif entries[name].is_symlink():

@@ -129,8 +129,8 @@ def flow(cli, source, target, *more):
 
 def test_flow_gives_the_chain(mail_to_post, cli):
     chain = ["Message", "triage", "Task", "digest", "Note", "poster"]
-    assert flow(cli, "MESSAGE", "poster") == {"reaches": True, "chain": chain, "unknown": []}
-    assert flow(cli, "Note", "triage") == {"reaches": False, "chain": [], "unknown": []}
+    assert flow(cli, "MESSAGE", "poster") == {"reaches": True, "chain": chain, "unknown": [], "unscanned": []}
+    assert flow(cli, "Note", "triage") == {"reaches": False, "chain": [], "unknown": [], "unscanned": []}
     assert not flow(cli, "Message", "poster", "--except-via", "digest")["reaches"]
 
 

@@ -10,6 +10,7 @@ from ontobus.bus.sealing.mounts import OWN_FOLDERS
 from ontobus.bus.sealing.paths import overlaps, real, route
 from ontobus.bus.sealing.protected import governing_paths, project_memory
 from ontobus.registry.access import Access
+from ontobus.registry.globs import glob_of
 from ontobus.registry.policy import Seal
 from ontobus.registry.registry import Registry
 from ontobus.support.errors import InvalidInput
@@ -87,8 +88,19 @@ class Grants:
             (*OWN_FOLDERS, *software.search_path(), *software.import_folders()),
             (*_KERNEL_FOLDERS, *_SYSTEM_FOLDERS, *software.system_paths()),
         )
+        yield from self._dangers_of_globs(real(folder))
         if os.path.lexists(real(folder)) and not os.path.isdir(folder):
             yield "is not a folder"
+
+    def _dangers_of_globs(self, folder: Path) -> Iterator[str]:
+        """A skill that can make a new match for a glob can add a skill."""
+        for entry in self._registry.policy.skills:
+            glob = glob_of(self._workspace, entry)
+            if not glob.parts or os.path.lexists(glob.literal):
+                continue
+            links = route(glob.base)[:-1]
+            if glob.could_overlap(folder) or any(link.is_relative_to(folder) for link in links):
+                yield f"overlaps a place where skills are looked for, {entry}"
 
     def _dangers(
         self,

@@ -51,7 +51,7 @@ def governing_paths(registry: Registry) -> dict[Path, str]:
         *map(Path, skills_folders(workspace, registry.policy)),
         *(workspace.root / folder for folder in DEFAULT_FOLDERS),
     ]
-    for scanned in registry.scan.signatures:
+    for scanned in {*registry.scan.signatures, *registry.scan.root_signatures}:
         # The scanner follows links, so one that dangles today leads to a skill once its target is made.
         with suppress(OSError), os.scandir(scanned) as entries:
             places += [Path(entry.path) for entry in entries if entry.is_symlink()]

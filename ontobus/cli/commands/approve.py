@@ -12,6 +12,7 @@ from ontobus.cli.render.findings import findings_json
 from ontobus.cli.render.lines import show
 from ontobus.registry.approval import prepare_approval, write_lock
 from ontobus.registry.identity import named_skill
+from ontobus.registry.no_contract import covered_skills
 from ontobus.registry.registry import load_registry
 from ontobus.registry.settings import editing_settings
 from ontobus.registry.wording import counted, some
@@ -44,3 +45,6 @@ def run(args: Namespace) -> None:
     )
     if approval.waiting:
         tell("warning", f"no rights until approved: {some(approval.waiting)}")
+    covered = sorted({skill.name for skill in covered_skills(registry.active, registry.policy)})
+    if covered:
+        tell("note", f"under `no_contract: observe`, these need no approval: {some(covered)}")

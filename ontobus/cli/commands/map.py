@@ -72,7 +72,7 @@ def _of_type(registry: Registry, type_name: str, sealed: Collection[str]) -> _An
     part = dependency_map(registry.active, also=[type_name]).only(type_name)
     (spelled,) = part.types
     trail: list[Json] = []
-    if registry.policy.observe:
+    if any(skill.observed for skill in registry.active):
         with closing(open_store(registry.workspace, registry.policy.store)) as store:
             trail = store.trail.entries()
     groups = holders(registry, type_name, trail)

@@ -24,8 +24,6 @@ from ontobus.registry.skill import Skill
 from ontobus.support.errors import InvalidInput
 from ontobus.support.workspace import POLICY_NAME
 
-_HOW_TO_GATHER = f"list it under observe in {POLICY_NAME}, and let it run with --as or ONTOBUS_SKILL"
-
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("skill", metavar="SKILL", help="its name, folder or path")
@@ -46,11 +44,10 @@ def run(args: Namespace) -> None:
     with closing(open_store(workspace, registry.policy.store, progress=progress_bar)) as store:
         contract, was_seen, notes = suggest(skill, gather(store, period_of(args), skill.name))
     if not was_seen:
+        fix = _how_to_gather(skill)
         if args.write:
-            raise InvalidInput(
-                f"{skill.name} was not seen in use, so nothing was written", fix=_HOW_TO_GATHER
-            )
-        notes.append(f"{skill.name} was not seen in use: {_HOW_TO_GATHER}")
+            raise InvalidInput(f"{skill.name} was not seen in use, so nothing was written", fix=fix)
+        notes.append(f"{skill.name} was not seen in use: {fix}")
     if args.write:
         grant_in_policy(registry, skill, contract)
         notes += _next_steps(registry, skill)
@@ -63,9 +60,15 @@ def run(args: Namespace) -> None:
         tell("note", one_line(note))
 
 
+def _how_to_gather(skill: Skill) -> str:
+    if skill.observed:
+        return "let it run in an agent host, or with --as or ONTOBUS_SKILL"
+    return f"list it under observe in {POLICY_NAME}, and let it run with --as or ONTOBUS_SKILL"
+
+
 def _next_steps(registry: Registry, skill: Skill) -> Iterator[str]:
     yield f"this is now the contract of {skill.name} in {POLICY_NAME}"
     if registry.lock is not None:
         yield "new rights take effect after `ontobus approve`"
-    if skill.observed:
+    if registry.policy.observes(skill.trusted_as):
         yield "it is enforced once `observe` no longer covers the skill"

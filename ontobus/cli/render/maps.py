@@ -24,6 +24,12 @@ def unknown_lines(names: Sequence[str], sealed: Collection[str] = ()) -> list[st
     return [f"unknown (observed, or no contract in force): {listed(names, sealed)}"] if names else []
 
 
+def unscanned_lines(folders: Sequence[str]) -> list[str]:
+    if not folders:
+        return []
+    return [f"unscanned (agent hosts load skills there; see `ontobus check`): {', '.join(folders)}"]
+
+
 def map_lines(dependencies: DependencyMap, sealed: Collection[str]) -> Iterator[str]:
     if not dependencies.types:
         yield "no contract in force names a type"

@@ -12,6 +12,7 @@ RULES = {
     "reserved-name": "A skill is named operator.",
     "duplicate-name": "Two skills in one skills folder share a name.",
     "shadowed-skill": "A skill in an earlier skills folder has the same name.",
+    "unscanned-skills": "An agent host loads skills from a folder that the policy doesn't list.",
     "undeclared-use": "A skill with no contract mentions the graph.",
     "unknown-type": "The schema doesn't define a type.",
     "wildcard": "A contract claims every type.",

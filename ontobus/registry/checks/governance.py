@@ -1,6 +1,5 @@
 """Checks against the policy and the lock."""
 
-import os
 from collections.abc import Iterator
 
 from ontobus.contracts.contract import WILDCARD
@@ -11,8 +10,7 @@ from ontobus.registry.checks.contracts import KnownTypes
 from ontobus.registry.flow import chain_text, forbidden_flows
 from ontobus.registry.lock import lock_key
 from ontobus.registry.naming import approved_names, folder_key
-from ontobus.registry.policy import DEFAULT_FOLDERS
-from ontobus.registry.registry import Registry, skills_folders
+from ontobus.registry.registry import Registry
 from ontobus.registry.skill import Skill
 from ontobus.registry.wording import some
 from ontobus.support.findings import Finding, Severity
@@ -69,15 +67,6 @@ def check_lock_entries(registry: Registry) -> Iterator[Finding]:
         if (name, path) not in present:
             message = f"{name} is approved at {path}, which holds no such contract; run `ontobus approve`"
             yield Finding("stale-approval", "info", contract.path, contract.line_of(""), message)
-
-
-def check_policy_folders(registry: Registry) -> Iterator[Finding]:
-    """With a misspelt folder, every check would pass for want of skills."""
-    policy = registry.policy
-    for named, folder in zip(policy.skills, skills_folders(registry.workspace, policy), strict=True):
-        if named not in DEFAULT_FOLDERS and not os.path.lexists(folder):
-            message = f"there is no folder {named}, so none of its skills were checked"
-            yield Finding("unknown-name", "warning", POLICY_NAME, policy.lines["skills"], message)
 
 
 def check_policy_names(registry: Registry, known: KnownTypes) -> Iterator[Finding]:

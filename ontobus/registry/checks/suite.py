@@ -31,11 +31,8 @@ def check_registry(
 ) -> list[Finding]:
     """Every check, by what is declared. `without` names skills to treat as removed."""
     from ontobus.registry.changes import lost_writers
-    from ontobus.registry.checks.governance import (
-        check_lock_entries,
-        check_policy_folders,
-        check_policy_names,
-    )
+    from ontobus.registry.checks.folders import check_policy_folders, check_unscanned_folders
+    from ontobus.registry.checks.governance import check_lock_entries, check_policy_names
 
     registry = whole.without([named_skill(whole, name) for name in without]) if without else whole
     type_names, fault = load_vocabulary(whole.workspace)
@@ -47,6 +44,7 @@ def check_registry(
     if not is_partial:
         general += (
             *check_policy_folders(whole),
+            *check_unscanned_folders(whole),
             *check_policy_names(whole, known),
             *check_lock_entries(whole),
         )

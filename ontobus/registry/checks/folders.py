@@ -1,0 +1,49 @@
+"""Checks that the policy's `skills` names the folders where skills really are."""
+
+import json
+import os
+import re
+from collections.abc import Iterator
+
+from ontobus.registry.globs import glob_of
+from ontobus.registry.host_folders import known_folders, usual_folders
+from ontobus.registry.registry import Registry
+from ontobus.registry.unscanned import unscanned_folders
+from ontobus.registry.wording import counted, some
+from ontobus.support.findings import Finding
+from ontobus.support.workspace import POLICY_NAME
+
+_PLAIN_IN_YAML = re.compile(r"(?:[\w~/]|\.[A-Za-z./])[\w.~/*-]*")
+
+
+def check_policy_folders(registry: Registry) -> Iterator[Finding]:
+    """With a misspelt folder, every check would pass for want of skills.
+
+    A host's folder is listed ahead of its first skill, and a glob ahead of its first match.
+    """
+    workspace, policy = registry.workspace, registry.policy
+    of_hosts = {glob_of(workspace, entry) for entry in (*known_folders(), *usual_folders())}
+    for entry in policy.skills:
+        glob = glob_of(workspace, entry)
+        if not (glob.parts or glob in of_hosts or os.path.lexists(glob.base)):
+            message = f"there is no folder {entry}, so none of its skills were checked"
+            yield Finding("unknown-name", "warning", POLICY_NAME, policy.lines["skills"], message)
+
+
+def check_unscanned_folders(registry: Registry) -> Iterator[Finding]:
+    policy = registry.policy
+    unscanned = unscanned_folders(registry)
+    entries = [*policy.skills, *(folder for folder, _ in unscanned)]
+    line = f"skills: [{', '.join(map(_as_yaml, entries))}]"
+    for folder, skills in unscanned:
+        message = (
+            f"agent hosts load {counted(len(skills), 'unchecked skill')} from {folder} ({some(skills, 3)}); "
+            f"write `{line}` in {POLICY_NAME}"
+        )
+        yield Finding("unscanned-skills", "warning", POLICY_NAME, policy.lines.get("skills", 1), message)
+
+
+def _as_yaml(entry: str) -> str:
+    if _PLAIN_IN_YAML.fullmatch(entry) and (entry.isalpha() or "/" in entry):
+        return entry
+    return json.dumps(entry, ensure_ascii=False)
