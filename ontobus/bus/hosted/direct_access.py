@@ -23,7 +23,7 @@ _INDEX = (
     "the index (memory/ontology/.ontobus) is only for ontobus, which rebuilds it by itself\n"
     f"fix: check it with `ontobus doctor`; {_USE_COMMANDS}"
 )
-_HOSTS = "memory/ontology/.hosts records who is acting, and is only for ontobus\nfix: check it with `ontobus doctor`"
+_HOSTS = "the hosts' state (memory/ontology/.hosts) is only for ontobus\nfix: check it with `ontobus doctor`"
 _SEARCHED = (
     "a search of memory/ontology would read the log\nfix: use `ontobus search WORDS`, or `ontobus schema`"
 )
@@ -58,10 +58,11 @@ _ONLY_NAMING = (
     "md5sum sha1sum sha256sum shasum ontobus ontology.py"
 )
 _REMOVERS = "rm rmdir unlink shred trash"
-_EDITORS = "tee sponge truncate touch patch ed ex vi vim nvim nano emacs chmod chown dos2unix"
+_EDITORS = "tee sponge truncate touch patch ed ex vi vim nvim nano emacs dos2unix"
 _COPIERS = "cp mv ln install rsync scp"
 _SEARCHERS = "grep egrep fgrep rg ag ack"
-_FILTERS = "sed awk gawk jq"
+# Programs that edit with -i, each with the options whose value could be mistaken for it.
+_IN_PLACE = {"sed": "-e -f", "perl": "-e -E -M -I", "ruby": "-e -r", "yq": "-o -p", "awk": "-F", "gawk": "-F"}
 _GIT_READERS = "diff show blame annotate cat-file"
 _GIT_SUMMARIES = ("--stat", "--numstat", "--shortstat", "--name-only", "--name-status", "--quiet")
 _EXCLUDING = "--exclude --exclude-dir --ignore --ignore-dir --ignore-pattern"
@@ -79,7 +80,7 @@ class Examined:
 
 
 def file_refusal(root: str, path: str, cwd: str, *, writes: bool) -> str | None:
-    """Why a host's file tool may not touch `path`, with the fix, or None. `root` is the workspace's real path."""
+    """Why a host's file tool may not touch `path`, with the fix. `root` is the workspace's real path."""
     if path.startswith("~") and UNKNOWN not in path:
         path = os.path.expanduser(path)
     return _Files(root).refusal(path, cwd, _WRITE if writes else _SEARCH)
@@ -111,11 +112,15 @@ class _Files:
         )
         data = os.path.join(root, "memory/ontology")
         self._data = self._places(data)
-        self._private: dict[str, str] = {f"{self._data[-1]}/.hosts": _HOSTS}
-        self._logs = self._places(f"{data}/graph.jsonl")
-        for log in self._logs:
+        self._private = {f"{self._data[-1]}/.hosts": _HOSTS}
+        """What may not be touched at all, each with its refusal."""
+        self._copies: tuple[str, ...] = ()
+        """How the paths of the log's backups and drafts begin."""
+        for log in self._places(f"{data}/graph.jsonl"):
+            folder, name = os.path.split(log)
+            self._copies += (f"{log}.", f"{folder}/.{name}.")
             self._private[log] = self._private[os.path.splitext(log)[0] + ".rejected"] = _LOG
-            self._private[os.path.join(os.path.dirname(log), ".ontobus")] = _INDEX
+            self._private[f"{folder}/.ontobus"] = _INDEX
         read_only = {
             os.path.join(root, "ontobus.yaml"): _POLICY,
             os.path.join(root, "ontobus.lock"): _LOCK,
@@ -135,7 +140,7 @@ class _Files:
             for private, why in self._private.items():
                 if _is_within(place, private):
                     return why
-            if any(place.startswith(log + ".") for log in self._logs):
+            if place.startswith(self._copies):
                 return _LOG
             if use in (_WRITE, _REMOVE) and place in self._read_only:
                 return self._read_only[place]
@@ -209,8 +214,9 @@ def _identity_refusal(command: Command, skill_script: str | None) -> str | None:
     calls_ontobus = _program(command) in ("ontobus", "ontology.py") or "ontobus run" in command.launchers
     if "env -i" in command.launchers and (calls_ontobus or skill_script):
         return _ACTOR
-    if command.program == "ontobus" and ontobus_arguments(command.words)[:1] == ["hook"]:
-        return None if command.words[-1] in ("-h", "--help") else _HOOK
+    asks_help = "--help" in command.words or "-h" in command.words
+    if command.program == "ontobus" and ontobus_arguments(command.words)[:1] == ["hook"] and not asks_help:
+        return _HOOK
     return None
 
 
@@ -223,7 +229,8 @@ def _program(command: Command) -> str:
 def _uses(command: Command) -> list[tuple[str, str]]:
     """Each word or part of a command that may be a path, with what would be done to it."""
     program = _program(command)
-    uses = _each(command.writes, _WRITE) + _uses_in_code(command.code)
+    uses = _each(command.writes + _written_in_code(command.code), _WRITE)
+    uses += _each(_named_in_code(command.code), _READ)
     if program != "wc":
         uses += _each(command.reads, _READ)
     return uses + _uses_in_arguments(program, command.words[1:])
@@ -240,12 +247,13 @@ def _uses_in_arguments(program: str, arguments: list[str]) -> list[tuple[str, st
         return _search_uses(program, arguments)
     if program in _COPIERS.split():
         return _copy_uses(program, arguments)
-    options, operands = _parse(arguments, _EXCLUDING)
+    options, operands = _parse(arguments, f"{_EXCLUDING} {_IN_PLACE.get(program, '')}")
     if program in _REMOVERS.split():
         return _each(operands, _REMOVE)
-    if program in _FILTERS.split() and not {"-f", "--expression", "--file"} & options.keys():
-        operands = operands[1:]
-    in_place = "-i" in options and program in ("sed", "perl", "ruby", "yq", "awk", "gawk")
+    if program == "touch":
+        # The first step in the original ontology skill's instructions, and harmless to the log.
+        operands = [operand for operand in operands if os.path.basename(operand) != "graph.jsonl"]
+    in_place = "-i" in options and program in _IN_PLACE
     if in_place or program in _EDITORS.split() or {"--in-place", "--inplace", "--write"} & options.keys():
         return _each(operands, _WRITE)
     uses = _each(operands, _READ)
@@ -300,11 +308,10 @@ def _find_uses(arguments: list[str]) -> list[tuple[str, str]]:
         if argument.startswith(("-", "(", "!")):
             break
         starts.append(argument)
-    acts = "-delete" in arguments or any(
-        flag in ("-exec", "-execdir") and program not in _ONLY_NAMING.split()
-        for flag, program in zip(arguments, arguments[1:], strict=False)  # noqa: RUF007
-    )
-    return _each(starts or ["."], _SEARCH) if acts else []
+    following = dict(zip(arguments, [*arguments[1:], ""], strict=False))
+    if "-delete" in arguments or following.get("-exec", "ls") not in _ONLY_NAMING.split():
+        return _each(starts or ["."], _SEARCH)
+    return []
 
 
 def _git_uses(arguments: list[str]) -> list[tuple[str, str]]:
@@ -312,6 +319,7 @@ def _git_uses(arguments: list[str]) -> list[tuple[str, str]]:
     leading, rest = split_options(arguments, "-C -c --git-dir --work-tree")
     action, arguments = "".join(rest[:1]), rest[1:]
     options, operands = _parse(arguments, "-S -G --grep")
+    shows_content = action in _GIT_READERS.split() or (action == "log" and {"-p", "--patch"} & options.keys())
     uses = []
     if action == "grep":
         uses = _search_uses("rg", arguments)
@@ -319,21 +327,38 @@ def _git_uses(arguments: list[str]) -> list[tuple[str, str]]:
         uses = _uses_in_arguments(action, arguments)
     elif action in ("checkout", "restore") and ("--staged" not in options or "--worktree" in options):
         uses = _each(operands, _WRITE)
-    elif action in _GIT_READERS.split() or (action == "log" and {"-p", "--patch"} & options.keys()):
-        if not any(summary in options for summary in _GIT_SUMMARIES):
-            uses = _each([operand.split(":", 1)[-1] for operand in operands], _READ)
+    elif shows_content and not any(summary in options for summary in _GIT_SUMMARIES):
+        uses = _each([operand.split(":", 1)[-1] for operand in operands], _READ)
     folder = dict(leading).get("-C", "")
     return [(os.path.join(folder, path), use) for path, use in uses if path]
 
 
-def _uses_in_code(code: str) -> list[tuple[str, str]]:
-    """The store's paths among the strings of an interpreter's code."""
-    if not any(name in code for name in ("graph.", ".ontobus", ".hosts")):
+def _named_in_code(code: str) -> list[str]:
+    """The strings in an interpreter's code that may name the log or the index, whole or in parts."""
+    if not _names_store(code):
         return []
     joined = re.sub(r"""['"]\)? ?[,/] ?['"]""", "/", code)
-    paths = set()
-    for text in (code, joined):
-        for string in re.split(r"""['"`\n]""", text):
-            if any(name in string for name in ("graph.", ".ontobus", ".hosts")):
-                paths.update([string, *string.split()])
-    return _each(sorted(paths), _READ)
+    strings = filter(_names_store, re.split(r"""['"`\n]""", f"{code}\n{joined}"))
+    return list(
+        dict.fromkeys(path for string in strings for path in (string, *string.split()) if _names_store(path))
+    )
+
+
+def _names_store(text: str) -> bool:
+    return any(name in text for name in ("graph.jsonl", "graph.rejected", "/.ontobus", "/.hosts"))
+
+
+def _written_in_code(code: str) -> list[str]:
+    """The files that Python or JavaScript code plainly writes or removes, named by a string or a variable."""
+    if not any(name in code for name in ("ontobus.yaml", "ontobus.lock", "schema.yaml", "audit.jsonl")):
+        return []
+    string = r"""['"][^'"\n]{1,300}['"]"""
+    file = rf"({string}|\b\w{{1,40}})"
+    values = dict(re.findall(rf"\b(\w{{1,40}}) ?= ?(?:[\w.]{{1,20}}\()?({string})", code))
+    writes = (
+        rf"""open\({file}, ?(?:mode=)?['"](?:[wax]|r\+)"""
+        rf"|{file}\)?\.(?:write_text|write_bytes|unlink)\("
+        rf"|(?:writeFile|appendFile|unlink|os\.remove)(?:Sync)?\({file}"
+    )
+    subjects = dict.fromkeys(map("".join, re.findall(writes, code)))
+    return [values.get(subject, subject).strip("'\"") for subject in subjects]

@@ -1,6 +1,6 @@
-"""Reading a shell command line as the simple commands that it would run. Nothing is run, and no text is an error.
+"""Reading a shell command line as the simple commands that it would run.
 
-A hook loads this before every shell command, so it imports only what Python's start-up makes cheap.
+Nothing is run, and no text is an error. A hook loads this before every shell command, so it imports little.
 """
 
 import os
@@ -9,8 +9,11 @@ import re
 UNKNOWN = "\0"
 """Stands in a word for what only running the command would tell. No path can hold it."""
 
+# These bound the work on a text that nests without end, or expands itself.
 _DEEPEST = 16
 _LONGEST_VALUE = 1024
+_MOST_COMMANDS = 10_000
+
 _KEYWORDS = {"if", "then", "elif", "else", "while", "until", "do", "!", "{"}
 _DECLARERS = {"export", "declare", "typeset", "local", "readonly", "unset"}
 _SHELLS = {"sh", "bash", "zsh", "dash", "ksh"}
@@ -141,8 +144,8 @@ def _unwrap(command: Command, variables: dict[str, str]) -> None:
             command.variables.append(name)
             variables[name] = value
         launcher, rest = command.program, command.words[1:]
-        if launcher == "python" and rest[:2] == ["-m", "ontobus"]:
-            launcher, command.words = "ontobus", rest[1:]
+        if launcher == "python" and "ontobus" in rest and rest[rest.index("ontobus") - 1] == "-m":
+            launcher, command.words = "ontobus", rest[rest.index("ontobus") :]
         if launcher == "ontobus":
             rest = ontobus_arguments(command.words)
         if rest and f"{launcher} {rest[0]}" in _LAUNCHERS:
@@ -215,9 +218,7 @@ class _Reader:
         while self.at < len(self.text):
             found = _BETWEEN_WORDS.match(self.text, self.at)
             if not found:
-                word = self._word()
-                if command.words or word not in _KEYWORDS:
-                    command.words.append(word)
+                self._add_word(command)
                 continue
             self.at = found.end()
             operator = found["operator"]
@@ -225,6 +226,9 @@ class _Reader:
                 self._redirect(command, found["redirection"].lstrip("0123456789"))
             elif operator == "(" and self.text[self.at - 2 : self.at] == "=(":
                 self._until(")")
+            elif operator == "(" and self.text.startswith(")", self.at):
+                self.at += 1
+                command.words.clear()  # A function's name. Its body is read as if it ran here.
             elif operator == "(":
                 self._subshell()
             elif operator == ")" and inner:
@@ -240,6 +244,14 @@ class _Reader:
         self._finish(command)
         if not inner:
             self._end_line()
+
+    def _add_word(self, command: Command) -> None:
+        start = self.at
+        word = self._word()
+        if _VARIABLE.fullmatch(self.text, start, self.at):
+            command.words += word.split()
+        elif command.words or word not in _KEYWORDS:
+            command.words.append(word)
 
     def _finish(self, command: Command) -> None:
         assigned: dict[str, str] = {}
@@ -282,10 +294,18 @@ class _Reader:
         self._read_nested(code, command.launchers, {**self.variables, **assigned, "PWD": command.cwd})
 
     def _read_nested(self, text: str, launchers: tuple[str, ...], variables: dict[str, str]) -> None:
-        if self.depth < _DEEPEST:
-            nested = _Reader(text, variables, launchers, self.depth + 1)
-            nested.read()
-            self.commands += nested.commands
+        if self.depth < _DEEPEST and len(self.commands) < _MOST_COMMANDS:
+            self._nested(text, launchers, variables).read()
+
+    def _nested(self, text: str, launchers: tuple[str, ...], variables: dict[str, str]) -> "_Reader":
+        nested = _Reader(text, variables, launchers, self.depth + 1)
+        nested.commands = self.commands
+        return nested
+
+    def _expanded(self, text: str) -> str:
+        if self.depth >= _DEEPEST:
+            return UNKNOWN
+        return self._nested(text, self.launchers, self.variables)._quoted(closing="")
 
     def _subshell(self) -> str:
         """Read from after an opening bracket to its end, and return what it prints if that is known."""
@@ -322,14 +342,12 @@ class _Reader:
             lines = []
             while self.at < len(self.text):
                 line = self._until("\n")
-                if line.strip() == last_line:
+                if line.strip("\t\r") == last_line:
                     break
                 lines.append(line)
             body = "\n".join(lines)
             if expands:
-                nested = _Reader(body, self.variables, self.launchers, self.depth + 1)
-                body = nested._quoted(closing="")
-                self.commands += nested.commands
+                body = self._expanded(body)
             self.inputs.append((command, body))
         for command, text in self.inputs:
             if command.piped_to and command.program in ("cat", "echo", "printf"):
@@ -405,7 +423,7 @@ class _Reader:
             modifier = variable[3] or ""
             if modifier.startswith((":-", ":=")):
                 if value in ("", UNKNOWN):
-                    value = self._with_home(modifier[2:])
+                    value = self._expanded(self._with_home(modifier[2:]))
             elif modifier and not modifier.startswith(":?"):
                 return UNKNOWN
             return value if len(value) <= _LONGEST_VALUE else UNKNOWN
