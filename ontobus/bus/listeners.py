@@ -64,7 +64,7 @@ def _survey(workspace: Workspace) -> tuple[Stamp, list[Listener]]:
 
     signatures = {str(path): signature(path) for path in (workspace.policy, workspace.lock)}
     registry = load_registry(workspace)
-    signatures |= registry.scan.signatures
+    signatures |= registry.scan.signatures | registry.scan.root_signatures
     found = [
         _listener(Access(workspace, skill.name, skill, None, signatures))
         for skill in registry.active

@@ -20,6 +20,7 @@ class Backlogs:
         self._database = database
         self.activity = activity(database, known)
         self._reopened: dict[str, int] = dict(database.rows(_LAST_REOPENED))
+        self._groups: dict[str, list[tuple[Change, int]]] = {}
         self._latest = {
             kind: max(max(writers.values()) for writers in events.values())
             for kind, events in self.activity.latest.items()
@@ -45,9 +46,12 @@ class Backlogs:
         """
         held = self._held(feed, rivals)
         is_alike = feed.type != ANY_TYPE and not any(event in LINK_EVENTS for event in feed.events)
-        sql = (_ONE_GROUP if is_alike else _GROUPS).format(held=held)
-        rows = self._database.rows(_OLDEST.format(groups=sql), (after,))
-        return [(Change(*row[:9]), row[9]) for row in rows]
+        sql = (_ONE_GROUP if is_alike else _GROUPS).format(held=f"{held} AND p.seq > {after}")
+        # Skills that share a feed ask the same.
+        if sql not in self._groups:
+            rows = self._database.rows(_OLDEST.format(groups=sql))
+            self._groups[sql] = [(Change(*row[:9]), row[9]) for row in rows]
+        return self._groups[sql]
 
     def reopened(self, feed: Feed, rivals: Sequence[Feed], after: int) -> list[Change]:
         """The pending events that were put back past the record `after`."""
@@ -116,16 +120,17 @@ _NOT_IN_FEED = (
     " AND NOT EXISTS (SELECT 1 FROM pending q WHERE q.feed = {} AND q.seq = p.seq AND q.hidden = 0)"
 )
 _OLDEST = f"SELECT {CHANGE_COLUMNS}, g.number FROM ({{groups}}) AS g JOIN records r ON r.seq = g.oldest"
-_ONE_GROUP = "SELECT min(p.seq) AS oldest, count(*) AS number FROM pending p WHERE {held} AND p.seq > ?"
+_ONE_GROUP = """SELECT (SELECT min(p.seq) FROM pending p WHERE {held}) AS oldest,
+    (SELECT count(*) FROM pending p WHERE {held}) AS number"""
 # A relation whose far end is gone, or is younger than the relation, is a group by itself.
 _GROUPS = """SELECT min(p.seq) AS oldest, count(*) AS number FROM pending p JOIN records c ON c.seq = p.seq
-    LEFT JOIN entities far ON far.id = c.other AND far.seq < c.seq WHERE {held} AND p.seq > ?
+    LEFT JOIN entities far ON far.id = c.other AND far.seq < c.seq WHERE {held}
     GROUP BY c.kind, far.kind, CASE WHEN c.other IS NOT NULL AND far.kind IS NULL THEN c.seq END"""
 _REOPENED = f"""SELECT {CHANGE_COLUMNS} FROM deliveries d JOIN records r ON r.id = d.event
     WHERE d.state = 'reopen' AND d.skill = ? AND d.seq > ?
     AND EXISTS (SELECT 1 FROM pending p WHERE p.seq = r.seq AND {{held}})"""
 _UPDATES = """SELECT r.entity, r.detail FROM records r WHERE r.seq > ? AND r.event = 'updated'
     AND EXISTS (SELECT 1 FROM pending p WHERE p.entity = r.entity AND {held})"""
-_OF_ENTITY = f"""SELECT {CHANGE_COLUMNS} FROM records r WHERE r.entity = ?
+_OF_ENTITY = f"""SELECT {CHANGE_COLUMNS} FROM records r WHERE r.entity = ? AND r.event != 'deleted'
     AND EXISTS (SELECT 1 FROM pending p WHERE p.seq = r.seq AND {{held}})"""
 _STATES = "SELECT seq, body FROM records WHERE entity = ? AND seq <= ? AND event IN ('created', 'updated')"
