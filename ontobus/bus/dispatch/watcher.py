@@ -5,6 +5,8 @@ from collections.abc import Callable, Collection
 from contextlib import ExitStack, closing
 
 from ontobus.bus.dispatch.dispatcher import Dispatcher
+from ontobus.bus.dispatch.notifier import Notifier
+from ontobus.bus.dispatch.notify_command import NotifyCommand
 from ontobus.bus.starting import start_workspace
 from ontobus.bus.waiting import POLL_SECONDS
 from ontobus.contracts.contract import Contract
@@ -21,7 +23,10 @@ _WHY_NOT = "`ontobus check` lists broken and unapproved contracts"
 
 
 class Watcher:
-    """Serves the skills in `only`, or all. `report` and `notify` are called from one thread at a time."""
+    """Serves the skills in `only`, or all. `report` and `notify` are called from one thread at a time.
+
+    `notify_command` is run with the notice of events that no handler takes.
+    """
 
     def __init__(
         self,
@@ -32,6 +37,7 @@ class Watcher:
         notify: Callable[[str], None],
         poll: float = POLL_SECONDS,
         notifications: bool = True,
+        notify_command: NotifyCommand | None = None,
     ) -> None:
         self._workspace = workspace
         self._only = only
@@ -39,6 +45,8 @@ class Watcher:
         self._notify = notify
         self._poll = poll
         self._notifications = notifications
+        self._notify_command = notify_command
+        self._notifier: Notifier | None = None
         self._dispatchers: dict[str, Dispatcher] = {}
         self._leaving: list[Dispatcher] = []
         self._attention = threading.Event()
@@ -49,9 +57,14 @@ class Watcher:
     def stop(self) -> None:
         self._is_stopping = True
         self._attention.set()
+        if self._notifier:
+            self._notifier.stop()
 
     def run_once(self) -> None:
-        """Deliver all that is due, and all that this causes. Raises if a skill could not be served."""
+        """Deliver all that is due, and all that this causes, and then notify.
+
+        Raises if a skill could not be served, or the notify command failed.
+        """
         if not self._workspace.exists():
             return
         with ExitStack() as cleanup:
@@ -65,6 +78,11 @@ class Watcher:
                 if all(dispatcher.is_resting for dispatcher in dispatchers) and reports == self._reports:
                     break
                 self._attention.wait(self._poll)
+            # First, so that another watcher can deliver while the agent takes its turn.
+            self._dismiss_all()
+            notifier = self._new_notifier(store)
+            if notifier and not self._is_stopping:
+                notifier.tell()
         for dispatcher in dispatchers:
             if dispatcher.trouble:
                 raise dispatcher.trouble
@@ -81,15 +99,32 @@ class Watcher:
                 self._staff(store)
                 self._mention_unserved()
                 how = "" if is_notified else f", polling every {self._poll:g} s"
-                served = ", ".join(self._dispatchers) or f"no handlers yet ({_WHY_NOT})"
-                self._say(f"watching {self._workspace.root} for {served}{how}")
+                self._say(f"watching {self._workspace.root} for {self._served()}{how}")
+                notifier = self._new_notifier(store)
+                if notifier:
+                    notifier.start()
+                    cleanup.callback(notifier.join)
+                    cleanup.callback(notifier.stop)
                 self._supervise(store, url)
+
+    def _served(self) -> str:
+        served = list(self._dispatchers)
+        if self._notify_command:
+            served.append(f"notices to {self._notify_command.program}")
+        return ", ".join(served) or f"no handlers yet ({_WHY_NOT})"
 
     def _open(self, cleanup: ExitStack, url: str | None) -> Store:
         store = cleanup.enter_context(closing(open_store(self._workspace, url)))
         self._workspace.data.mkdir(parents=True, exist_ok=True)
         cleanup.callback(self._dismiss_all)
         return store
+
+    def _new_notifier(self, store: Store) -> Notifier | None:
+        if self._notify_command:
+            self._notifier = Notifier(
+                self._workspace, store, self._notify_command, self._only, poll=self._poll, say=self._say
+            )
+        return self._notifier
 
     def _supervise(self, store: Store, url: str | None) -> None:
         """Returns on `stop`, or when the policy names another store."""
@@ -146,7 +181,7 @@ class Watcher:
                 continue
             if skill.broken:
                 self._say(f"{skill.name}: not served; {skill.path} can't be used ({_WHY_NOT})")
-            elif self._only or _has_handler(skill.declared):
+            elif (self._only and not self._notify_command) or _has_handler(skill.declared):
                 self._say(f"{skill.name}: not served; it has no usable handler ({_WHY_NOT})")
 
     def _serves(self, access: Access) -> bool:

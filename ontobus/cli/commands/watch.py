@@ -10,6 +10,7 @@ from argparse import ArgumentParser, Namespace
 from contextlib import suppress
 from threading import Thread
 
+from ontobus.bus.dispatch.notify_command import NotifyCommand
 from ontobus.bus.dispatch.watcher import Watcher
 from ontobus.bus.waiting import POLL_SECONDS
 from ontobus.cli import caller, options
@@ -28,6 +29,11 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--poll", type=float, metavar="SECONDS", help="use no notifications, and look this often"
     )
+    parser.add_argument(
+        "--notify",
+        metavar="COMMAND",
+        help="wake an agent: run this, with a notice on stdin, for new events that no handler takes",
+    )
 
 
 def run(args: Namespace) -> None:
@@ -36,6 +42,7 @@ def run(args: Namespace) -> None:
     workspace, _, consumers = caller.consumers(args, args.skill)
     if any(access.skill is None for access in consumers or ()):
         raise InvalidInput("only a skill has handlers", fix="leave out --skill to serve them all")
+    notify_command = None if args.notify is None else NotifyCommand(args.notify)
     caller.warn_of_stray_seals(workspace, "a handler may run unsealed")
 
     def report(delivery: Json) -> None:
@@ -65,6 +72,7 @@ def run(args: Namespace) -> None:
         notify=_notify,
         poll=args.poll or POLL_SECONDS,
         notifications=args.poll is None,
+        notify_command=notify_command,
     )
     for number in _STOP_SIGNALS:
         signal.signal(number, stop)
