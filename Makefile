@@ -1,17 +1,29 @@
 PYTHON ?= python3
 BIN := .venv/bin
 NODE_PEERS := tests/mcp_server/node_modules/.installed
+HOSTS_DIR ?= .hosts-under-test
+HOSTS_BIN := $(abspath $(HOSTS_DIR))/venv/bin
 
 # Tests and benchmarks start the command line thousands of times, and it must not be compiled anew each time.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test lint wheel-check soak bench
+.PHONY: demo test test-hosts lint wheel-check soak bench
 
 demo: .venv/.has-core
 	$(BIN)/ontobus demo
 
 test: .venv/.has-test $(NODE_PEERS)
 	$(BIN)/pytest -q -n auto --dist worksteal
+
+# The real hosts, against a wheel of this checkout. ONLY=opencode picks tests, as pytest's -k does.
+test-hosts: $(HOSTS_BIN)/pytest
+	tests/hosts/live/install.sh "$(HOSTS_DIR)"
+	rm -rf "$(HOSTS_DIR)/dist"
+	$(HOSTS_BIN)/python -m hatchling build --target wheel --directory "$(HOSTS_DIR)/dist"
+	$(HOSTS_BIN)/pip uninstall -q --disable-pip-version-check --yes ontobus
+	$(HOSTS_BIN)/pip install -q --disable-pip-version-check "$(HOSTS_DIR)"/dist/*.whl
+	tests/hosts/live/jail.sh "$(HOSTS_DIR)" pytest -q -p no:cacheprovider --basetemp /tmp/tests \
+		--confcutdir tests/hosts/live tests/hosts/live $(if $(ONLY),-k "$(ONLY)")
 
 lint: .venv/.has-test .venv/.has-lint
 	$(BIN)/ruff check .
@@ -46,6 +58,10 @@ $(BIN)/pip:
 .venv/.has-%: pyproject.toml | $(BIN)/pip
 	$(BIN)/python -m pip install -q --disable-pip-version-check -e ".[$*]"
 	touch $@
+
+$(HOSTS_BIN)/pytest:
+	$(PYTHON) -m venv "$(HOSTS_DIR)/venv"
+	$(HOSTS_BIN)/pip install -q --disable-pip-version-check hatchling pytest
 
 # Without Node, the tests that need these are skipped.
 $(NODE_PEERS): tests/mcp_server/package.json
