@@ -28,6 +28,8 @@ class _Launch:
 
     def path(self, text: str) -> str:
         """The absolute path that a word of the entry stands for."""
+        if text == self.root:
+            return text
         expanded = os.path.expanduser(re.sub(_VARIABLE, self._value, text))
         return os.path.realpath(os.path.join(self.folder, expanded))
 
@@ -62,9 +64,9 @@ class _Launch:
         return None
 
     def _of_shell(self, words: list[str]) -> list[str] | None:
-        for flag, script in zip(words, words[1:], strict=False):  # noqa: RUF007
+        for index, flag in enumerate(words[:-1]):
             if re.fullmatch("-[a-z]*c", flag):
-                return self._of_script(script)
+                return self._of_script(words[index + 1])
         return None
 
     def _of_script(self, script: str) -> list[str] | None:
@@ -113,8 +115,9 @@ def serves_workspace(entry: object, root: str) -> bool:
     words = command_of(entry)
     root = os.path.realpath(root)
     launch = _Launch(_environment(entry), root)
-    if isinstance(entry.get("cwd"), str):
-        launch.folder = launch.path(entry["cwd"])
+    folder = entry.get("cwd") or entry.get("workingDirectory")
+    if isinstance(folder, str):
+        launch.folder = launch.path(folder)
     arguments = launch.arguments(words)
     if arguments is None:
         if not words or not launch.env.get(MARKER):
@@ -180,13 +183,14 @@ def _subcommand(arguments: list[str]) -> str | None:
 
 
 def _option(arguments: list[str], name: str) -> str | None:
-    """An option's last value."""
+    """An option's last value. Its name may be cut short, as the command line allows."""
     value = None
     for before, word in zip(["", *arguments], arguments, strict=False):
-        if before == name:
+        option, equals, attached = word.partition("=")
+        if len(before) > 2 and name.startswith(before):
             value = word
-        elif word.startswith(f"{name}="):
-            value = word.partition("=")[2]
+        elif equals and len(option) > 2 and name.startswith(option):
+            value = attached
     return value
 
 

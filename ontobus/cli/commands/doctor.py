@@ -1,5 +1,7 @@
 """Report unreadable lines, dangling relations, stored secrets, and faults in the set-up. Exits 1 on any.
 
+For each agent host that `init --host` wired, it says whether the wiring is in place and current.
+
 --repair first keeps a backup, then rewrites the log in the form that ontology.py reads. Lines that can't be
 read, and comments, move to graph.rejected.
 """
@@ -14,6 +16,7 @@ from ontobus.cli.render.lines import show
 from ontobus.graph.log.rewrite import repair
 from ontobus.graph.log.store import LogStore
 from ontobus.graph.store import Store
+from ontobus.hosts.wiring.health import HostHealth, examine_hosts
 from ontobus.registry.wording import counted
 from ontobus.support.workspace import Workspace
 
@@ -29,14 +32,22 @@ def run(args: Namespace) -> int:
         if args.repair:
             _repair(workspace, store)
         health = examine(workspace, store)
-    findings = health["findings"]
+    hosts = examine_hosts(workspace)
+    findings = [*health["findings"], *(finding for host in hosts for finding in host.findings)]
     if args.json:
-        print_json(health | {"findings": findings_json(findings)})
+        wired = [{"host": host.host, "current": not host.findings} for host in hosts]
+        print_json(health | {"findings": findings_json(findings), "hosts": wired})
     else:
         entities = counted(health["entities"], "entity", "entities")
         relations = counted(health["relations"], "relation")
-        show([f"{entities}, {relations}", *finding_lines(findings), tally(findings)])
+        show([f"{entities}, {relations}", *map(_host_line, hosts), *finding_lines(findings), tally(findings)])
     return int(any(finding.severity != "info" for finding in findings))
+
+
+def _host_line(host: HostHealth) -> str:
+    if host.findings:
+        return f"{host.host}: the wiring needs attention"
+    return f"{host.host}: the wiring is in place and current"
 
 
 def _repair(workspace: Workspace, store: Store) -> None:

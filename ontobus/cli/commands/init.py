@@ -1,20 +1,24 @@
-"""Make a workspace in this folder, or in DIR. Whatever is there already is kept."""
+"""Make a workspace in this folder, or in DIR. Whatever is there already is kept.
+
+--host also wires it into an agent host, so that contracts bind the skills that run there: the hooks or the
+plugin, an MCP entry, the `ontology` skill, and the host's skill folders in ontobus.yaml. Run it again after
+the workspace or ontobus has moved.
+"""
 
 import os
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-import ontobus
 from ontobus.bus.starting import start_workspace
 from ontobus.cli import caller, options
-from ontobus.cli.output import print_json, say
-from ontobus.registry.policy import DEFAULT_FOLDERS
+from ontobus.cli.output import print_json, say, tell
+from ontobus.cli.render.findings import findings_json
+from ontobus.hosts.wiring import hosts, skill
+from ontobus.hosts.wiring.edits import Edits
+from ontobus.hosts.wiring.record import Record
+from ontobus.registry.host_folders import HOSTS
 from ontobus.support.errors import InvalidInput
-from ontobus.support.files import replace_file
 from ontobus.support.workspace import Workspace
-
-_SKILL = Path(ontobus.__file__).with_name("ontology_skill")
-_SKILL_FILES = ("SKILL.md", "scripts/ontology.py")
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -22,8 +26,12 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--skill", action="store_true", help="install the `ontology` skill, which teaches an agent"
     )
+    parser.add_argument("--host", metavar="HOST", choices=HOSTS, help=f"wire it into {', '.join(HOSTS)}")
+    parser.add_argument("--remove", action="store_true", help="with --host, take that wiring out again")
     parser.add_argument(
-        "--force", action="store_true", help="with --skill, replace the installed one, keeping .bak copies"
+        "--force",
+        action="store_true",
+        help="with --skill or --host, replace another `ontology` skill, keeping .bak copies",
     )
     options.add_json(parser)
 
@@ -31,45 +39,87 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> None:
     named = args.folder or args.workspace or os.environ.get("ONTOBUS_WORKSPACE") or "."
     workspace = Workspace(Path(os.path.realpath(os.path.expanduser(named))))
-    caller.require_operator(args, workspace, "init")
-    skill = _skill_folder(workspace)
-    outdated = [name for name in _SKILL_FILES if args.skill and not _is_installed(skill, name)]
-    if outdated and os.path.lexists(skill) and not args.force:
-        raise InvalidInput(
-            f"{workspace.shown(skill)} exists already", fix="add --force to replace it; .bak copies are kept"
-        )
+    if args.remove and (not args.host or args.skill):
+        raise InvalidInput("--remove goes with --host, and not with --skill", fix="use --host HOST --remove")
+    caller.require_operator(args, workspace, "init --host" if args.host else "init")
+    if args.remove:
+        _unwire(args, Workspace.find(workspace.root))
+    elif args.host:
+        _wire(args, workspace)
+    else:
+        _start(args, workspace)
+
+
+def _start(args: Namespace, workspace: Workspace) -> None:
+    edits = Edits(workspace, Record())
+    folders = skill.folders_for_workspace(workspace) if args.skill else []
+    for folder in folders:
+        if skill.is_foreign(edits, folder) and not args.force:
+            raise InvalidInput(
+                f"{workspace.shown(folder)} exists already",
+                fix="add --force to replace it; .bak copies are kept",
+            )
+        skill.install(edits, folder)
+    edits.check()
     written = []
-    # Someone who only swaps the script over a graph in use has not asked for new rules.
-    if not workspace.schema.exists() and not (args.skill and workspace.log.exists()):
+    if _needs_schema(args, workspace):
         start_workspace(workspace)
         written.append(workspace.schema)
-    written += [_install(skill, name) for name in outdated]
+    edits.apply()
+    written += [path for path in edits.written() if path.suffix != ".bak"]
     if args.json:
-        print_json({"workspace": str(workspace.root), "written": list(map(workspace.shown, written))})
+        result = {"workspace": str(workspace.root), "written": list(map(workspace.shown, written))}
+        print_json(result | ({"skills": list(map(workspace.shown, folders))} if folders else {}))
         return
     for path in written:
         say(f"wrote {workspace.shown(path)}")
-    say(f"The workspace is {workspace.root}. Put skills in skills/, then run `ontobus scan`.")
+    home = "skills"
+    if folders:
+        say(f"The `ontology` skill is in {' and '.join(map(workspace.shown, folders))}.")
+        home = workspace.shown(folders[0].parent)
+    say(f"The workspace is {workspace.root}. Put skills in {home}/, then run `ontobus scan`.")
 
 
-def _skill_folder(workspace: Workspace) -> Path:
-    folders = [workspace.root / home / "ontology" for home in DEFAULT_FOLDERS]
-    return next(filter(os.path.lexists, folders), folders[0])
+def _wire(args: Namespace, workspace: Workspace) -> None:
+    edits = hosts.wire(workspace, args.host, force=args.force, start=_needs_schema(args, workspace))
+    if edits.changes:
+        summary = f"{workspace.root} is wired into {args.host}. {hosts.MODULES[args.host].NEXT_STEP}"
+    else:
+        summary = f"Nothing changed: {workspace.root} is wired into {args.host} already."
+    _report(args, edits, summary)
 
 
-def _is_installed(skill: Path, name: str) -> bool:
-    return (skill / name).is_file() and (skill / name).read_bytes() == (_SKILL / name).read_bytes()
+def _unwire(args: Namespace, workspace: Workspace) -> None:
+    edits = hosts.unwire(workspace, args.host)
+    if edits.changes:
+        summary = f"{workspace.root} is no longer wired into {args.host}; its graph stays. Restart the host."
+    else:
+        summary = f"Nothing changed: {workspace.root} is not wired into {args.host}."
+    _report(args, edits, summary)
 
 
-def _install(skill: Path, name: str) -> Path:
-    target = skill / name
-    target.parent.mkdir(parents=True, exist_ok=True)
-    if target.exists():
-        backup = target.with_name(f"{target.name}.bak")
-        while backup.exists():
-            backup = backup.with_name(f"{backup.name}.bak")
-        replace_file(backup, target.read_bytes())
-    replace_file(target, (_SKILL / name).read_bytes())
-    if target.suffix == ".py":
-        target.chmod(target.stat().st_mode | 0o111)
-    return target
+def _needs_schema(args: Namespace, workspace: Workspace) -> bool:
+    """Someone who only swaps the script or adds a host over a graph in use has not asked for new rules."""
+    return not workspace.schema.exists() and not ((args.skill or args.host) and workspace.log.exists())
+
+
+def _report(args: Namespace, edits: Edits, summary: str) -> None:
+    shown = edits.workspace.shown
+    if args.json:
+        deleted = edits.deleted()
+        print_json(
+            {
+                "workspace": str(edits.workspace.root),
+                "host": args.host,
+                "written": [shown(path) for path in edits.changes if path not in deleted],
+                "removed": list(map(shown, deleted)),
+                "changes": {shown(path): whats for path, whats in edits.changes.items()},
+                "findings": findings_json(edits.findings),
+            }
+        )
+        return
+    for path, whats in edits.changes.items():
+        say(f"{shown(path)}: {'; '.join(whats)}")
+    for finding in edits.findings:
+        tell("warning", f"{finding.path}:{finding.line}: {finding.message}")
+    say(summary)

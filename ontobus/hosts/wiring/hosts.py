@@ -1,0 +1,140 @@
+"""Wiring and unwiring as a whole: the host's own files, the skill, the policy and the record."""
+
+import os
+import re
+from contextlib import suppress
+from pathlib import Path
+from typing import Protocol
+
+from ontobus.bus.starting import start_workspace
+from ontobus.hosts.wiring import claude_code, openclaw, opencode, skill
+from ontobus.hosts.wiring.edits import Edits
+from ontobus.hosts.wiring.policy import PolicyFile
+from ontobus.hosts.wiring.record import Record, delete_record, load_record, record_file, save_record
+from ontobus.mcp.hosts import own_command
+from ontobus.registry.host_folders import HOSTS, host_folders
+from ontobus.registry.policy import DEFAULT_FOLDERS
+from ontobus.registry.settings import editing_settings
+from ontobus.support.errors import InvalidInput
+from ontobus.support.workspace import POLICY_NAME, Workspace
+
+
+class Host(Protocol):
+    """What each host's module offers."""
+
+    NEXT_STEP: str
+
+    @property
+    def FILES(self) -> tuple[str, ...]:
+        """The files that it may make in the workspace."""
+
+    def is_wired(self, edits: Edits) -> bool: ...
+    def wire(self, edits: Edits) -> list[str]: ...
+    def unwire(self, edits: Edits) -> None: ...
+
+
+MODULES: dict[str, Host] = {"claude-code": claude_code, "openclaw": openclaw, "opencode": opencode}
+
+
+def wire(workspace: Workspace, host: str, *, force: bool, start: bool) -> Edits:
+    """Wire the workspace into the host. With `start`, make it first, if all the edits look possible."""
+    with editing_settings(workspace):
+        edits = plan_wiring(workspace, host, force=force)
+        edits.check()
+        edits.require_writable(record_file(workspace, host))
+        if start:
+            start_workspace(workspace)
+            edits.note(workspace.schema, "added the workspace's schema")
+        workspace.data.mkdir(parents=True, exist_ok=True)
+        edits.apply()
+        save_record(workspace, host, edits.record)
+    return edits
+
+
+def plan_wiring(workspace: Workspace, host: str, *, force: bool = False, observe: bool = True) -> Edits:
+    """The edits that would make the wiring whole and current."""
+    known = wiring_of(workspace, host)
+    edits = Edits(workspace, known or Record())
+    edits.is_first = known is None
+    record = edits.record
+    if not _is_this_installation(record.command):
+        record.command = own_command()
+    for path in (str(workspace.root), record.command[0]):
+        if re.search(r"\$\{|\{(env|file):", path):
+            raise InvalidInput(f"a host would take part of {path} for a variable", fix="rename that folder")
+    record.folders = [*host_folders(host), *MODULES[host].wire(edits)]
+    record.root = str(workspace.root)
+    skill.wire(edits, host, force=force)
+    policy = PolicyFile(edits)
+    policy.add_folders(record.folders)
+    if observe:
+        policy.observe()
+    policy.save()
+    return edits
+
+
+def unwire(workspace: Workspace, host: str) -> Edits:
+    """Take out what wiring put in, but for what other wired hosts need."""
+    with editing_settings(workspace):
+        known = wiring_of(workspace, host)
+        edits = Edits(workspace, known or Record())
+        if known is None:
+            return edits
+        others = _other_wirings(workspace, host)
+        MODULES[host].unwire(edits)
+        skill.unwire(edits, [folder for other in others.values() for folder in other.skills])
+        policy = PolicyFile(edits)
+        if not others:
+            policy.stop_observing()
+        policy.remove_folders([folder for other in others.values() for folder in other.folders])
+        policy.save()
+        edits.check()
+        edits.apply()
+        edits.remove_empty_folders()
+        known.made = [name for name in known.made if os.path.lexists(workspace.root / name)]
+        for name, other in others.items():
+            other.take_over(known)
+            if workspace.data.is_dir():
+                save_record(workspace, name, other)
+        delete_record(workspace, host)
+    return edits
+
+
+def wiring_of(workspace: Workspace, host: str) -> Record | None:
+    """The record of a host's wiring, or None if it is not wired."""
+    record = load_record(workspace, host)
+    if record is None and MODULES[host].is_wired(Edits(workspace, Record())):
+        return _presumed(workspace, host)
+    return record
+
+
+def _other_wirings(workspace: Workspace, host: str) -> dict[str, Record]:
+    others = {}
+    for name in HOSTS:
+        # Another host's broken configuration must not keep this one wired.
+        with suppress(InvalidInput):
+            record = None if name == host else wiring_of(workspace, name)
+            if record is not None:
+                others[name] = record
+    return others
+
+
+def _presumed(workspace: Workspace, host: str) -> Record:
+    """What wiring must have done, for a workspace that came without its record, as a clone does."""
+    files = [POLICY_NAME, *MODULES[host].FILES, *skill.files_in(f"{skill.HOMES[host]}/ontology")]
+    folders = [str(folder) for file in files for folder in Path(file).parents[:-1]]
+    return Record(
+        skills=list(map(workspace.shown, skill.copies_for_host(workspace, host))),
+        folders=list(host_folders(host)),
+        made=list(dict.fromkeys([*files, *folders])),
+        added_folders=[folder for folder in host_folders(host) if folder not in DEFAULT_FOLDERS],
+        added_keys=["skills", "no_contract"],
+    )
+
+
+def _is_this_installation(command: list[str]) -> bool:
+    """`python` and `python3` of one environment are the same installation."""
+    ours = own_command()
+    if command[1:] != ours[1:] or os.path.dirname(command[0]) != os.path.dirname(ours[0]):
+        return False
+    return os.path.realpath(command[0]) == os.path.realpath(ours[0])

@@ -1,0 +1,108 @@
+"""The MCP entry that serves the workspace, in any host's configuration."""
+
+import itertools
+import os
+import re
+from collections.abc import Sequence
+from typing import Any
+
+from ontobus.hosts.mcp_entries import MARKER, command_of, serves_workspace
+from ontobus.hosts.wiring.config import Config
+from ontobus.hosts.wiring.spans import Keys
+from ontobus.mcp.hosts import SERVERS_KEYS, server_entry
+
+
+class Servers:
+    """A configuration's MCP entries.
+
+    `former` are this workspace's roots before it moved, and `others` those that share the configuration.
+    """
+
+    def __init__(
+        self, config: Config, host: str, *, former: Sequence[str] = (), others: Sequence[str] = ()
+    ) -> None:
+        self._config = config
+        self._host = host
+        self._former = former
+        self._others = others
+        self._record = config.edits.record
+        self._root = str(config.edits.workspace.root)
+        self._keys = SERVERS_KEYS[host]
+        self._env = "environment" if host == "opencode" else "env"
+
+    def wire(self) -> list[str]:
+        """Mark the entries that serve the workspace, or add one. Gives their names."""
+        command = [*self._record.command, "mcp", "--workspace", self._root]
+        wanted = server_entry(self._host, command, {MARKER: self._host})
+        for name, entry in self._entries().items():
+            if self._is_ours(name, entry):
+                for key in sorted(wanted.keys() & {"command", "args"}):
+                    self._config.put((*self._keys, name, key), wanted[key], f"the MCP entry {name}")
+            elif self._served_before_move(entry):
+                self._unmark(name)
+        names = [name for name, entry in self._entries().items() if self._serves(name, entry)]
+        for name in names:
+            self._mark(name, self._entries()[name])
+        if not names:
+            names = [self._free_name()]
+            self._record.entry, self._record.adopted = names[0], []
+            self._config.put((*self._keys, names[0]), wanted, f"the MCP entry {names[0]}")
+        return names
+
+    def unwire(self) -> None:
+        for name, entry in self._entries().items():
+            if self._is_ours(name, entry):
+                self._config.take((*self._keys, name), f"the MCP entry {name}")
+            elif self._serves(name, entry) or self._served_before_move(entry):
+                self._unmark(name)
+
+    def _entries(self) -> dict[str, Any]:
+        return self._config.mapping(self._keys)
+
+    def _serves(self, name: str, entry: Any) -> bool:
+        """Whether it serves this workspace. One that names none is left to the first that was wired."""
+        if name not in self._record.adopted and any(serves_workspace(entry, root) for root in self._others):
+            return False
+        return serves_workspace(entry, self._root)
+
+    def _served_before_move(self, entry: Any) -> bool:
+        return not serves_workspace(entry, self._root) and any(
+            serves_workspace(entry, root) for root in self._former
+        )
+
+    def _is_ours(self, name: str, entry: Any) -> bool:
+        """Whether we added the entry, here or before a move."""
+        if self._config.edits.is_first or name in self._record.adopted:
+            return False
+        if not re.fullmatch(r"ontobus(-\d+)?", name) or not isinstance(entry, dict):
+            return False
+        if name != self._record.entry and self._config.get(self._marker(name)) != self._host:
+            return False
+        words = command_of(entry)
+        if words[1:-1] != ["-P", "-m", "ontobus", "mcp", "--workspace"]:
+            return False
+        return self._serves(name, entry) or self._served_before_move(entry)
+
+    def _marker(self, name: str) -> Keys:
+        return (*self._keys, name, self._env, MARKER)
+
+    def _mark(self, name: str, entry: Any) -> None:
+        if not self._is_ours(name, entry) and name not in self._record.adopted:
+            self._record.adopted.append(name)
+        self._config.mapping(self._marker(name)[:-1])
+        self._config.put(self._marker(name), self._host, f"{MARKER} in the MCP entry {name}")
+        if entry.get("enabled") is False:
+            message = f"the MCP entry {name} is switched off; set its `enabled` to true"
+            self._config.warn("host-switched-off", (*self._keys, name, "enabled"), message)
+        program = command_of(entry)[0]
+        if os.path.isabs(program) and not os.path.exists(program):
+            message = f"the MCP entry {name} starts {program}, which does not exist; correct or delete it"
+            self._config.warn("host-command-missing", (*self._keys, name), message)
+
+    def _unmark(self, name: str) -> None:
+        if self._config.get(self._marker(name)) == self._host:
+            self._config.take(self._marker(name), f"{MARKER} from the MCP entry {name}")
+
+    def _free_name(self) -> str:
+        names = itertools.chain(["ontobus"], (f"ontobus-{number}" for number in itertools.count(2)))
+        return next(name for name in names if name not in self._entries())

@@ -1,0 +1,149 @@
+"""Installing the `ontology` skill where it is looked for, and taking it out again."""
+
+import glob
+import hashlib
+import os
+import shlex
+from collections.abc import Iterable
+from pathlib import Path
+
+import ontobus
+from ontobus.hosts.wiring.edits import Edits
+from ontobus.registry.host_folders import host_folders
+from ontobus.registry.policy import DEFAULT_FOLDERS, load_policy
+from ontobus.support.workspace import Workspace
+
+HOMES = {"claude-code": ".claude/skills", "openclaw": "skills", "opencode": ".agents/skills"}
+"""Where the skill goes for each host."""
+
+_SHIPPED = Path(ontobus.__file__).with_name("ontology_skill")
+_SCRIPT = "scripts/ontology.py"
+_RELEASED = {
+    "SKILL.md": {"6bbf47e016e3a99738d6db90cf884669dc34d77cfb485b20ad5ad67465ae2f3a"},
+    _SCRIPT: {"04d519ff42c02779b4e3d752b578d54cbc7d3ed5ae6e80fa443602df164887f9"},
+}
+"""The skill's files, each with the SHA-256 of every released version."""
+_SIGNS = {
+    "claude-code": (".claude", "CLAUDE.md", ".mcp.json"),
+    "openclaw": (".openclaw", ".clawhub", "SOUL.md"),
+    "opencode": (".opencode", "opencode.json", "opencode.jsonc"),
+}
+_WHAT = "the ontology skill"
+
+
+def folders_for_workspace(workspace: Workspace) -> list[Path]:
+    """Where `init --skill` installs: where it is already, and wherever else a host in use needs it."""
+    root = workspace.root
+    searched = [home for home in _homes(root, load_policy(workspace).skills) if home.is_relative_to(root)]
+    folders = _copies([*searched, *_homes(root, DEFAULT_FOLDERS)])
+    hosts = [host for host, signs in _SIGNS.items() if any((root / sign).exists() for sign in signs)]
+    for host in hosts:
+        loaded = [home for home in _homes(root, host_folders(host)) if home.is_relative_to(root)]
+        if not any(folder.parent in loaded for folder in folders):
+            folders.append(next(filter(Path.is_dir, loaded), root / HOMES[host]) / "ontology")
+    if folders:
+        return _distinct(folders)
+    return [[*filter(Path.is_dir, searched), *searched, root / DEFAULT_FOLDERS[0]][0] / "ontology"]
+
+
+def copies_for_host(workspace: Workspace, host: str) -> list[Path]:
+    """The skills named `ontology` that the host loads."""
+    return _copies(_homes(workspace.root, host_folders(host)))
+
+
+def is_foreign(edits: Edits, folder: Path) -> bool:
+    """Whether the folder holds something other than a release of our skill."""
+    present = [name for name in _RELEASED if edits.read(folder / name) is not None]
+    if not present:
+        return os.path.lexists(folder) and not (folder.is_dir() and not any(folder.iterdir()))
+    return not all(_is_ours(edits, folder, name) for name in present)
+
+
+def install(edits: Edits, folder: Path) -> None:
+    """Bring the folder up to date, keeping a .bak copy of each file that is not ours."""
+    for name in _RELEASED:
+        target, shipped = folder / name, (_SHIPPED / name).read_bytes()
+        old = edits.read(target)
+        if old is not None and not _is_ours(edits, folder, name):
+            backup = target.with_name(f"{target.name}.bak")
+            while os.path.lexists(backup):
+                backup = backup.with_name(f"{backup.name}.bak")
+            edits.write(backup, old, mode=target.stat().st_mode & 0o777)
+            edits.note(backup, "kept a copy of the old file")
+            edits.record.backups[edits.workspace.shown(target)] = edits.workspace.shown(backup)
+        edits.put_file(target, shipped, _WHAT)
+        if name == _SCRIPT and edits.read(target) != old:
+            edits.write(target, shipped, mode=(0o644 if old is None else target.stat().st_mode) | 0o111)
+
+
+def wire(edits: Edits, host: str, *, force: bool) -> None:
+    """See that the host loads our skill. Another's skill outside the workspace is never replaced."""
+    root = edits.workspace.root
+    copies = copies_for_host(edits.workspace, host)
+    usable = [folder for folder in copies if folder.is_relative_to(root) or not is_foreign(edits, folder)]
+    usable = usable or [root / HOMES[host] / "ontology"]
+    for folder in _distinct([*copies, *usable]):
+        if is_foreign(edits, folder) and not (force and folder in usable):
+            _warn_of(edits, folder, host)
+        else:
+            install(edits, folder)
+    edits.record.skills = list(map(edits.workspace.shown, usable))
+
+
+def unwire(edits: Edits, needed: Iterable[str]) -> None:
+    """Take out the copies that wiring installed, but for those that other hosts need."""
+    root, record = edits.workspace.root, edits.record
+    kept = {os.path.realpath(root / folder) for folder in needed}
+    for file in dict.fromkeys([*record.made, *record.backups]):
+        name = next((name for name in _RELEASED if file.endswith(f"/ontology/{name}")), None)
+        if name is None:
+            continue
+        folder = root / file.removesuffix(name)
+        if os.path.realpath(folder) in kept or not _is_ours(edits, folder, name):
+            continue
+        backup = root / record.backups.get(file, file)
+        old = edits.read(backup)
+        if file in record.backups and old is not None:
+            edits.write(root / file, old, mode=backup.stat().st_mode & 0o777)
+            edits.note(root / file, "put back the old file")
+            edits.take_file(backup, "the copy")
+        elif file in record.made:
+            edits.take_file(root / file, _WHAT)
+
+
+def files_in(folder: str) -> list[str]:
+    return [f"{folder}/{name}" for name in _RELEASED]
+
+
+def _warn_of(edits: Edits, folder: Path, host: str) -> None:
+    fix = f"`ontobus init --host {host} --force` replaces it, keeping .bak copies"
+    if not folder.is_relative_to(edits.workspace.root):
+        fix = f"it lies outside the workspace, so move {shlex.quote(str(folder))} away yourself"
+    if edits.read(folder / _SCRIPT) is None or _is_ours(edits, folder, _SCRIPT):
+        edits.warn("foreign-ontology-skill", folder, f"this `ontology` skill is not as we ship it; {fix}")
+    else:
+        message = f"this is the old ontology script, which bypasses every contract; {fix}"
+        edits.warn("foreign-ontology-skill", folder / _SCRIPT, message)
+
+
+def _is_ours(edits: Edits, folder: Path, name: str) -> bool:
+    content = (edits.read(folder / name) or b"").replace(b"\r\n", b"\n")
+    return content == (_SHIPPED / name).read_bytes() or hashlib.sha256(content).hexdigest() in _RELEASED[name]
+
+
+def _homes(root: Path, spelled: Iterable[str]) -> list[Path]:
+    """The folders that entries of the policy's `skills` name. A pattern would name other people's plugins."""
+    plain = [os.path.expanduser(folder) for folder in spelled if not glob.has_magic(folder)]
+    return [Path(os.path.normpath(root / folder)) for folder in plain]
+
+
+def _copies(homes: list[Path]) -> list[Path]:
+    return _distinct([home / "ontology" for home in homes if os.path.lexists(home / "ontology")])
+
+
+def _distinct(folders: list[Path]) -> list[Path]:
+    """Each folder once, though links may lead to it by several ways."""
+    by_target: dict[str, Path] = {}
+    for folder in folders:
+        by_target.setdefault(os.path.realpath(folder), folder)
+    return list(by_target.values())
