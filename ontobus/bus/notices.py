@@ -102,7 +102,7 @@ class _Backlog:
 
     def _arrivals(self, mark: int) -> Iterator[Change]:
         for feed, rivals in self._feeds():
-            yield from (oldest for oldest, _ in self._backlogs.groups(feed, rivals, mark))
+            yield from self._backlogs.samples(feed, rivals, mark)
             if mark:
                 yield from self._backlogs.reopened(feed, rivals, mark)
                 for change, properties in self._backlogs.revised(feed, rivals, mark):

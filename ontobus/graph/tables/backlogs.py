@@ -39,19 +39,16 @@ class Backlogs:
         """The number of the last record that put an event back for the skill; 0 if there is none."""
         return self._reopened.get(key(skill), 0)
 
-    def groups(self, feed: Feed, rivals: Sequence[Feed], after: int = 0) -> list[tuple[Change, int]]:
-        """The pending events past the record `after`, in groups that any skill may see all or none of.
+    def groups(self, feed: Feed, rivals: Sequence[Feed]) -> list[tuple[Change, int]]:
+        """The pending events, in groups that any skill may see all or none of: each one's oldest and size."""
+        grouping = _ONE_GROUP if _is_one_group(feed) else _GROUPS
+        return self._grouped(grouping.format(held=self._held(feed, rivals)))
 
-        Each group is given as its oldest event and its size.
-        """
-        held = self._held(feed, rivals)
-        is_alike = feed.type != ANY_TYPE and not any(event in LINK_EVENTS for event in feed.events)
-        sql = (_ONE_GROUP if is_alike else _GROUPS).format(held=f"{held} AND p.seq > {after}")
-        # Skills that share a feed ask the same.
-        if sql not in self._groups:
-            rows = self._database.rows(_OLDEST.format(groups=sql))
-            self._groups[sql] = [(Change(*row[:9]), row[9]) for row in rows]
-        return self._groups[sql]
+    def samples(self, feed: Feed, rivals: Sequence[Feed], after: int) -> list[Change]:
+        """A pending event past the record `after` from each group that has one. Cheaper than counting."""
+        grouping = _ONE_SAMPLE if _is_one_group(feed) else _GROUPS
+        held = f"{self._held(feed, rivals)} AND p.seq > {after}"
+        return [oldest for oldest, _ in self._grouped(grouping.format(held=held))]
 
     def reopened(self, feed: Feed, rivals: Sequence[Feed], after: int) -> list[Change]:
         """The pending events that were put back past the record `after`."""
@@ -74,6 +71,13 @@ class Backlogs:
             properties = self._properties_at(entity, after)
             for row in self._database.rows(_OF_ENTITY.format(held=held), (entity,)):
                 yield Change(*row), properties
+
+    def _grouped(self, sql: str) -> list[tuple[Change, int]]:
+        """Remembered, since skills that share a feed ask the same."""
+        if sql not in self._groups:
+            rows = self._database.rows(_OLDEST.format(groups=sql))
+            self._groups[sql] = [(Change(*row[:9]), row[9]) for row in rows]
+        return self._groups[sql]
 
     def _properties_at(self, entity_key: str, seq: int) -> Json:
         entity: EntityData | None = None
@@ -107,6 +111,10 @@ class Backlogs:
         )
 
 
+def _is_one_group(feed: Feed) -> bool:
+    return feed.type != ANY_TYPE and not any(event in LINK_EVENTS for event in feed.events)
+
+
 def _may_overlap(one: Feed, other: Feed) -> bool:
     is_same_type = ANY_TYPE in (one.type, other.type) or kind_of(one.type) == kind_of(other.type)
     return is_same_type and any(event in other.events for event in one.events)
@@ -120,7 +128,8 @@ _NOT_IN_FEED = (
     " AND NOT EXISTS (SELECT 1 FROM pending q WHERE q.feed = {} AND q.seq = p.seq AND q.hidden = 0)"
 )
 _OLDEST = f"SELECT {CHANGE_COLUMNS}, g.number FROM ({{groups}}) AS g JOIN records r ON r.seq = g.oldest"
-_ONE_GROUP = """SELECT (SELECT min(p.seq) FROM pending p WHERE {held}) AS oldest,
+_ONE_SAMPLE = "SELECT p.seq AS oldest, 1 AS number FROM pending p WHERE {held} ORDER BY p.seq LIMIT 1"
+_ONE_GROUP = """SELECT (SELECT p.seq FROM pending p WHERE {held} ORDER BY p.seq LIMIT 1) AS oldest,
     (SELECT count(*) FROM pending p WHERE {held}) AS number"""
 # A relation whose far end is gone, or is younger than the relation, is a group by itself.
 _GROUPS = """SELECT min(p.seq) AS oldest, count(*) AS number FROM pending p JOIN records c ON c.seq = p.seq
