@@ -54,6 +54,9 @@ class ClaudeCode(Host):
             text = f"/{skill} {text}"
         return self.project.run("claude", "--print", text, "--permission-mode", "default", *options)
 
+    def wake_command(self):
+        return ["claude", "--print", "--continue"]
+
     def skill_call(self, skill, prompt=""):
         return Call("Skill", {"skill": skill, "args": prompt})
 

@@ -25,6 +25,7 @@ class Host:
     - `running()`, a context in which it takes prompts
     - `new_conversation(careful)`, which returns an id
     - `prompt(id, text, skill)`, which returns when the turn is over
+    - `wake_command()`, for `watch --notify`
     - the `Call` for each of its tools: `skill_call`, `shell_call`, `background_call`, `read_call`,
       `mcp_call` and `subagent_call`
     """
@@ -38,6 +39,10 @@ class Host:
         """A new conversation. In a careful one, the user's rules allow only `ontobus` and `printf`."""
         return Conversation(self, self.new_conversation(careful))
 
+    def main_conversation(self):
+        """The one that `wake_command` wakes: in most hosts, the latest."""
+        return self.conversation()
+
     @contextmanager
     def turn(self, skill=None):
         """The only turn of a new conversation."""
@@ -48,16 +53,19 @@ class Host:
         """Do what the host asks of the model after `/skill`: nothing, where it loads the skill itself."""
 
 
-class Conversation(NamedTuple):
-    host: Host
-    id: str
+class Conversation:
+    def __init__(self, host, id):
+        self.host = host
+        self.id = id
+        self._last_tag = None
 
     @contextmanager
     def turn(self, skill=None):
         """Prompt the host, as `/skill` if one is given, and play the model until the block ends."""
         exchange = self.host.model.open_exchange()
+        self._last_tag = exchange.tag
         with ThreadPoolExecutor() as pool:
-            prompted = pool.submit(self.host.prompt, self.id, f"Go on with {exchange.tag}.", skill)
+            prompted = pool.submit(self.host.prompt, self.id, exchange.prompt, skill)
 
             def check_host():
                 assert not prompted.done(), f"the host ended the turn early: {prompted.result()}"
@@ -66,6 +74,17 @@ class Conversation(NamedTuple):
             with closing(exchange):
                 yield Turn(self.host, exchange)
             prompted.result(PATIENCE)
+
+    def chat(self):
+        """A turn in which the model only answers."""
+        with self.turn():
+            pass
+
+    @contextmanager
+    def unprompted_turn(self):
+        """Gives a function that waits for the host to start a turn by itself, and returns that turn."""
+        with closing(self.host.model.open_exchange(self._last_tag)) as exchange:
+            yield lambda: Turn(self.host, exchange)
 
 
 class Turn:
@@ -110,7 +129,7 @@ class Turn:
     def children(self, *starters):
         """Play at once the subagents that these start. Each makes a `Call` from the subagent's prompt."""
         exchanges = [self.host.model.open_exchange() for _ in starters]
-        calls = [start(f"Go on with {child.tag}.") for start, child in zip(starters, exchanges, strict=True)]
+        calls = [start(child.prompt) for start, child in zip(starters, exchanges, strict=True)]
         self.exchange.send(*calls)
         try:
             yield [Turn(self.host, exchange) for exchange in exchanges]

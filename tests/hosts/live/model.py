@@ -58,6 +58,7 @@ class Exchange:
 
     def __init__(self, tag):
         self.tag = tag
+        self.prompt = f"Go on with {tag}."
         self.is_open = True
         self.requests = queue.SimpleQueue()
         self.check_host = lambda: None
@@ -108,8 +109,9 @@ class Model(ThreadingHTTPServer):
         self._exchanges = {}
         threading.Thread(target=self.serve_forever, daemon=True).start()
 
-    def open_exchange(self):
-        exchange = Exchange(f"exchange-{len(self._exchanges)}")
+    def open_exchange(self, tag=None):
+        """With the tag of an earlier exchange, this one gets the next turn that the host starts by itself."""
+        exchange = Exchange(tag or f"exchange-{len(self._exchanges)}")
         self._exchanges[exchange.tag] = exchange
         return exchange
 

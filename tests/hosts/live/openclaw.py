@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 import json5
 
-from tests.hosts.live.host import DUMMY_KEY, Host
+from tests.hosts.live.host import DUMMY_KEY, Conversation, Host
 from tests.hosts.live.loopback import fetch, free_port, wait_until_ready
 from tests.hosts.live.model import Call
 from tests.hosts.live.waiting import PATIENCE
@@ -103,6 +103,12 @@ class OpenClaw(Host):
             {"authorization": f"Bearer {TOKEN}", "x-openclaw-session-key": conversation},
         )
 
+    def main_conversation(self):
+        return Conversation(self, "agent:main:main")
+
+    def wake_command(self):
+        return ["openclaw", "system", "event", "--mode", "now", "--text", "ontobus has new events"]
+
     def follow_slash_command(self, turn, skill):
         turn.activate(skill)
 
@@ -123,4 +129,4 @@ class OpenClaw(Host):
         return Call("tool_call", {"id": f"{entry}__{tool}", "args": arguments})
 
     def subagent_call(self, prompt):
-        return Call("sessions_spawn", {"task": prompt})
+        return Call("tool_call", {"id": "sessions_spawn", "args": {"task": prompt}})

@@ -68,6 +68,9 @@ class OpenCode(Host):
             return fetch(f"{session}/command", {"agent": agent, "command": skill, "arguments": text})
         return fetch(f"{session}/message", {"agent": agent, "parts": [{"type": "text", "text": text}]})
 
+    def wake_command(self):
+        return ["opencode", "run", "--attach", self.url, "--continue"]
+
     def skill_call(self, skill):
         return Call("skill", {"name": skill})
 

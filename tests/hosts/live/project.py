@@ -5,6 +5,7 @@ import os
 import shutil
 import signal
 import subprocess
+import sys
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -23,6 +24,8 @@ class Project:
         self.root = folder / "workspace"
         self.home.mkdir()
         self.root.mkdir()
+        self.installation = folder / "installation"
+        self.installation.symlink_to(sys.prefix)
         self.env = {
             "HOME": str(self.home),
             "PATH": os.environ["PATH"],
@@ -51,6 +54,18 @@ class Project:
             folder / "SKILL.md", f"---\n{yaml.safe_dump(frontmatter)}---\nThe steps of {folder.name}.\n"
         )
 
+    def init(self, host):
+        """The wiring names the installation that wrote it. Ours is a link, which a test can move."""
+        self.run(self.installation / "bin/python", "-m", "ontobus", "init", "--host", host)
+
+    @contextmanager
+    def installation_moved_away(self):
+        moved = self.installation.rename(self.folder / "moved")
+        try:
+            yield
+        finally:
+            moved.rename(self.installation)
+
     def run(self, *command):
         done = subprocess.run(
             command,
@@ -66,8 +81,7 @@ class Project:
 
     @contextmanager
     def running(self, *command):
-        """Keep a program running, with its output in a file beside the workspace."""
-        with open(self.folder / f"{Path(command[0]).name}.log", "a") as log:
+        with open(self.output_of(command[0]), "a") as log:
             process = subprocess.Popen(
                 command,
                 cwd=self.root,
@@ -84,6 +98,10 @@ class Project:
             finally:
                 if process.poll() is None:
                     os.killpg(process.pid, signal.SIGKILL)
+
+    def output_of(self, program):
+        """The file that holds what a program has printed while it was `running`."""
+        return self.folder / f"{program}.log"
 
     def ontobus(self, *args):
         return json.loads(self.run("ontobus", *args))

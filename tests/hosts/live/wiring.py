@@ -46,7 +46,7 @@ def wired(kind, folder):
         add_skills(project, host.skills)
         project.write("ontobus.yaml", POLICY)
         project.write("scripts/graph.py", SCRIPT)
-        project.run("ontobus", "init", "--host", host.name)
+        project.init(host.name)
         host.copy_mcp_entry("graph")
         try:
             yield host
