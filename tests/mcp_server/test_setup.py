@@ -22,6 +22,14 @@ def test_the_printed_config_carries_the_options(ws, tmp_path):
     assert not (tmp_path / "a b").exists()
 
 
+def test_openclaw_and_opencode_get_their_own_formats(ws):
+    args = ["-P", "-m", "ontobus", "mcp", "--workspace", str(ws.root)]
+    entry = {"command": sys.executable, "args": args, "env": {}}
+    assert ws.json("mcp", "--print-config", "openclaw") == {"mcp": {"servers": {"ontobus": entry}}}
+    entry = {"type": "local", "command": [sys.executable, *args], "environment": {}}
+    assert ws.json("mcp", "--print-config", "opencode") == {"mcp": {"ontobus": entry}}
+
+
 def test_a_variable_that_the_config_leaves_out_is_named(ws):
     env = {"MEMORY_FILE_PATH": "m.jsonl", "ONTOBUS_STORE": "file"}
     told = ws.run("mcp", "--workspace", ".", "--print-config", "claude-code", env=env).stderr

@@ -60,7 +60,7 @@ class Document:
         wanted = kind if depth == len(keys) else dict
         if not isinstance(self.get(keys[:depth]), wanted):
             name = ".".join(map(str, keys[:depth])) or "the file"
-            noun = {dict: "an object", list: "a list"}[wanted]
+            noun = "a list" if wanted is list else "an object"
             raise self.error(f"{name} must be {noun}", self.line_of(keys))
 
     def error(self, message: str, line: int | None) -> InvalidInput:

@@ -3,6 +3,7 @@
 import glob
 import json
 import os
+import re
 from contextlib import suppress
 from pathlib import Path
 
@@ -171,4 +172,4 @@ def _agent_workspaces(config: Config) -> list[str]:
             folders.append(default)
         else:
             folders.append(f"{shared}/{name}" if shared else state / f"workspace-{name}")
-    return [os.path.expandvars(str(folder)) for folder in folders]
+    return [re.sub(r"\$\{\w+\}", lambda name: os.path.expandvars(name[0]), str(one)) for one in folders]

@@ -37,13 +37,20 @@ def folders_for_workspace(workspace: Workspace) -> list[Path]:
     searched = [home for home in _homes(root, load_policy(workspace).skills) if home.is_relative_to(root)]
     folders = _copies([*searched, *_homes(root, DEFAULT_FOLDERS)])
     hosts = [host for host, signs in _SIGNS.items() if any((root / sign).exists() for sign in signs)]
+    is_installed = bool(folders)
+    served = []
     for host in hosts:
         loaded = [home for home in _homes(root, host_folders(host)) if home.is_relative_to(root)]
+        served += loaded
         if not any(folder.parent in loaded for folder in folders):
             folders.append(next(filter(Path.is_dir, loaded), root / HOMES[host]) / "ontology")
-    if folders:
-        return _distinct(folders)
-    return [[*filter(Path.is_dir, searched), *searched, root / DEFAULT_FOLDERS[0]][0] / "ontology"]
+    in_use = [home for home in searched if home.is_dir()]
+    if not folders:
+        return [[*in_use, *searched, root / DEFAULT_FOLDERS[0]][0] / "ontology"]
+    if not is_installed and in_use and in_use[0] not in served:
+        # Some host that leaves no sign of itself loads these.
+        folders.append(in_use[0] / "ontology")
+    return _distinct(folders)
 
 
 def copies_for_host(workspace: Workspace, host: str) -> list[Path]:

@@ -59,7 +59,7 @@ def add_item(text: str, key: str, item: str) -> str:
     items = _value(text, key)
     assert isinstance(items, yaml.SequenceNode)
     if items.flow_style:
-        return _add_in_flow(text, items, json.dumps(item, ensure_ascii=False))
+        return _add_in_flow(text, items, _quoted(item))
     line = text[_line_start(text, items.value[-1].start_mark.index) :]
     indent = line[: len(line) - len(line.lstrip(" "))]
     end = _line_end(text, _end(items))
@@ -140,4 +140,9 @@ def _written(word: str) -> str:
     """Without quotes where that is surely safe."""
     if re.fullmatch(r"[\w.~/][\w./*-]*", word, re.ASCII) and yaml.safe_load(word) == word:
         return word
-    return json.dumps(word, ensure_ascii=False)
+    return _quoted(word)
+
+
+def _quoted(word: str) -> str:
+    """In ASCII, which suits the file whatever its encoding."""
+    return yaml.safe_dump(word, default_style='"', width=1 << 20).strip()
