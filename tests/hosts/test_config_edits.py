@@ -103,6 +103,7 @@ def test_what_the_user_added_after_ours_stays(text, left):
         b"skills:\n    -   'mine'",
         b"\xef\xbb\xbfskills: [ mine , ]\n",
         b"skills: []\n",
+        b"skills:\r\n  - mine\nanonymous: allow\r\n",
         b"skills: mine # why\n",
         b"skills:\nanonymous: allow\n",
         b"anonymous: allow\rskills:\r  - mine\r",

@@ -63,7 +63,7 @@ def add_item(text: str, key: str, item: str) -> str:
     line = text[_line_start(text, items.value[-1].start_mark.index) :]
     indent = line[: len(line) - len(line.lstrip(" "))]
     end = _line_end(text, _end(items))
-    return f"{text[:end]}{_newline(text)}{indent}- {_written(item)}{text[end:]}"
+    return f"{text[:end]}{_newline(text[end:] or text)}{indent}- {_written(item)}{text[end:]}"
 
 
 def remove_item(text: str, key: str, item: str) -> str:
@@ -119,7 +119,7 @@ def _remove_in_flow(text: str, node: yaml.CollectionNode, index: int) -> str:
 def _remove_lines(text: str, start: int, end: int) -> str:
     before, after = text[: _line_start(text, start)], text[_line_end(text, end) :]
     if after:
-        return before + after.removeprefix(_newline(text))
+        return before + after.removeprefix(_newline(after))
     return before.removesuffix(_newline(text))
 
 
