@@ -3,24 +3,23 @@
 The names below are the public API, with `ontobus.testing` and `ontobus.compat`. The rest is private.
 """
 
-from typing import TYPE_CHECKING, Any
-
-from ontobus.support.errors import (
-    ConditionFailed,
-    Conflict,
-    ContractViolation,
-    InvalidInput,
-    NotFound,
-    OntobusError,
-    SchemaViolation,
-    StoreUnavailable,
-)
 from ontobus.support.version import __version__
 
+TYPE_CHECKING = False
 if TYPE_CHECKING:
     from ontobus.bus.connection import Connection, connect
     from ontobus.bus.objects import Entity, Event, Related, Relation
     from ontobus.bus.transaction import Transaction
+    from ontobus.support.errors import (
+        ConditionFailed,
+        Conflict,
+        ContractViolation,
+        InvalidInput,
+        NotFound,
+        OntobusError,
+        SchemaViolation,
+        StoreUnavailable,
+    )
     from ontobus.support.secrets import redact
 
 __all__ = [
@@ -43,8 +42,12 @@ __all__ = [
     "redact",
 ]
 
-# Imported on first use, because every start of the command line passes through this file.
+# Imported on first use, because every command and every hook call passes through this file.
 _HOMES = {
+    **dict.fromkeys(
+        ("OntobusError", "InvalidInput", "ContractViolation", "ConditionFailed"), "support.errors"
+    ),
+    **dict.fromkeys(("SchemaViolation", "NotFound", "Conflict", "StoreUnavailable"), "support.errors"),
     **dict.fromkeys(("Connection", "connect"), "bus.connection"),
     **dict.fromkeys(("Entity", "Event", "Related", "Relation"), "bus.objects"),
     "Transaction": "bus.transaction",
@@ -53,7 +56,7 @@ _HOMES = {
 
 if not TYPE_CHECKING:
 
-    def __getattr__(name: str) -> Any:
+    def __getattr__(name: str) -> object:
         if name not in _HOMES:
             raise AttributeError(f"module 'ontobus' has no attribute {name!r}")
         from importlib import import_module

@@ -1,5 +1,5 @@
 import sys
 
-from ontobus.cli.main import main
+from ontobus.cli.entry import main
 
 sys.exit(main())

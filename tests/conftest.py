@@ -11,7 +11,13 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
-AMBIENT = ("MEMORY_FILE_PATH", "CLAUDE_CONFIG_DIR", "OPENCLAW_STATE_DIR", "XDG_CONFIG_HOME")
+AMBIENT = (
+    "MEMORY_FILE_PATH",
+    "CLAUDE_CONFIG_DIR",
+    "OPENCLAW_STATE_DIR",
+    "XDG_CONFIG_HOME",
+    "OPENCLAW_CONFIG_PATH",
+)
 
 
 def isolate(monkeypatch, home):

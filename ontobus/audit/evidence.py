@@ -15,7 +15,7 @@ from ontobus.rules.values import instant
 from ontobus.support.jsontext import Json
 
 UNATTRIBUTED = "unattributed"
-_LEVELS = ("operator", "cooperative", "sealed")
+_LEVELS = ("operator", "cooperative", "hosted", "sealed")
 
 
 class Period(NamedTuple):

@@ -1,12 +1,16 @@
 """Holds one caller to its rights, and tells the audit trail what it used and what it was refused."""
 
 import time
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
+from ontobus.bus.hosted import FORBIDDEN_FLOW
 from ontobus.graph.store import Trail, Use
 from ontobus.registry.access import Access
 from ontobus.support.errors import ConditionFailed, ContractViolation, OntobusError, SchemaViolation
 from ontobus.support.secrets import redact
+
+if TYPE_CHECKING:
+    from ontobus.bus.hosted.exposure import Exposure
 
 Action = Literal["read", "write", "update"]
 _Fact = tuple[str, str, str | None, str | None]
@@ -20,8 +24,11 @@ LONGEST_NAME = 80
 class Guard:
     """Facts are gathered during an operation and reported after it, outside the writer lock."""
 
-    def __init__(self, access: Access, trail: Trail, *, sealed: bool) -> None:
+    def __init__(
+        self, access: Access, trail: Trail, *, sealed: bool, exposure: "Exposure | None" = None
+    ) -> None:
         self.access = access
+        self.exposure = exposure
         self._trail = trail
         self._sealed = sealed
         self._facts: set[_Fact] = set()
@@ -31,15 +38,37 @@ class Guard:
 
     @property
     def level(self) -> str:
-        return "operator" if self.access.skill is None else "sealed" if self._sealed else "cooperative"
+        """How surely the caller is who its records say."""
+        if self.access.skill is None:
+            return "operator"
+        if self._sealed:
+            return "sealed"
+        return "hosted" if self.exposure else "cooperative"
+
+    def refresh(self) -> None:
+        """Take up the rights of this moment."""
+        self.access = self.access.refreshed()
+        if self.exposure:
+            self.exposure.refresh()
 
     def sees(self, type_name: str) -> bool:
         """For open-ended reads, which leave out what they may not show."""
-        return self.access.may_read(type_name) or self._lets_through(type_name)
+        allowed = self.access.may_read(type_name) or self._lets_through(type_name)
+        return allowed and not (self.exposure and self.exposure.bars(type_name))
+
+    def reveals(self, type_name: str) -> bool:
+        """As `sees`, where stored values are then shown without having been asked for."""
+        if not self.sees(type_name):
+            return False
+        self._expose(type_name)
+        return True
 
     def require(self, action: Action, type_name: str, name: str | None = None) -> None:
         """Raises unless the caller may do this. `name` is the property, for an update."""
-        self._facts.add((self._outcome(action, type_name, name), action, type_name, name))
+        outcome = self._outcome(action, type_name, name)
+        if action == "read":
+            self._expose(type_name)
+        self._facts.add((outcome, action, type_name, name))
 
     def require_link(self, one_end: str, other_end: str) -> None:
         """A relation needs `writes` on one end, and `reads` or `writes` on the other.
@@ -71,7 +100,8 @@ class Guard:
             self._record(fact, None)
 
     def report_refusal(self, error: OntobusError, action: Action) -> None:
-        if self.access.skill is not None and (reason := _REASONS.get(type(error))):
+        reason = "flow" if error.rule == FORBIDDEN_FLOW else _REASONS.get(type(error))
+        if self.access.skill is not None and reason:
             self._record(self._refused.get(error, ("refused", action, None, None)), reason)
 
     def forget(self) -> None:
@@ -91,6 +121,14 @@ class Guard:
             self._refused[error] = ("refused", action, type_name, name)
             raise error
         return "used" if allowed else "observed"
+
+    def _expose(self, type_name: str) -> None:
+        if self.exposure:
+            try:
+                self.exposure.read(type_name)
+            except ContractViolation as error:
+                self._refused[error] = ("refused", "read", type_name, None)
+                raise
 
     def _far_outcome(self, type_name: str) -> str:
         return self._outcome("write" if self.access.may_write(type_name) else "read", type_name)

@@ -12,6 +12,7 @@ from ontobus.graph.store import Store, Use
 from ontobus.graph.stores import open_store
 from ontobus.graph.tables.projection import Progress
 from ontobus.registry.access import Access, resolve
+from ontobus.registry.policy import load_policy
 from ontobus.support.errors import ContractViolation, OntobusError, StoreUnavailable
 from ontobus.support.files import Signature, signature
 from ontobus.support.jsontext import Json
@@ -19,26 +20,29 @@ from ontobus.support.workspace import Workspace
 
 if TYPE_CHECKING:
     from ontobus.bus.commit import Request
+    from ontobus.bus.hosted.exposure import Exposure
     from ontobus.bus.inbox import Inbox
     from ontobus.graph.schema import Schema
 
 T = TypeVar("T")
 
 
-def identify(workspace: Workspace, identity: str | None) -> Access:
+def identify(workspace: Workspace, identity: str | None, level: str = "cooperative") -> Access:
     """Resolve an identity. A refused one goes to the audit trail."""
     try:
         return resolve(workspace, identity)
     except ContractViolation:
-        from ontobus.registry.policy import load_policy
-
-        try:
-            store = open_store(workspace, load_policy(workspace).store)
-        except OntobusError:
-            store = open_store(workspace, None)
-        store.trail.record(Use.refused_identity(for_trail(identity), "cooperative"))
-        store.close()
+        report_refused_identity(workspace, identity, level)
         raise
+
+
+def report_refused_identity(workspace: Workspace, identity: str | None, level: str) -> None:
+    try:
+        store = open_store(workspace, load_policy(workspace).store)
+    except OntobusError:
+        store = open_store(workspace, None)
+    store.trail.record(Use.refused_identity(for_trail(identity), level))
+    store.close()
 
 
 class GuardedStore:
@@ -52,14 +56,15 @@ class GuardedStore:
         sealed: bool = False,
         progress: Progress | None = None,
         store: Store | None = None,
+        exposure: "Exposure | None" = None,
     ) -> None:
-        """A `store` that is given is shared, and stays open."""
+        """A `store` that is given is shared, and stays open. A caller inside a host has an `exposure`."""
         access = identify(workspace, identity)
         self.workspace = workspace
         self.store = store or open_store(workspace, access.store, progress=progress)
         self._owns_store = store is None
         self._store_url = access.store
-        self.guard = Guard(access, self.store.trail, sealed=sealed)
+        self.guard = Guard(access, self.store.trail, sealed=sealed, exposure=exposure)
         self._turn = threading.RLock()
         self._schema_path = os.fspath(workspace.schema)
         self._schema: tuple[Signature, Schema] | None = None
@@ -117,7 +122,7 @@ class GuardedStore:
         """Run one operation under the rights of this moment, and tell the audit trail of it."""
         with self._turn:
             try:
-                self.guard.access = self.guard.access.refreshed()
+                self.guard.refresh()
                 if self.guard.access.store != self._store_url:
                     raise StoreUnavailable("the policy names another store now", fix="connect again")
                 return work()

@@ -2,14 +2,16 @@
 
 import os
 
+from ontobus.bus.hosted import ACTOR_VARIABLE, HOST_VARIABLE
 from ontobus.registry.access import Access, resolve
 from ontobus.support.errors import ContractViolation
 from ontobus.support.workspace import Workspace
 
 
 def skill_environment(workspace: Workspace, access: Access) -> dict[str, str]:
-    """This process's variables, with the skill's identity."""
-    return {**os.environ, **identity_environment(workspace, access)}
+    """This process's variables, with the skill's identity in place of any that an agent host gave it."""
+    kept = {name: value for name, value in os.environ.items() if name not in (HOST_VARIABLE, ACTOR_VARIABLE)}
+    return kept | identity_environment(workspace, access)
 
 
 def identity_environment(workspace: Workspace, access: Access) -> dict[str, str]:

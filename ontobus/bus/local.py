@@ -44,6 +44,8 @@ class LocalSession(GuardedStore):
     def warnings(self) -> list[str]:
         lines = [problem.line for problem in self.store.read(lambda view: view.unreadable())]
         found = [skipped_lines_notice(lines) if lines else None, self.guard.access.why_powerless()]
+        if self.guard.exposure:
+            found += self.guard.exposure.omissions()
         return list(filter(None, found))
 
     def get(self, id: str) -> EntityData:
@@ -77,7 +79,7 @@ class LocalSession(GuardedStore):
             steps = Steps(self.guard, self.current_schema(), view, now())
             steps.take(parse_operations(staged or []))
             found = first_match(steps.draft, type, match_of(match, "match"))
-            if found and self.guard.access.may_read(type):
+            if found and self.guard.access.may_read(type) and self.guard.sees(type):
                 self.guard.require("read", type)
             return found and as_shown(self.guard, found, match), self.guard.sees(type)
 

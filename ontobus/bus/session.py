@@ -5,6 +5,7 @@ from collections.abc import Collection
 from pathlib import Path
 from typing import Any, Protocol
 
+from ontobus.bus.hosted import is_hosted
 from ontobus.bus.sealing import is_inside
 from ontobus.graph.model import EntityData, RelationData
 from ontobus.graph.tables.projection import Progress
@@ -105,7 +106,9 @@ def open_session(
     workspace: Workspace | str | os.PathLike[str] | None,
     *,
     progress: Progress | None = None,
+    actor: str | None = None,
 ) -> Session:
+    """`actor` is what an agent host's hook added to an MCP call. Other calls carry it in the environment."""
     identity = caller_identity(identity)
     if is_inside():
         from ontobus.bus.sealing.client import sealed_session
@@ -117,7 +120,12 @@ def open_session(
         # A script that names itself belongs to the workspace that it lies in, wherever it was started.
         script = Path(os.path.abspath(identity)).parent if identity and os.path.isfile(identity) else None
         workspace = Workspace.find(workspace, start=script)
-    return LocalSession(workspace, identity, progress=progress)
+    if actor is None and not is_hosted():
+        return LocalSession(workspace, identity, progress=progress)
+    from ontobus.bus.hosted.calls import hosted_call
+
+    call = hosted_call(workspace, identity, actor)
+    return LocalSession(workspace, str(call.access.path), progress=progress, exposure=call.exposure)
 
 
 def skipped_lines_notice(lines: list[int]) -> str:

@@ -39,9 +39,10 @@ def first_match(view: View, type_name: str, match: Json) -> EntityData | None:
     return next((entity for entity in candidates if where.matches(entity["properties"])), None)
 
 
-def as_shown(guard: Guard, entity: EntityData, sent: Json) -> EntityData:
+def as_shown(guard: Guard, entity: EntityData, sent: Json, *, is_new: bool = False) -> EntityData:
     """A caller that may not read an entity is told only its id, its type and what it sent."""
-    if guard.sees(entity["type"]):
+    shows = guard.sees if is_new else guard.reveals
+    if shows(entity["type"]):
         return entity
     return {"id": entity["id"], "type": entity["type"], "properties": sent, "created": None, "updated": None}
 
@@ -100,14 +101,14 @@ class Steps:
         }
         self.born[entity["id"]] = entity
         self._put(entity, sent, {"op": "create", "entity": entity}, fresh_id=not operation.id)
-        return as_shown(self._guard, entity, sent)
+        return as_shown(self._guard, entity, sent, is_new=True)
 
     def _ensure(self, operation: Operation) -> EntityData:
         self._guard.require("write", operation.type)
         found = first_match(self.draft, operation.type, operation.match)
         if found is None:
             return self._create(operation)
-        if self._guard.access.may_read(found["type"]):
+        if self._guard.access.may_read(found["type"]) and self._guard.sees(found["type"]):
             self._guard.require("read", found["type"])
         return as_shown(self._guard, found, operation.match)
 

@@ -81,7 +81,7 @@ class VisibleGraph:
         for change in self._stored.history(entity_id):
             record: Any = change.record
             if change.event == "created":
-                readable = self._guard.sees(record["entity"]["type"])
+                readable = self._guard.reveals(record["entity"]["type"])
             is_link = change.event in LINK_EVENTS
             ends = [self._stored.type_at(record[end], change) for end in ("from", "to") if is_link]
             if readable and all(self._guard.sees(end) for end in ends if end is not None):

@@ -5,20 +5,26 @@ from argparse import Namespace
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from ontobus.bus.guarded import identify
+from ontobus.bus.guarded import identify, report_refused_identity
+from ontobus.bus.hosted import is_hosted
 from ontobus.bus.sealing import refuse_inside
 from ontobus.bus.session import Session, caller_identity, current_cause, open_session, skipped_lines_notice
 from ontobus.cli.output import tell
 from ontobus.cli.progress import progress_bar
-from ontobus.graph.store import Store, Use
+from ontobus.graph.records import Author
+from ontobus.graph.store import Store
 from ontobus.graph.stores import open_store
 from ontobus.registry.access import Access, resolve
 from ontobus.registry.policy import load_policy
+from ontobus.registry.skill import OPERATOR
 from ontobus.support.errors import ContractViolation, InvalidInput, NotFound, OntobusError
 from ontobus.support.jsontext import Json
 from ontobus.support.workspace import Workspace
+
+if TYPE_CHECKING:
+    from ontobus.bus.hosted.calls import HostedCall
 
 
 def confined(workspace: Workspace, path: str, label: str) -> Path:
@@ -104,13 +110,21 @@ def consumers(args: Namespace, names: list[str]) -> tuple[Workspace, Access, lis
     """The workspace, the caller, and the skills that it asks about: None for all. A skill has only itself."""
     workspace = _workspace(args)
     refuse_inside(args.command)
-    access = identify(workspace, caller_identity(args.identity))
+    access = _authority(args, workspace)
     named = [resolve(workspace, name) for name in names]
     if any(other.skill != access.skill for other in named):
         require_operator(args, workspace, f"{args.command} for another skill")
     asked_about = named or (None if access.skill is None else [access])
     _mention(list(filter(None, map(Access.why_powerless, asked_about or ()))))
     return workspace, access, asked_about
+
+
+def author(args: Namespace, workspace: Workspace) -> Author:
+    """Who is calling, as a record would say. Raises ContractViolation for a caller that is refused."""
+    if is_hosted():
+        return Author(_hosted_call(args, workspace).access.skill, "hosted")
+    skill = identify(workspace, caller_identity(args.identity)).skill
+    return Author(skill, "cooperative" if skill else "operator")
 
 
 def _workspace(args: Namespace) -> Workspace:
@@ -125,15 +139,44 @@ def _workspace(args: Namespace) -> Workspace:
 
 def require_operator(args: Namespace, workspace: Workspace, what: str) -> Access:
     refuse_inside(what)
-    access = identify(workspace, caller_identity(args.identity))
-    if access.skill is not None:
-        with store_for(workspace, access) as store:
-            store.trail.record(Use.refused_identity(access.skill, "cooperative"))
-        raise ContractViolation(
-            f"{access.skill} may not use {what}, which is the operator's alone",
-            fix="leave it to the operator, who runs it with --as operator",
-        )
-    return access
+    access = _authority(args, workspace)
+    if access.skill is None:
+        return access
+    level, fix = "cooperative", "leave it to the operator, who runs it with --as operator"
+    if is_hosted():
+        level, fix = "hosted", f"ask the user to run this in a terminal: {_operators_line(args, workspace)}"
+    report_refused_identity(workspace, access.skill, level)
+    raise ContractViolation(f"{access.skill} may not use {what}, which is the operator's alone", fix=fix)
+
+
+def _authority(args: Namespace, workspace: Workspace) -> Access:
+    """The caller's rights. In an agent host, the user's own chat has the operator's for a few commands."""
+    if not is_hosted():
+        return identify(workspace, caller_identity(args.identity))
+    call = _hosted_call(args, workspace)
+    if call.may_stand_in_for_operator(workspace, args.command, repairs=getattr(args, "repair", False)):
+        return resolve(workspace, OPERATOR)
+    return call.access
+
+
+def _hosted_call(args: Namespace, workspace: Workspace) -> "HostedCall":
+    from ontobus.bus.hosted.calls import hosted_call
+
+    return hosted_call(workspace, caller_identity(args.identity))
+
+
+def _operators_line(args: Namespace, workspace: Workspace) -> str:
+    """The command as it was typed, for the operator and for any folder."""
+    import shlex
+
+    kept = []
+    words = iter(args.typed)
+    for word in words:
+        if word in ("--as", "--workspace"):
+            next(words, None)
+        elif not word.startswith(("--as=", "--workspace=")):
+            kept.append(word)
+    return shlex.join(["ontobus", "--as", OPERATOR, "--workspace", str(workspace.root), *kept])
 
 
 def _mention(warnings: list[str]) -> None:

@@ -68,6 +68,7 @@ _GROUPS = {
         "replay": "deliver handled events again",
         "run": "run a command as a skill, sealed if asked",
         "mcp": "serve the graph over MCP",
+        "hook": "answer an agent host's hook; `init --host` sets it up",
     },
     "audit": {
         "audit": "compare declared rights with observed use",
@@ -78,8 +79,8 @@ _GROUPS = {
 COMMANDS = {name: summary for group in _GROUPS.values() for name, summary in group.items()}
 _FOR_SEALED_SKILLS = {*_GROUPS["graph"], "schema", "ontology", "inbox", "ack", "run", "mcp"}
 """The others need the store, the policy or the registry themselves."""
-_FOR_POSIX = {"watch", "demo", "run"}
-"""They need fork, exec or process groups."""
+_FOR_POSIX = {"watch", "demo", "run", "hook"}
+"""They need fork, exec, flock or process groups."""
 _JSON_OPTIONS = {"props", "match", "where", "data"}
 _TEXT_OPTIONS = {"id", "type", "rel", "source", "target", "name", "text", "unset", "order", *_JSON_OPTIONS}
 """These hold the graph's text. A path must keep its bytes."""
@@ -150,7 +151,7 @@ def parse(argv: list[str]) -> argparse.Namespace:
     command = import_module(f"ontobus.cli.commands.{name.replace('-', '_').replace('import', 'import_')}")
     parser = new_parser(f"ontobus {name}", command.__doc__ or COMMANDS[name])
     command.add_arguments(parser)
-    parser.set_defaults(run=command.run, command=name)
+    parser.set_defaults(run=command.run, command=name, typed=argv)
     words = argv[:position] + argv[position + 1 :]
     if "--order" in words[:-1]:
         # argparse would take the `-due` of `--order -due` for an option.

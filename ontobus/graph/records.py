@@ -27,7 +27,7 @@ class Author(NamedTuple):
 
     skill: str | None
     level: str
-    """operator, cooperative or sealed."""
+    """operator, cooperative, hosted or sealed."""
     cause: str | None = None
     hops: int = 0
 

@@ -26,7 +26,7 @@ class Use(NamedTuple):
     type: str | None = None
     property: str | None = None
     reason: str | None = None
-    """For a refusal: identity, contract, condition or schema."""
+    """For a refusal: identity, contract, flow, condition or schema."""
 
     @classmethod
     def refused_identity(cls, skill: str | None, level: str) -> "Use":

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from ontobus.bus.hosted import ACTOR_ARGUMENT
 from ontobus.bus.memory.project import project_file
 from ontobus.bus.session import Session
 from ontobus.mcp.callers import Callers
@@ -17,6 +18,7 @@ from ontobus.support.jsontext import Json
 from ontobus.support.workspace import Workspace
 
 _SKILL = text("The skill that makes this call, to be held to its contract")
+_SKILL_IN_HOST = text("Leave out while a skill is active. Otherwise, a skill whose work this call continues")
 
 
 class Setup(NamedTuple):
@@ -60,7 +62,7 @@ class Service:
     def start(self) -> None:
         """Load the file, or index the log, before the first call asks. That call reports a failure again."""
         try:
-            for warning in self._session().warnings():
+            for warning in self._onlooker().warnings():
                 self._warn(warning)
             self.has_changed()
         except OntobusError as error:
@@ -74,11 +76,13 @@ class Service:
                 f"this server offers no tool {name[:60]!r}", fix=f"use {', '.join(self.tools)}"
             )
         arguments = dict(arguments)
-        skill = arguments.pop("skill", None)
+        skill, actor = arguments.pop("skill", None), arguments.pop(ACTOR_ARGUMENT, None)
         arguments = tool.checked(arguments)
         callers = self._callers(tool)
         try:
-            session = self._session(skill) if callers is self._graph else callers.session(skill)
+            session = callers.session(skill, actor)
+            if callers is self._graph:
+                self._merge_file(session)
             answer = tool.run(session, arguments)
         except OntobusError as error:
             # A model can't start the server again with another option.
@@ -90,11 +94,15 @@ class Service:
         return answer
 
     def graph_text(self) -> str:
-        return whole_graph(self._session())
+        if self._graph.is_hosted:
+            raise ContractViolation(
+                "a request for a resource doesn't say which skill is acting", fix="call the tool read_graph"
+            )
+        return whole_graph(self._onlooker())
 
     def has_changed(self) -> bool:
         """Since the start, or since this was last asked."""
-        return self._session().memory_changed()
+        return self._onlooker().memory_changed()
 
     def close(self) -> None:
         self._graph.close()
@@ -102,19 +110,23 @@ class Service:
         if self._saver:
             self._saver.close()
 
-    def _session(self, skill: object = None) -> Session:
-        session = self._graph.session(skill)
+    def _onlooker(self) -> Session:
+        session = self._graph.onlooker()
+        self._merge_file(session)
+        return session
+
+    def _merge_file(self, session: Session) -> None:
         if self._mirror and self._mirror.merge(session):
             self._save_soon()
-        return session
 
     def _callers(self, tool: Tool) -> Callers:
         return self._projects if tool.name.startswith("project_") else self._graph
 
     def _with_skill(self, tool: Tool) -> Tool:
-        if self._callers(tool).is_fixed:
+        callers = self._callers(tool)
+        if callers.is_fixed:
             return tool
-        properties = tool.arguments["properties"] | {"skill": _SKILL}
+        properties = tool.arguments["properties"] | {"skill": _SKILL_IN_HOST if callers.is_hosted else _SKILL}
         return tool._replace(arguments=tool.arguments | {"properties": properties})
 
     def _save_soon(self) -> None:

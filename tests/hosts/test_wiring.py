@@ -107,7 +107,7 @@ def test_claude_codes_hooks(ws):
     wire(ws, "claude-code")
     settings = read(ws, SETTINGS)
     assert settings.keys() == {"env", "hooks"} and settings["env"] == {"ONTOBUS_HOST": "claude-code"}
-    assert len(settings["hooks"]) == 7 and settings["hooks"]["PostToolUse"][0]["matcher"] == "Skill"
+    assert len(settings["hooks"]) == 8 and settings["hooks"]["PostToolUse"][0]["matcher"] == "Skill"
     for (group,) in settings["hooks"].values():
         words = shlex.split(group["hooks"][0]["command"])
         assert words == [*COMMAND, "hook", "claude-code", "--workspace", str(ws.root)]

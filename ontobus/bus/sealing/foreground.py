@@ -4,6 +4,7 @@ import os
 import signal
 from pathlib import Path
 
+from ontobus.bus.hosted.exposure import Exposure
 from ontobus.bus.sealing.bubblewrap import Running
 from ontobus.bus.sealing.sandbox import sealed
 from ontobus.registry.access import Access
@@ -12,7 +13,7 @@ from ontobus.support.workspace import Workspace
 _PASSED_ON = ("SIGTERM", "SIGINT", "SIGHUP", "SIGQUIT", "SIGUSR1", "SIGUSR2", "SIGWINCH")
 
 
-def run_sealed(workspace: Workspace, access: Access, command: list[str]) -> int:
+def run_sealed(workspace: Workspace, access: Access, command: list[str], exposure: Exposure | None) -> int:
     """The exit status as a shell gives it: 128 and the signal's number, for a command that one ended."""
     running: Running | None = None
     early: list[int] = []
@@ -27,7 +28,7 @@ def run_sealed(workspace: Workspace, access: Access, command: list[str]) -> int:
         if signal.getsignal(number) != signal.SIG_IGN:
             signal.signal(number, pass_on)
     here = Path(os.path.realpath("/proc/self/cwd"))
-    with sealed(workspace, access, command, folder=here) as started:
+    with sealed(workspace, access, command, folder=here, exposure=exposure) as started:
         running = started
         for number in early:
             running.send_signal(number)

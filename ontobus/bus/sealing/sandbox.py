@@ -9,6 +9,7 @@ from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from ontobus.bus.hosted.exposure import Exposure
 from ontobus.bus.local import LocalSession
 from ontobus.bus.sealing import CHANNEL_PATH, bubblewrap, protected, software
 from ontobus.bus.sealing.grants import Grants
@@ -74,6 +75,7 @@ def sealed(
     *,
     folder: Path | None = None,
     store: Store | None = None,
+    exposure: Exposure | None = None,
     **streams: Any,
 ) -> Iterator[bubblewrap.Running]:
     """Leaving the block ends whatever still runs. It starts in `folder` if it sees that, else in its own."""
@@ -83,7 +85,7 @@ def sealed(
     options = ["--chdir", str(folder if folder and mounts.shows(folder) else access.path.parent)]
     options += ["--share-net"] if access.seal and access.seal.network else []
     with ExitStack() as cleanup:
-        session = LocalSession(workspace, str(access.path), sealed=True, store=store)
+        session = LocalSession(workspace, str(access.path), sealed=True, store=store, exposure=exposure)
         cleanup.callback(session.close)
         listener = cleanup.enter_context(socket.socket(socket.AF_UNIX))
         with _scratch_folder() as scratch:

@@ -7,6 +7,7 @@ import os
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
+from ontobus.bus.hosted import ACTOR_VARIABLE, HOST_VARIABLE
 from ontobus.bus.session import caller_identity
 from ontobus.cli.output import print_json, say, tell
 from ontobus.mcp.callers import Callers
@@ -56,7 +57,14 @@ def _setup(args: Namespace) -> Setup:
     elif file:
         _warn("MEMORY_FILE_PATH is not used, since --workspace or ONTOBUS_WORKSPACE names a workspace")
     workspace = Workspace.find(args.workspace)
-    return Setup(workspace, caller_identity(args.identity), mirror, args.project, args.read_only)
+    identity = caller_identity(args.identity)
+    # An entry with an identity or a memory file of its own is left alone, though it inherits the host's
+    # marker. A server that the agent starts from its shell has an actor, and stays pinned to it.
+    is_from_shell = ACTOR_VARIABLE in os.environ
+    if mirror or (identity is not None and not is_from_shell):
+        os.environ.pop(HOST_VARIABLE, None)
+        os.environ.pop(ACTOR_VARIABLE, None)
+    return Setup(workspace, identity, mirror, args.project, args.read_only)
 
 
 def _configure(setup: Setup, args: Namespace) -> None:

@@ -5,7 +5,6 @@ from argparse import ArgumentParser, Namespace
 from ontobus.bus.status import retry
 from ontobus.cli import caller, options
 from ontobus.cli.output import print_json, say
-from ontobus.graph.records import Author
 from ontobus.registry.access import all_access
 from ontobus.registry.wording import counted
 
@@ -18,7 +17,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> None:
     workspace, access, consumers = caller.consumers(args, args.skill)
-    author = Author(access.skill, "cooperative" if access.skill else "operator")
+    author = caller.author(args, workspace)
     with caller.store_for(workspace, access) as store:
         events = retry(store, consumers or all_access(workspace), set(args.events), author)
     if args.json:

@@ -6,8 +6,10 @@ graph only through ontobus and only within its contract. If that can't be done, 
 
 import os
 from argparse import PARSER, ArgumentParser, Namespace
+from typing import TYPE_CHECKING
 
 from ontobus.bus.guarded import identify
+from ontobus.bus.hosted import is_hosted
 from ontobus.bus.launch import skill_environment
 from ontobus.bus.sealing import is_inside
 from ontobus.bus.sealing.entry import become
@@ -15,6 +17,9 @@ from ontobus.bus.session import caller_identity, open_session
 from ontobus.cli import caller
 from ontobus.support.errors import InvalidInput
 from ontobus.support.workspace import Workspace
+
+if TYPE_CHECKING:
+    from ontobus.bus.hosted.calls import HostedCall
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -34,14 +39,24 @@ def run(args: Namespace) -> int:
             open_session(identity, args.workspace).close()
         return become(command, os.environ)
     workspace = Workspace.find(args.workspace)
-    access = identify(workspace, args.skill)
+    hosted = _hosted_call(args, workspace)
+    access = hosted.access if hosted else identify(workspace, args.skill)
     if access.skill is None:
         raise InvalidInput("the operator is not a skill", fix="run the command by itself")
     if caller_identity(args.identity) is not None:
         caller.consumers(args, [args.skill])  # Refuses a skill that names another.
     if not args.sealed and not access.seal:
         caller.warn_of_stray_seals(workspace, f"{access.skill} runs unsealed")
-        return become(command, skill_environment(workspace, access))
+        pinned = hosted.environment() if hosted else {}
+        return become(command, skill_environment(workspace, access) | pinned)
     from ontobus.bus.sealing.foreground import run_sealed
 
-    return run_sealed(workspace, access, command)
+    return run_sealed(workspace, access, command, hosted.exposure if hosted else None)
+
+
+def _hosted_call(args: Namespace, workspace: Workspace) -> "HostedCall | None":
+    if not is_hosted():
+        return None
+    from ontobus.bus.hosted.calls import hosted_call
+
+    return hosted_call(workspace, args.skill)

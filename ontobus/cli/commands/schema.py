@@ -2,7 +2,6 @@
 
 from argparse import ArgumentParser, Namespace
 
-from ontobus.bus.guarded import identify
 from ontobus.bus.sealing import is_inside, refuse_inside
 from ontobus.bus.sealing.client import sealed_schema
 from ontobus.bus.session import caller_identity
@@ -47,11 +46,10 @@ def _schema(args: Namespace) -> Schema:
     if args.schema is not None:
         refuse_inside("--schema")
         return load_schema(caller.operator_workspace(args))
-    identity = caller_identity(args.identity)
     if is_inside():
-        return sealed_schema(identity, args.workspace)
+        return sealed_schema(caller_identity(args.identity), args.workspace)
     workspace = Workspace.find(args.workspace)
-    identify(workspace, identity)
+    caller.author(args, workspace)
     return load_schema(workspace)
 
 

@@ -38,9 +38,13 @@ def audit_lines(audit: Audit) -> Iterator[str]:
     for skill in audit.skills:
         if skill.rights or skill.records:
             yield from _skill_lines(skill)
-    if quiet:
-        sealed = {skill.name for skill in quiet if skill.sealed}
-        yield from (f"no rights, and not seen in use: {listed([one.name for one in quiet], sealed)}", "")
+    sealed = {skill.name for skill in quiet if skill.sealed}
+    for words, is_observed in (
+        ("no rights, and not seen in use", False),
+        ("observed, and not seen in use", True),
+    ):
+        if names := [skill.name for skill in quiet if skill.observed == is_observed]:
+            yield from (f"{words}: {listed(names, sealed)}", "")
     yield from _section("refusals", [_refusal_row(one) for one in _fair_share(audit.refusals)])
     if (rest := len(audit.refusals) - _MOST_REFUSALS) > 0:
         yield from (f"and {counted(rest, 'more kind')} of refusal; use --skill, --type or --json", "")
@@ -82,6 +86,8 @@ def records_text(skill: SkillUse) -> str:
 
 
 def attempt_text(refusal: Refusal) -> str:
+    if refusal.reason == "flow" and refusal.action == "connect":
+        return f"start after {refusal.type} was read"
     target = ".".join(filter(None, (refusal.type, refusal.property)))
     return f"{refusal.action} {target}".strip()
 

@@ -19,11 +19,10 @@ HOOKS = {
     "UserPromptSubmit": None,
     "UserPromptExpansion": None,
     "SubagentStart": None,
-    "PreToolUse": (
-        "Skill|Agent|Task|Bash|Monitor|Read|Write|Edit|MultiEdit|NotebookEdit|Grep|ReadMcpResourceTool|mcp__.*"
-    ),
+    "PreToolUse": "Skill|Agent|Task|Workflow|Bash|Monitor|Read|Grep|Write|Edit|NotebookEdit|mcp__.*",
     "PostToolUse": "Skill",
     "PostToolUseFailure": "Skill",
+    "PostToolBatch": None,
 }
 """The events for which the hook is called, each with its matcher."""
 

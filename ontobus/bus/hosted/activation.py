@@ -1,0 +1,122 @@
+"""Which of the workspace's skills a host has started, and whether this conversation may use it."""
+
+import os
+import shlex
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from ontobus.bus.hosted import GENERAL_SKILL
+from ontobus.bus.hosted.conversation import Conversation
+from ontobus.bus.hosted.exposure import Exposure
+from ontobus.contracts.contract import contract_as_declared
+from ontobus.registry.access import Access, resolve
+from ontobus.registry.policy import INVALID_SETTINGS
+from ontobus.registry.skill import OPERATOR, Skill, folder_name_of
+from ontobus.support.errors import ContractViolation
+from ontobus.support.workspace import POLICY_NAME, Workspace
+
+
+class Actor(NamedTuple):
+    skill: str
+    """Its file. Or whatever the host called it, where the calls that it makes must be refused."""
+    is_bound: bool
+    """Whether a contract holds it, so that only another such skill displaces it."""
+
+
+def activate(conversation: Conversation, name_or_file: str) -> Actor | None:
+    """The actor that this skill makes, if any. Raises ContractViolation for a forbidden flow."""
+    workspace = Workspace(Path(conversation.root))
+    actor = actor_for(workspace, name_or_file)
+    name = folder_name_of(name_or_file) if os.path.isabs(name_or_file) else name_or_file.rpartition(":")[2]
+    access = actor and _usable(workspace, actor.skill)
+    try:
+        # The policy can name a skill that the workspace doesn't scan, such as one that the host ships.
+        Exposure(workspace, conversation).use(access or name)
+    except ContractViolation as error:
+        # While the policy can't be read, every graph call is refused. Other work goes on.
+        if error.rule != INVALID_SETTINGS:
+            raise
+    return actor
+
+
+def admit_script(conversation: Conversation, script: str) -> None:
+    """Raises ContractViolation if a skill's script may not be started directly."""
+    workspace = Workspace(Path(conversation.root))
+    actor = actor_of_script(workspace, script)
+    access = actor and _usable(workspace, actor.skill)
+    if not access:
+        return
+    if access.seal:
+        raise ContractViolation(
+            f"{access.skill} is sealed, so its scripts run only in its sandbox",
+            rule="sealed",
+            path=POLICY_NAME,
+            fix=f"put `ontobus run {shlex.quote(str(access.skill))} --` in front of the command",
+        )
+    Exposure(workspace, conversation).use(access)
+
+
+def actor_of_script(workspace: Workspace, script: str) -> Actor | None:
+    """That of the innermost skill whose folder holds the script."""
+    for folder in Path(script).parents:
+        for name in ("SKILL.md", "skill.md", "Skill.md"):
+            if os.path.isfile(folder / name):
+                return actor_for(workspace, str(folder / name))
+    return None
+
+
+def actor_for(workspace: Workspace, name_or_file: str) -> Actor | None:
+    """None for the general skill, and for one of which the workspace knows nothing."""
+    access = _usable(workspace, name_or_file)
+    if access:
+        return None if access.skill == GENERAL_SKILL else Actor(str(access.path), access.is_bound)
+    from ontobus.registry.registry import load_registry
+
+    refused = Actor(name_or_file, is_bound=True)
+    try:
+        skills = load_registry(workspace).skills
+    except ContractViolation:
+        return refused
+    meant = _meant(skills, name_or_file)
+    if not meant:
+        return refused if _declares_contract(name_or_file) else None
+    if len(meant) > 1 and any(skill.is_bound for skill in meant):
+        return refused
+    copy = meant[0]
+    in_use = next(skill for skill in skills if skill.path == (copy.shadowed or copy.path))
+    if _declared(copy) == _declared(in_use):
+        return None if in_use.name == GENERAL_SKILL else Actor(in_use.file, in_use.is_bound)
+    return Actor(copy.file, is_bound=True) if copy.is_bound else None
+
+
+def _usable(workspace: Workspace, identity: str) -> Access | None:
+    if identity != OPERATOR:
+        with suppress(ContractViolation):
+            return resolve(workspace, identity)
+    return None
+
+
+def _meant(skills: list[Skill], name_or_file: str) -> list[Skill]:
+    """The skills that a file, a name or a `plugin:name` could be. Only a file or a plugin picks a copy."""
+    if os.path.isabs(name_or_file):
+        file = os.path.realpath(name_or_file)
+        return [skill for skill in skills if os.path.realpath(skill.file) == file][:1]
+    plugin, _, name = name_or_file.rpartition(":")
+    called = [skill for skill in skills if skill.is_called(name)]
+    in_plugin = [skill for skill in called if plugin and f"{os.sep}{plugin}{os.sep}" in skill.file]
+    return in_plugin[:1] or [skill for skill in called if not skill.shadowed]
+
+
+def _declared(skill: Skill) -> object:
+    return skill.broken or (skill.declared and contract_as_declared(skill.declared))
+
+
+def _declares_contract(name_or_file: str) -> bool:
+    """For a skill outside the scanned folders: as the general skill, it would escape its contract."""
+    if not os.path.isabs(name_or_file):
+        return False
+    from ontobus.contracts.reader import read_skill_file
+
+    file = read_skill_file(name_or_file, name_or_file)
+    return file.contract is not None and file.name != GENERAL_SKILL

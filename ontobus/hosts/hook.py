@@ -1,0 +1,48 @@
+"""One call of a host's hook: read the event, let the host's adapter answer, and print that.
+
+What is imported on the way to an ordinary answer decides how long each of the agent's tool calls waits.
+"""
+
+import json
+import os
+import sys
+from importlib import import_module
+
+from ontobus.hosts.payload import BadEvent, Payload
+
+_ADAPTERS = {"openclaw": "openclaw", "claude-code": "claude_code", "opencode": "opencode"}
+_FAILED = 1
+"""Not 2, as for other bad input: with that, Claude Code would block work that doesn't touch the graph."""
+
+
+def answer_hook(host: str, workspace: str) -> int:
+    try:
+        if host not in _ADAPTERS:
+            raise BadEvent(f"no host {host[:40]!r}; use {', '.join(_ADAPTERS)}")
+        payload = _read_payload()
+        answer = import_module(f"ontobus.hosts.{_ADAPTERS[host]}").answer(_root(workspace), payload)
+    except (BadEvent, OSError) as error:
+        print(f"error: ontobus hook: {error}", file=sys.stderr)
+        return _FAILED
+    if answer:
+        print(json.dumps(answer))
+    return 0
+
+
+def _read_payload() -> Payload:
+    if sys.stdin is None or sys.stdin.isatty():
+        raise BadEvent("it is for an agent host to call; see `ontobus init --help`")
+    try:
+        fields = json.loads(sys.stdin.buffer.read())
+    except (ValueError, RecursionError) as error:
+        raise BadEvent(f"its input is not JSON: {error}") from None
+    if not isinstance(fields, dict):
+        raise BadEvent("its input must be one JSON object")
+    return Payload(fields)
+
+
+def _root(workspace: str) -> str:
+    root = os.path.realpath(os.path.expanduser(workspace))
+    if not any(os.path.lexists(os.path.join(root, name)) for name in ("ontobus.yaml", "memory/ontology")):
+        raise BadEvent(f"there is no workspace at {root}; run `ontobus init --host` where it is now")
+    return root
