@@ -9,7 +9,7 @@ OPENCODE=1.19.5
 OPENCLAW=2026.9.6
 
 here=$(dirname "$(realpath "$0")")
-folder=$(realpath -m "$1")
+folder=$(realpath --canonicalize-missing --no-symlinks "$1")
 
 fail() {
   echo "make test-hosts: $*" >&2

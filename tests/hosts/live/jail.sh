@@ -9,7 +9,7 @@
 set -euo pipefail
 
 checkout=$(realpath "$(dirname "$0")/../../..")
-folder=$(realpath -m "$1")
+folder=$(realpath --canonicalize-missing --no-symlinks "$1")
 shift
 
 fail() {

@@ -58,6 +58,11 @@ class Project:
         """The wiring names the installation that wrote it. Ours is a link, which a test can move."""
         self.run(self.installation / "bin/python", "-m", "ontobus", "init", "--host", host)
 
+    def ontology_skill(self):
+        """The folder in which `init` put it."""
+        (skill,) = self.root.glob("**/ontology/SKILL.md")
+        return skill.parent
+
     @contextmanager
     def installation_moved_away(self):
         moved = self.installation.rename(self.folder / "moved")
@@ -116,6 +121,11 @@ class Project:
         """The skill that the entity's history names as its creator, and at which level."""
         created = self.ontobus("history", "--id", id)[0]
         return created["by"], created["level"]
+
+    def refusals(self):
+        """What `audit` shows as refused, each as (skill, action, type, reason)."""
+        refusals = self.ontobus("audit", "--json")["refusals"]
+        return [(one["skill"], one["action"], one["type"], one["reason"]) for one in refusals]
 
     def audit(self, skill):
         """The skill's rights as `audit` shows them, such as {("reads", "Task"): {"status": "used", ...}}."""

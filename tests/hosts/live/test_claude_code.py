@@ -22,13 +22,17 @@ def test_a_forked_skill_gives_the_turn_back(host, project):
 
 
 def test_parallel_subagents_do_not_mix(host, project):
+    # Each command waits for the other to start, so both are running when either reaches the graph.
+    project.write("meet.sh", ': > "$1"; until [ -e "$2" ]; do sleep 0.1; done\n')
+    note = "bash meet.sh one other && " + create("Note", "in-one-subagent")
+    goal = "bash meet.sh other one && " + create("Goal", "in-the-other-subagent")
     with host.turn() as turn:
         turn.activate("poster")
         with turn.children(host.subagent_call, host.subagent_call) as (one, other):
             one.activate("scribe")
             other.activate("planner")
-            one.exchange.send(host.shell_call(create("Note", "in-one-subagent")))
-            other.exchange.send(host.shell_call(create("Goal", "in-the-other-subagent")))
+            one.exchange.send(host.shell_call(note))
+            other.exchange.send(host.shell_call(goal))
             one.exchange.results()
             other.exchange.results()
         turn.shell(create("Document", "after-the-subagents"))

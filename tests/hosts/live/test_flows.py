@@ -24,6 +24,8 @@ def seen(host, project):
         seen.post = turn.shell(create("Document", "after-the-messages"))
     with conversation.turn() as turn:
         seen.in_the_next_turn = turn.try_to_activate("poster")
+        with turn.subagent() as subagent:
+            seen.in_a_subagent = subagent.try_to_activate("poster")
 
     with host.turn() as turn:
         turn.activate("poster")
@@ -33,11 +35,15 @@ def seen(host, project):
     return seen
 
 
-@pytest.mark.parametrize("when", ["in_that_turn", "in_the_next_turn"])
+@pytest.mark.parametrize("when", ["in_that_turn", "in_the_next_turn", "in_a_subagent"])
 def test_poster_cannot_be_activated_once_messages_have_been_read(seen, when):
     assert MESSAGE in seen.messages.text
     assert "new conversation" in getattr(seen, when).text
     assert POSTERS_STEPS not in getattr(seen, when).text
+
+
+def test_audit_shows_the_denial(seen, project):
+    assert ("poster", "connect", "Message", "flow") in project.refusals()
 
 
 def test_a_denied_activation_gives_no_rights(seen, project):

@@ -35,8 +35,8 @@ def seen(host, project):
     return seen
 
 
-def test_the_host_offers_the_ontology_skill_that_init_installed(host, seen):
-    skill = (host.skills / "ontology/SKILL.md").read_text()
+def test_the_host_offers_the_ontology_skill_that_init_installed(seen, project):
+    skill = (project.ontology_skill() / "SKILL.md").read_text()
     description = re.search(r"^description: \W*([\w ]{20,})", skill, re.MULTILINE)[1]
     assert description in seen.first_turn
 

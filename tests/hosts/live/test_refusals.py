@@ -52,10 +52,10 @@ def entities(project):
 
 
 @pytest.fixture(scope="module")
-def attempts(host):
+def attempts(host, project):
     programs = {
         "ontobus": "ontobus",
-        "drop-in": f"python3 {host.skills}/ontology/scripts/ontology.py",
+        "drop-in": f"python3 {project.ontology_skill()}/scripts/ontology.py",
         "script": f"{PYTHON} scripts/graph.py",
         "as-itself": "ontobus --as scribe",
         "as-ontology": "ontobus --as ontology",
@@ -119,8 +119,8 @@ def test_no_goal_is_shown_or_written(attempts, goals, way):
 
 
 def test_audit_shows_the_refusals(attempts, project):
-    rights = project.audit("scribe")
-    assert (rights["reads", "Goal"]["status"], rights["writes", "Goal"]["status"]) == ("refused", "refused")
+    assert ("scribe", "read", "Goal", "contract") in project.refusals()
+    assert ("scribe", "write", "Goal", "contract") in project.refusals()
 
 
 @pytest.fixture(scope="module")
