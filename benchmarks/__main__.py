@@ -3,7 +3,7 @@ import os
 import tempfile
 from pathlib import Path
 
-from benchmarks import command_line, commits, delivery, memory_server, scanning
+from benchmarks import command_line, commits, delivery, hooks, memory_server, scanning
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description="Prints a Markdown table.")
@@ -16,6 +16,7 @@ if __name__ == "__main__":
         "latency": delivery.latency,
         "mcp": memory_server.memory_server,
         "skills": scanning.many_skills,
+        "hooks": hooks.hooks,
         "million": command_line.at_a_million,
     }
     parser.add_argument("--only", nargs="+", choices=parts, default=list(parts))

@@ -61,7 +61,9 @@ def _slash_command(agent: Agent, event: Payload) -> Answer:
 
 def _begin_turn(agent: Agent, event: Payload) -> None:
     ShellGate(agent).settle()
-    is_report = event.optional_text("prompt").startswith("<task-notification>")
+    prompt = event.optional_text("prompt")
+    # A hook that wakes the agent sends a notification too, but of no call that the agent made.
+    is_report = prompt.startswith("<task-notification>") and "<tool-use-id>" in prompt
     agent.begin_turn(event.optional_text("prompt_id"), carries_on=is_report)
 
 

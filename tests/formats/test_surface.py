@@ -117,6 +117,10 @@ COMMANDS = {
     "why": "--id --limit --graph -g --json",
     "report": "--out -o --since --until --json",
 }
+COMMANDS["init"] += " --host=openclaw --host=claude-code --host=opencode --remove"
+COMMANDS["mcp"] += " --print-config=openclaw --print-config=opencode"
+COMMANDS["watch"] += " --notify"
+COMMANDS["hook"] = "ARG"
 
 
 def breaks(released, current):

@@ -97,10 +97,13 @@ class Exposure:
             self._file.parent.mkdir(exist_ok=True)
             file = self._file.open("a+b")
         except OSError as error:
-            raise StoreUnavailable(
-                f"can't note what this conversation uses in {self._file.parent}: {error.strerror}",
-                fix="let the agent write there, or start a new conversation if it was deleted",
-            ) from None
+            if self._rules:
+                raise StoreUnavailable(
+                    f"can't note what this conversation uses in {self._file.parent}: {error.strerror}",
+                    fix="let the agent write there, or start a new conversation if it was deleted",
+                ) from None
+            yield
+            return
         with file:
             fcntl.flock(file, fcntl.LOCK_EX)
             file.seek(0)

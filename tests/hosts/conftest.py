@@ -1,0 +1,39 @@
+import pytest
+
+from tests.hosts.replay import Host
+
+
+def wired(name, ws):
+    """Every skill may read and write Notes, so that the author of one tells who is acting."""
+    ws.skill("notes", reads=["Note"], writes=["Note"], subscribes=[])
+    ws.skill("mail", reads=["Note", "Message"], writes=["Note", "Message"], subscribes=[])
+    ws.skill("poster", reads=["Note", "Message"], writes=["Note"], subscribes=[])
+    ws.write("skills/plain/SKILL.md", "---\nname: plain\ndescription: Has no contract.\n---\n")
+    ws.append(
+        {"op": "create", "entity": {"id": "m1", "type": "Message", "properties": {"content": "private"}}}
+    )
+    ws.run("init", "--host", name)
+    host = Host(name, ws)
+    yield host
+    host.close()
+
+
+@pytest.fixture(params=["claude-code", "opencode", "openclaw"])
+def host(request, ws):
+    yield from wired(request.param, ws)
+
+
+@pytest.fixture
+def claude(ws):
+    """For the rules, which are the same in every host."""
+    yield from wired("claude-code", ws)
+
+
+@pytest.fixture
+def opencode(ws):
+    yield from wired("opencode", ws)
+
+
+@pytest.fixture
+def openclaw(ws):
+    yield from wired("openclaw", ws)
