@@ -22,8 +22,8 @@ from ontobus.bus.objects import Entity
 from ontobus.bus.session import open_session
 from ontobus.bus.starting import start_workspace
 from ontobus.registry.checks.suite import scan_findings
-from ontobus.registry.registry import load_registry
-from ontobus.registry.skill import OPERATOR
+from ontobus.registry.skills.registry import load_registry
+from ontobus.registry.skills.skill import OPERATOR
 from ontobus.support.errors import InvalidInput
 from ontobus.support.workspace import Workspace
 

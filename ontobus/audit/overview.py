@@ -9,8 +9,8 @@ from ontobus.contracts.contract import WILDCARD
 from ontobus.graph.model import kind_of
 from ontobus.graph.store import Store
 from ontobus.registry.checks.suite import check_registry
-from ontobus.registry.registry import load_registry
-from ontobus.registry.skill import Skill
+from ontobus.registry.skills.registry import load_registry
+from ontobus.registry.skills.skill import Skill
 from ontobus.support.findings import Finding
 from ontobus.support.workspace import Workspace
 

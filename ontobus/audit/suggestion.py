@@ -10,8 +10,8 @@ from ontobus.bus.guard import LONGEST_NAME
 from ontobus.contracts.contract import WILDCARD, Contract
 from ontobus.contracts.rights import Rights, distinct_rights, named_types, split_write
 from ontobus.graph.model import kind_of
-from ontobus.registry.skill import Skill
-from ontobus.registry.wording import some
+from ontobus.registry.skills.skill import Skill
+from ontobus.support.wording import some
 
 _NO_CONTRACT = Contract((), (), (), (), None, "", {})
 

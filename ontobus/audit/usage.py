@@ -8,8 +8,8 @@ from ontobus.audit.needs import Need, needs_of, without_implied
 from ontobus.contracts.contract import WILDCARD
 from ontobus.contracts.rights import Rights, split_write
 from ontobus.graph.model import kind_of
-from ontobus.registry.registry import Registry
-from ontobus.registry.skill import Skill
+from ontobus.registry.skills.registry import Registry
+from ontobus.registry.skills.skill import Skill
 
 Status = Literal["used", "unused", "wildcard", "undeclared", "unapproved", "denied"]
 OUTSIDE: tuple[Status, ...] = ("undeclared", "unapproved", "denied")

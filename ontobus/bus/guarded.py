@@ -12,7 +12,7 @@ from ontobus.graph.store import Store, Use
 from ontobus.graph.stores import open_store
 from ontobus.graph.tables.projection import Progress
 from ontobus.registry.access import Access, resolve
-from ontobus.registry.policy import load_policy
+from ontobus.registry.policy.policy import load_policy
 from ontobus.support.errors import ContractViolation, OntobusError, StoreUnavailable
 from ontobus.support.files import Signature, signature
 from ontobus.support.jsontext import Json

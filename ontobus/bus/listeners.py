@@ -11,11 +11,11 @@ from ontobus.contracts.rights import Rights
 from ontobus.graph.tables.feeds import Feed
 from ontobus.graph.where import Test, Where
 from ontobus.registry.access import Access
-from ontobus.registry.caching import DAMAGED, Stamp, write_private_cache
-from ontobus.registry.skill import OPERATOR
+from ontobus.registry.skills.skill import OPERATOR
 from ontobus.support.cache import read_cache
 from ontobus.support.files import signature
 from ontobus.support.jsontext import compact, digest
+from ontobus.support.stamps import DAMAGED, Stamp, write_private_cache
 from ontobus.support.workspace import Workspace
 
 _CACHE = "listeners"
@@ -60,7 +60,7 @@ def listeners(workspace: Workspace) -> list[Listener]:
 
 
 def _survey(workspace: Workspace) -> tuple[Stamp, list[Listener]]:
-    from ontobus.registry.registry import load_registry
+    from ontobus.registry.skills.registry import load_registry
 
     signatures = {str(path): signature(path) for path in (workspace.policy, workspace.lock)}
     registry = load_registry(workspace)

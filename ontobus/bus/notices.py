@@ -12,9 +12,9 @@ from ontobus.graph.store import Store
 from ontobus.graph.tables.backlogs import Backlogs
 from ontobus.graph.tables.feeds import Change, Feed
 from ontobus.graph.tables.view import StoredView
-from ontobus.registry.caching import DAMAGED, write_private_cache
 from ontobus.support.cache import read_cache
 from ontobus.support.jsontext import Json
+from ontobus.support.stamps import DAMAGED, write_private_cache
 from ontobus.support.workspace import Workspace
 
 _CACHE = "activity"

@@ -17,8 +17,8 @@ from ontobus.graph.records import Author
 from ontobus.graph.store import Store
 from ontobus.graph.stores import open_store
 from ontobus.registry.access import Access, resolve
-from ontobus.registry.policy import load_policy
-from ontobus.registry.skill import OPERATOR
+from ontobus.registry.policy.policy import load_policy
+from ontobus.registry.skills.skill import OPERATOR
 from ontobus.support.errors import ContractViolation, InvalidInput, NotFound, OntobusError
 from ontobus.support.jsontext import Json
 from ontobus.support.workspace import Workspace

@@ -6,7 +6,7 @@ from ontobus.bus.hosted import is_hosted
 from ontobus.bus.local import LocalSession
 from ontobus.bus.sealing import is_inside
 from ontobus.bus.session import Session, open_session
-from ontobus.registry.skill import OPERATOR
+from ontobus.registry.skills.skill import OPERATOR
 from ontobus.support.errors import ContractViolation, InvalidInput
 from ontobus.support.workspace import Workspace
 

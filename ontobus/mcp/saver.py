@@ -16,7 +16,7 @@ from pathlib import Path
 
 from ontobus.bus.session import open_session
 from ontobus.mcp.mirror import Mirror, Warn
-from ontobus.registry.skill import OPERATOR
+from ontobus.registry.skills.skill import OPERATOR
 from ontobus.support.errors import OntobusError
 
 _QUIET_SECONDS = 0.2

@@ -12,7 +12,7 @@ from ontobus.mcp.tools.memory import MEMORY_TOOLS, whole_graph
 from ontobus.mcp.tools.project import project_tools
 from ontobus.mcp.tools.tool import Reply, Tool, text
 from ontobus.mcp.tools.typed import TYPED_TOOLS
-from ontobus.registry.skill import OPERATOR
+from ontobus.registry.skills.skill import OPERATOR
 from ontobus.support.errors import ContractViolation, InvalidInput, OntobusError
 from ontobus.support.jsontext import Json
 from ontobus.support.workspace import Workspace

@@ -15,7 +15,7 @@ from ontobus.bus.notices import notice
 from ontobus.graph.records import Logged, encode
 from ontobus.graph.stores import open_store
 from ontobus.registry.access import resolve
-from ontobus.registry.policy import load_policy
+from ontobus.registry.policy.policy import load_policy
 from ontobus.support.files import signature
 from ontobus.support.workspace import Workspace
 from tests.helpers import wait_until
@@ -186,7 +186,7 @@ def test_a_warm_notice_scans_nothing(ws):
     """
     modules = set(start_script(ws, script, stdout=subprocess.PIPE, text=True).communicate()[0].split())
     assert "ontobus.bus.notices" in modules
-    assert not modules & {"yaml", "pydantic", "ontobus.registry.scanner"}
+    assert not modules & {"yaml", "pydantic", "ontobus.registry.skills.scanner"}
 
 
 EVERY_EVENT = ["created", "updated", "deleted", "related", "unrelated"]

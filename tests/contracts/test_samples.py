@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from ontobus.registry.registry import load_registry
+from ontobus.registry.skills.registry import load_registry
 from ontobus.support.workspace import Workspace
 from tests.helpers import SAMPLES
 

@@ -12,7 +12,7 @@ import yaml
 
 import ontobus
 from ontobus.hosts.wiring import skill
-from ontobus.registry.host_folders import HOSTS, host_folders
+from ontobus.registry.skills.host_folders import HOSTS, host_folders
 from tests.helpers import Folder
 
 COMMAND = [sys.executable, "-P", "-m", "ontobus"]

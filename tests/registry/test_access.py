@@ -6,9 +6,9 @@ import time
 
 import pytest
 
-from ontobus.registry import caching
 from ontobus.registry.access import all_access, resolve
-from ontobus.registry.policy import Seal
+from ontobus.registry.policy.policy import Seal
+from ontobus.support import stamps as caching
 from ontobus.support.errors import ContractViolation
 from ontobus.support.workspace import Workspace
 
@@ -221,10 +221,10 @@ def test_a_warm_resolve_gives_the_same_answer_without_heavy_imports(ws, settle):
     settle()
     cold = access(ws, "a")
     program = (
-        "import sys; from ontobus.registry.access import resolve;"
+        "import sys; from ontobus.registry.access.access import resolve;"
         "from ontobus.support.workspace import Workspace;"
         "resolve(Workspace.find(), None); a = resolve(Workspace.find(), 'a'); print(a.contract, a.seal);"
-        "print({'yaml', 'pydantic', 'hashlib', 'difflib', 'ontobus.registry.scanner'} & set(sys.modules))"
+        "print({'yaml', 'pydantic', 'hashlib', 'difflib', 'ontobus.registry.skills.scanner'} & set(sys.modules))"
     )
     warm = subprocess.run([sys.executable, "-c", program], cwd=ws.root, capture_output=True, text=True)
     assert warm.stdout == f"{cold.contract} {cold.seal}\nset()\n", warm.stderr

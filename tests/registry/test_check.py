@@ -6,7 +6,7 @@ import pytest
 import yaml
 
 from ontobus.registry.checks.catalogue import RULES
-from ontobus.registry.policy import INVALID_SETTINGS
+from ontobus.registry.policy.policy import INVALID_SETTINGS
 
 ROOT = Path(__file__).parents[2]
 

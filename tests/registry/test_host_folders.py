@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from ontobus.registry.host_folders import HOSTS, config_folder, host_folders, known_folders
+from ontobus.registry.skills.host_folders import HOSTS, config_folder, host_folders, known_folders
 from ontobus.support.errors import InvalidInput
 
 BRIDGE = "---\nontology: {reads: [Message], writes: [Note]}\n---\n"

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ontobus.registry.digraph import reached_from, strong_components
+from ontobus.support.digraph import reached_from, strong_components
 from ontobus.support.errors import ContractViolation
 
 HOSTILE = '"]; x --> y["<img src=x onerror=alert(1)> `__a__` \\N &amp; %%{init}%% \x1b[2J\u202e\\'

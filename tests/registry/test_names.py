@@ -3,7 +3,7 @@
 import pytest
 
 from ontobus.registry.access import resolve
-from ontobus.registry.policy import Seal
+from ontobus.registry.policy.policy import Seal
 from ontobus.support.workspace import Workspace
 
 

@@ -3,8 +3,8 @@ import os
 import pytest
 
 from ontobus.graph.schema import STARTER_SCHEMA, load_schema
-from ontobus.registry.registry import load_registry
-from ontobus.registry.vocabulary import load_vocabulary
+from ontobus.registry.checks.schema_types import load_vocabulary
+from ontobus.registry.skills.registry import load_registry
 from ontobus.support.workspace import Workspace
 
 

@@ -13,8 +13,8 @@ from ontobus.contracts.contract import Contract
 from ontobus.graph.store import Store
 from ontobus.graph.stores import open_store
 from ontobus.registry.access import Access, all_access
-from ontobus.registry.policy import load_policy
-from ontobus.registry.registry import load_registry
+from ontobus.registry.policy.policy import load_policy
+from ontobus.registry.skills.registry import load_registry
 from ontobus.support.errors import OntobusError
 from ontobus.support.jsontext import Json
 from ontobus.support.workspace import Workspace

@@ -11,8 +11,8 @@ from ontobus.bus.hosted.conversation import Conversation
 from ontobus.bus.hosted.exposure import Exposure
 from ontobus.contracts.contract import contract_as_declared
 from ontobus.registry.access import Access, resolve
-from ontobus.registry.policy import INVALID_SETTINGS
-from ontobus.registry.skill import OPERATOR, Skill, folder_name_of
+from ontobus.registry.policy.policy import INVALID_SETTINGS
+from ontobus.registry.skills.skill import OPERATOR, Skill, folder_name_of
 from ontobus.support.errors import ContractViolation
 from ontobus.support.workspace import POLICY_NAME, Workspace
 
@@ -71,7 +71,7 @@ def actor_for(workspace: Workspace, name_or_file: str) -> Actor | None:
     access = _usable(workspace, name_or_file)
     if access:
         return None if access.skill == GENERAL_SKILL else Actor(str(access.path), access.is_bound)
-    from ontobus.registry.registry import load_registry
+    from ontobus.registry.skills.registry import load_registry
 
     refused = Actor(name_or_file, is_bound=True)
     try:

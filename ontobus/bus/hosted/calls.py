@@ -12,7 +12,7 @@ from ontobus.bus.hosted.conversation import Conversation
 from ontobus.bus.hosted.exposure import Exposure
 from ontobus.contracts.contract import WILDCARD
 from ontobus.registry.access import Access, resolve
-from ontobus.registry.skill import OPERATOR
+from ontobus.registry.skills.skill import OPERATOR
 from ontobus.support.errors import ContractViolation
 from ontobus.support.workspace import Workspace
 

@@ -12,7 +12,7 @@ from ontobus.contracts.contract import WILDCARD
 from ontobus.graph.store import Use
 from ontobus.graph.stores import open_store
 from ontobus.registry.access import Access
-from ontobus.registry.policy import ForbiddenFlow, load_policy
+from ontobus.registry.policy.policy import ForbiddenFlow, load_policy
 from ontobus.support.errors import ContractViolation, OntobusError, StoreUnavailable
 from ontobus.support.workspace import POLICY_NAME, Workspace
 

@@ -10,9 +10,9 @@ from ontobus.bus.sealing.mounts import OWN_FOLDERS
 from ontobus.bus.sealing.paths import overlaps, real, route
 from ontobus.bus.sealing.protected import governing_paths, project_memory
 from ontobus.registry.access import Access
-from ontobus.registry.globs import glob_of
-from ontobus.registry.policy import Seal
-from ontobus.registry.registry import Registry
+from ontobus.registry.policy.policy import Seal
+from ontobus.registry.skills.globs import glob_of
+from ontobus.registry.skills.registry import Registry
 from ontobus.support.errors import InvalidInput
 from ontobus.support.workspace import POLICY_NAME, Workspace
 

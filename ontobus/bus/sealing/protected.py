@@ -7,8 +7,8 @@ from pathlib import Path
 
 from ontobus.bus.sealing.paths import children, real
 from ontobus.graph.log.file import LogFile
-from ontobus.registry.policy import DEFAULT_FOLDERS
-from ontobus.registry.registry import Registry, skills_folders
+from ontobus.registry.policy.policy import DEFAULT_FOLDERS
+from ontobus.registry.skills.registry import Registry, skills_folders
 from ontobus.support.workspace import Workspace
 
 _REPOSITORIES = (".git", ".hg", ".svn", ".jj")

@@ -4,8 +4,8 @@ from ontobus.bus.sealing.bubblewrap import try_bubblewrap
 from ontobus.bus.sealing.sandbox import confinement
 from ontobus.contracts.contract import WILDCARD
 from ontobus.registry.access import all_access
-from ontobus.registry.policy import load_policy
-from ontobus.registry.registry import load_registry
+from ontobus.registry.policy.policy import load_policy
+from ontobus.registry.skills.registry import load_registry
 from ontobus.support.errors import OntobusError
 from ontobus.support.findings import Finding, Severity
 from ontobus.support.workspace import POLICY_NAME, Workspace

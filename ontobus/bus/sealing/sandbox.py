@@ -18,7 +18,7 @@ from ontobus.bus.sealing.paths import real
 from ontobus.bus.sealing.server import Server
 from ontobus.graph.store import Store
 from ontobus.registry.access import Access
-from ontobus.registry.registry import load_registry, skills_folders
+from ontobus.registry.skills.registry import load_registry, skills_folders
 from ontobus.support.errors import InvalidInput
 from ontobus.support.workspace import Workspace
 

@@ -12,7 +12,7 @@ from ontobus.graph.operations import text_of
 from ontobus.graph.store import Use
 from ontobus.graph.tables.view import StoredView
 from ontobus.registry.access import resolve
-from ontobus.registry.policy import INVALID_SETTINGS
+from ontobus.registry.policy.policy import INVALID_SETTINGS
 from ontobus.support.errors import ContractViolation, StoreUnavailable
 from ontobus.support.jsontext import Json
 

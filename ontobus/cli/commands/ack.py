@@ -6,8 +6,8 @@ from contextlib import suppress
 from ontobus.bus.session import Session
 from ontobus.cli import caller, options
 from ontobus.cli.output import print_json, say
-from ontobus.registry.wording import counted
 from ontobus.support.errors import Conflict, InvalidInput
+from ontobus.support.wording import counted
 
 _AT_ONCE = 5000
 

@@ -10,12 +10,12 @@ from ontobus.cli import caller, options
 from ontobus.cli.output import print_json, tell
 from ontobus.cli.render.findings import findings_json
 from ontobus.cli.render.lines import show
-from ontobus.registry.approval import prepare_approval, write_lock
-from ontobus.registry.identity import named_skill
-from ontobus.registry.no_contract import covered_skills
-from ontobus.registry.registry import load_registry
-from ontobus.registry.settings import editing_settings
-from ontobus.registry.wording import counted, some
+from ontobus.registry.access.identity import named_skill
+from ontobus.registry.editing.approve import prepare_approval, write_lock
+from ontobus.registry.policy.parsing import editing_settings
+from ontobus.registry.skills.no_contract import covered_skills
+from ontobus.registry.skills.registry import load_registry
+from ontobus.support.wording import counted, some
 
 
 def add_arguments(parser: ArgumentParser) -> None:

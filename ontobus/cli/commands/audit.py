@@ -11,8 +11,8 @@ from ontobus.cli.render.lines import show
 from ontobus.cli.render.types import warn_of_unknown_type
 from ontobus.cli.render.usage import audit_json, audit_lines
 from ontobus.graph.store import Store
-from ontobus.registry.identity import named_skill
-from ontobus.registry.registry import Registry, load_registry
+from ontobus.registry.access.identity import named_skill
+from ontobus.registry.skills.registry import Registry, load_registry
 from ontobus.support.errors import InvalidInput
 
 

@@ -10,8 +10,8 @@ from ontobus.cli.output import print_json
 from ontobus.cli.render.findings import finding_lines, findings_json, github_lines, tally
 from ontobus.cli.render.lines import show
 from ontobus.registry.checks.suite import fails
-from ontobus.registry.registry import load_registry
-from ontobus.registry.upgrade import changes_since
+from ontobus.registry.diff.since_revision import changes_since
+from ontobus.registry.skills.registry import load_registry
 from ontobus.support.workspace import Workspace
 
 

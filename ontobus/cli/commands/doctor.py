@@ -17,7 +17,7 @@ from ontobus.graph.log.rewrite import repair
 from ontobus.graph.log.store import LogStore
 from ontobus.graph.store import Store
 from ontobus.hosts.wiring.health import HostHealth, examine_hosts
-from ontobus.registry.wording import counted
+from ontobus.support.wording import counted
 from ontobus.support.workspace import Workspace
 
 

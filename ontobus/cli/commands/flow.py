@@ -10,10 +10,10 @@ from ontobus.cli.output import print_json
 from ontobus.cli.render.lines import show
 from ontobus.cli.render.maps import unknown_lines, unscanned_lines
 from ontobus.cli.render.types import warn_of_unknown_type
-from ontobus.registry.flow import chain_text, trace
-from ontobus.registry.identity import named_skill
-from ontobus.registry.registry import collector_paused, load_registry
-from ontobus.registry.unscanned import unscanned_folders
+from ontobus.registry.access.identity import named_skill
+from ontobus.registry.map.flow import chain_text, trace
+from ontobus.registry.skills.registry import collector_paused, load_registry
+from ontobus.registry.skills.unscanned import unscanned_folders
 from ontobus.support.workspace import Workspace
 
 

@@ -13,9 +13,9 @@ from ontobus.bus.session import caller_identity
 from ontobus.cli import caller, options
 from ontobus.cli.output import print_json, say, tell
 from ontobus.cli.progress import progress_bar
-from ontobus.registry.wording import counted
 from ontobus.support.errors import SchemaViolation
 from ontobus.support.jsontext import Json
+from ontobus.support.wording import counted
 
 _SHOWN = 20
 

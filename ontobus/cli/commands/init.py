@@ -16,7 +16,7 @@ from ontobus.cli.render.findings import findings_json
 from ontobus.hosts.wiring import hosts, skill
 from ontobus.hosts.wiring.edits import Edits
 from ontobus.hosts.wiring.record import Record
-from ontobus.registry.host_folders import HOSTS
+from ontobus.registry.skills.host_folders import HOSTS
 from ontobus.support.errors import InvalidInput
 from ontobus.support.workspace import Workspace
 

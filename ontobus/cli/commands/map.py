@@ -9,10 +9,10 @@ from ontobus.cli.output import print_json
 from ontobus.cli.render.diagrams import dot_lines, mermaid_lines
 from ontobus.cli.render.lines import show
 from ontobus.cli.render.maps import holder_lines, listed, map_json, map_lines, unknown_lines
-from ontobus.registry.dependencies import DependencyMap, dependency_map, neighbourhood
-from ontobus.registry.holders import holders
-from ontobus.registry.identity import named_skill
-from ontobus.registry.registry import Registry, collector_paused, load_registry
+from ontobus.registry.access.identity import named_skill
+from ontobus.registry.map.dependencies import DependencyMap, dependency_map, neighbourhood
+from ontobus.registry.map.who_can import holders
+from ontobus.registry.skills.registry import Registry, collector_paused, load_registry
 from ontobus.support.jsontext import Json
 from ontobus.support.workspace import Workspace
 

@@ -18,8 +18,8 @@ from ontobus.graph.log.store import LogStore
 from ontobus.graph.migration import is_copied
 from ontobus.graph.operations import parse_operations
 from ontobus.graph.store import Store
-from ontobus.registry.wording import counted
 from ontobus.support.errors import NotFound, OntobusError
+from ontobus.support.wording import counted
 from ontobus.support.workspace import Workspace
 
 

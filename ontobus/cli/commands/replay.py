@@ -9,7 +9,7 @@ from ontobus.cli.period import as_time
 from ontobus.cli.render.deliveries import event_text
 from ontobus.cli.render.lines import show
 from ontobus.registry.access import resolve
-from ontobus.registry.wording import counted
+from ontobus.support.wording import counted
 
 
 def add_arguments(parser: ArgumentParser) -> None:

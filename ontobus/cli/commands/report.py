@@ -11,9 +11,9 @@ from ontobus.cli.period import add_period, period_of
 from ontobus.cli.render.lines import show
 from ontobus.cli.render.report import report_html
 from ontobus.graph.model import now
-from ontobus.registry.wording import counted
 from ontobus.support.errors import InvalidInput
 from ontobus.support.files import replace_file
+from ontobus.support.wording import counted
 
 
 def add_arguments(parser: ArgumentParser) -> None:

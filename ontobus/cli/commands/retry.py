@@ -6,7 +6,7 @@ from ontobus.bus.status import retry
 from ontobus.cli import caller, options
 from ontobus.cli.output import print_json, say
 from ontobus.registry.access import all_access
-from ontobus.registry.wording import counted
+from ontobus.support.wording import counted
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -14,8 +14,8 @@ from ontobus.cli.render.findings import finding_lines, findings_json, tally
 from ontobus.cli.render.lines import print_json_rows, show
 from ontobus.cli.render.skills import nothing_found, skill_json, skill_lines
 from ontobus.registry.checks.suite import scan_findings
-from ontobus.registry.registry import collector_paused, load_registry
-from ontobus.registry.wording import counted
+from ontobus.registry.skills.registry import collector_paused, load_registry
+from ontobus.support.wording import counted
 from ontobus.support.workspace import Workspace
 
 

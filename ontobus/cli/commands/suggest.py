@@ -17,10 +17,10 @@ from ontobus.cli.period import add_period, period_of
 from ontobus.cli.progress import progress_bar
 from ontobus.contracts.contract import contract_as_declared
 from ontobus.graph.stores import open_store
-from ontobus.registry.granting import grant_in_policy
-from ontobus.registry.identity import named_skill
-from ontobus.registry.registry import Registry, load_registry
-from ontobus.registry.skill import Skill
+from ontobus.registry.access.identity import named_skill
+from ontobus.registry.editing.grant import grant_in_policy
+from ontobus.registry.skills.registry import Registry, load_registry
+from ontobus.registry.skills.skill import Skill
 from ontobus.support.errors import InvalidInput
 from ontobus.support.workspace import POLICY_NAME
 

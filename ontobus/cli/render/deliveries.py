@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from ontobus.registry.wording import counted
 from ontobus.support.jsontext import Json
+from ontobus.support.wording import counted
 
 _MOST_DEAD_LETTERS = 10
 

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 from ontobus.cli.output import inert
-from ontobus.registry.dependencies import DependencyMap
+from ontobus.registry.map.dependencies import DependencyMap
 
 
 class _Diagram(NamedTuple):

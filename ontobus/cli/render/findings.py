@@ -5,10 +5,10 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from ontobus.registry.wording import counted
 from ontobus.support.findings import Finding
 from ontobus.support.jsontext import Json
 from ontobus.support.version import __version__
+from ontobus.support.wording import counted
 
 
 def findings_json(findings: Sequence[Finding]) -> list[Json]:

@@ -3,10 +3,10 @@
 from collections.abc import Collection, Iterator, Sequence
 
 from ontobus.contracts.contract import WILDCARD
-from ontobus.registry.dependencies import DependencyMap
-from ontobus.registry.holders import GROUPS, Holders
-from ontobus.registry.wording import some
+from ontobus.registry.map.dependencies import DependencyMap
+from ontobus.registry.map.who_can import GROUPS, Holders
 from ontobus.support.jsontext import Json
+from ontobus.support.wording import some
 
 _MOST_NAMES = 40
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import compress
 
 from ontobus.contracts.contract import Condition, Contract, subscription_as_declared
-from ontobus.registry.skill import Skill
+from ontobus.registry.skills.skill import Skill
 from ontobus.support.jsontext import Json, compact
 
 

@@ -7,8 +7,8 @@ from collections.abc import Iterator, Sequence
 from ontobus.audit.evidence import UNATTRIBUTED, Period, Refusal
 from ontobus.audit.usage import OUTSIDE, Audit, SkillUse
 from ontobus.cli.render.maps import listed
-from ontobus.registry.wording import counted
 from ontobus.support.jsontext import Json
+from ontobus.support.wording import counted
 
 STATUS_WORDS = {
     "used": "used",

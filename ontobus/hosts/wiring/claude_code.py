@@ -10,7 +10,7 @@ from ontobus.hosts.wiring.config import Config
 from ontobus.hosts.wiring.edits import Edits
 from ontobus.hosts.wiring.servers import Servers
 from ontobus.hosts.wiring.spans import Keys
-from ontobus.registry.host_folders import config_folder
+from ontobus.registry.skills.host_folders import config_folder
 from ontobus.support.errors import InvalidInput
 
 HOST = "claude-code"

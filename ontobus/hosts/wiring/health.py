@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from ontobus.hosts.wiring.hosts import plan_wiring, wiring_of
 from ontobus.hosts.wiring.record import record_file
-from ontobus.registry.host_folders import HOSTS
+from ontobus.registry.skills.host_folders import HOSTS
 from ontobus.support.errors import InvalidInput
 from ontobus.support.findings import Finding
 from ontobus.support.workspace import Workspace

@@ -13,7 +13,7 @@ from ontobus.hosts.wiring.edits import Edits
 from ontobus.hosts.wiring.plugin import plugin_text
 from ontobus.hosts.wiring.record import Record, load_record
 from ontobus.hosts.wiring.servers import Servers
-from ontobus.registry.host_folders import config_folder
+from ontobus.registry.skills.host_folders import config_folder
 from ontobus.support.errors import InvalidInput
 from ontobus.support.version import __version__
 from ontobus.support.workspace import Workspace

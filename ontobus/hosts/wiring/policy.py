@@ -9,8 +9,8 @@ import yaml
 
 from ontobus.hosts.wiring import yamlspans
 from ontobus.hosts.wiring.edits import Edits
-from ontobus.registry.policy import DEFAULT_FOLDERS
-from ontobus.registry.settings import parse_policy
+from ontobus.registry.policy.parsing import parse_policy
+from ontobus.registry.policy.policy import DEFAULT_FOLDERS
 from ontobus.support import limits
 from ontobus.support.errors import InvalidInput
 from ontobus.support.files import decode, wide_encoding

@@ -9,8 +9,8 @@ from pathlib import Path
 
 import ontobus
 from ontobus.hosts.wiring.edits import Edits
-from ontobus.registry.host_folders import host_folders
-from ontobus.registry.policy import DEFAULT_FOLDERS, load_policy
+from ontobus.registry.policy.policy import DEFAULT_FOLDERS, load_policy
+from ontobus.registry.skills.host_folders import host_folders
 from ontobus.support.workspace import Workspace
 
 HOMES = {"claude-code": ".claude/skills", "openclaw": "skills", "opencode": ".agents/skills"}

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from ontobus.contracts.contract import WILDCARD, Contract
 from ontobus.contracts.rights import PROJECT_MEMORY, Rights, split_write
 from ontobus.contracts.spelling import did_you_mean
-from ontobus.registry.skill import Skill
+from ontobus.registry.skills.skill import Skill
 from ontobus.support.errors import InvalidInput
 from ontobus.support.findings import Finding
 

@@ -5,12 +5,12 @@ import os
 import re
 from collections.abc import Iterator
 
-from ontobus.registry.globs import glob_of
-from ontobus.registry.host_folders import known_folders, usual_folders
-from ontobus.registry.registry import Registry
-from ontobus.registry.unscanned import unscanned_folders
-from ontobus.registry.wording import counted, some
+from ontobus.registry.skills.globs import glob_of
+from ontobus.registry.skills.host_folders import known_folders, usual_folders
+from ontobus.registry.skills.registry import Registry
+from ontobus.registry.skills.unscanned import unscanned_folders
 from ontobus.support.findings import Finding
+from ontobus.support.wording import counted, some
 from ontobus.support.workspace import POLICY_NAME
 
 _PLAIN_IN_YAML = re.compile(r"(?:[\w~/]|\.[A-Za-z./])[\w.~/*-]*")

@@ -4,16 +4,16 @@ from collections.abc import Iterator
 
 from ontobus.contracts.contract import WILDCARD
 from ontobus.contracts.spelling import did_you_mean
-from ontobus.registry.changes import contract_changes
 from ontobus.registry.checks.catalogue import RULES
 from ontobus.registry.checks.contracts import KnownTypes
-from ontobus.registry.flow import chain_text, forbidden_flows
-from ontobus.registry.lock import lock_key
-from ontobus.registry.naming import approved_names, folder_key
-from ontobus.registry.registry import Registry
-from ontobus.registry.skill import Skill
-from ontobus.registry.wording import some
+from ontobus.registry.diff.contracts import contract_changes
+from ontobus.registry.map.flow import chain_text, forbidden_flows
+from ontobus.registry.policy.lock import lock_key
+from ontobus.registry.policy.names import approved_names, folder_key
+from ontobus.registry.skills.registry import Registry
+from ontobus.registry.skills.skill import Skill
 from ontobus.support.findings import Finding, Severity
+from ontobus.support.wording import some
 from ontobus.support.workspace import POLICY_NAME
 
 

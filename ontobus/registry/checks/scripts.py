@@ -8,8 +8,8 @@ from collections.abc import Iterator, Sequence
 
 from ontobus.contracts.contract import Contract
 from ontobus.contracts.skillfile import first_graph_mention, read_start
-from ontobus.registry.scanner import SCRIPT_ENDINGS
-from ontobus.registry.skill import Skill
+from ontobus.registry.skills.scanner import SCRIPT_ENDINGS
+from ontobus.registry.skills.skill import Skill
 from ontobus.support.files import decode
 from ontobus.support.findings import Finding, Severity
 from ontobus.support.workspace import Workspace

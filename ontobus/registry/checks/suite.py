@@ -3,11 +3,11 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from ontobus.contracts.contract import WILDCARD
+from ontobus.registry.access.identity import named_skill
 from ontobus.registry.checks.contracts import KnownTypes, check_conditions, check_rights, check_subscriptions
-from ontobus.registry.identity import named_skill
-from ontobus.registry.registry import Registry
-from ontobus.registry.skill import Skill
-from ontobus.registry.vocabulary import load_vocabulary
+from ontobus.registry.checks.schema_types import load_vocabulary
+from ontobus.registry.skills.registry import Registry
+from ontobus.registry.skills.skill import Skill
 from ontobus.support.findings import Finding, Severity
 
 SEVERITIES: tuple[Severity, ...] = ("error", "warning", "info")
@@ -30,9 +30,9 @@ def check_registry(
     whole: Registry, without: Sequence[str] = (), *, is_partial: bool = False
 ) -> list[Finding]:
     """Every check, by what is declared. `without` names skills to treat as removed."""
-    from ontobus.registry.changes import lost_writers
     from ontobus.registry.checks.folders import check_policy_folders, check_unscanned_folders
     from ontobus.registry.checks.governance import check_lock_entries, check_policy_names
+    from ontobus.registry.diff.contracts import lost_writers
 
     registry = whole.without([named_skill(whole, name) for name in without]) if without else whole
     type_names, fault = load_vocabulary(whole.workspace)

@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 from ontobus.contracts.contract import WILDCARD, Contract, Subscription
 from ontobus.contracts.rights import Rights
-from ontobus.registry.dependencies import dependency_map
-from ontobus.registry.digraph import reached_from, strong_components, way_to
-from ontobus.registry.flow import chain_text
-from ontobus.registry.skill import Skill
-from ontobus.registry.wording import some
+from ontobus.registry.map.dependencies import dependency_map
+from ontobus.registry.map.flow import chain_text
+from ontobus.registry.skills.skill import Skill
+from ontobus.support.digraph import reached_from, strong_components, way_to
 from ontobus.support.findings import Finding, Severity
+from ontobus.support.wording import some
 
 
 def check_loose_ends(skills: list[Skill]) -> Iterator[tuple[Skill, Finding]]:

@@ -16,9 +16,9 @@ from ontobus.cli.render import usage
 from ontobus.cli.render.findings import tally
 from ontobus.contracts.contract import WILDCARD
 from ontobus.graph.model import kind_of
-from ontobus.registry.wording import counted
 from ontobus.support.jsontext import Json
 from ontobus.support.version import __version__
+from ontobus.support.wording import counted
 
 _HERE = Path(__file__).parent
 _SCRIPTS = ("pictures.js", "diagram.js", "page.js")

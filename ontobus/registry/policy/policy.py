@@ -4,7 +4,7 @@ import os
 from typing import Any, Literal, NamedTuple
 
 from ontobus.contracts.contract import WILDCARD, Contract, contract_from_cache
-from ontobus.registry.caching import cached_settings
+from ontobus.support.stamps import cached_settings
 from ontobus.support.workspace import Workspace
 
 DEFAULT_FOLDERS = ("skills", ".agents/skills", ".claude/skills")
@@ -74,7 +74,7 @@ def load_policy(workspace: Workspace) -> Policy:
         return NO_POLICY
 
     def parse() -> Policy:
-        from ontobus.registry.settings import parse_policy, read_settings
+        from ontobus.registry.policy.parsing import parse_policy, read_settings
 
         return read_settings(workspace.policy, parse_policy)
 

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from ontobus.contracts.contract import Contract, contract_from_cache
 from ontobus.contracts.rights import Rights
-from ontobus.registry.policy import Seal, seal_from_cache
+from ontobus.registry.policy.policy import Seal, seal_from_cache
 from ontobus.support.findings import Finding
 
 OPERATOR = "operator"

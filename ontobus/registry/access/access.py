@@ -10,24 +10,24 @@ from typing import TYPE_CHECKING, Literal
 
 from ontobus.contracts.contract import WILDCARD, Contract
 from ontobus.contracts.rights import Rights
-from ontobus.registry.caching import (
+from ontobus.registry.access.identity import find_skill, places_of
+from ontobus.registry.policy.lock import load_lock
+from ontobus.registry.policy.policy import load_policy
+from ontobus.registry.skills.skill import OPERATOR, Skill, skill_from_cache
+from ontobus.support.cache import read_cache
+from ontobus.support.errors import ContractViolation
+from ontobus.support.files import Signature, signature
+from ontobus.support.stamps import (
     DAMAGED,
     LARGE_WORKSPACE_PATHS,
     LARGE_WORKSPACE_SECONDS,
     Stamp,
     write_private_cache,
 )
-from ontobus.registry.identity import find_skill, places_of
-from ontobus.registry.lock import load_lock
-from ontobus.registry.policy import load_policy
-from ontobus.registry.skill import OPERATOR, Skill, skill_from_cache
-from ontobus.support.cache import read_cache
-from ontobus.support.errors import ContractViolation
-from ontobus.support.files import Signature, signature
 from ontobus.support.workspace import POLICY_NAME, Workspace
 
 if TYPE_CHECKING:
-    from ontobus.registry.registry import Registry
+    from ontobus.registry.skills.registry import Registry
 
 _EVERYTHING = Contract((WILDCARD,), (WILDCARD,), (), (), None, "", {})
 _last_survey: dict[Path, tuple[Stamp, list["Access"]]] = {}
@@ -71,7 +71,7 @@ class Access:
     def refusal(
         self, action: Literal["read", "write", "update"], type: str, property: str | None = None
     ) -> ContractViolation:
-        from ontobus.registry.refusals import refusal
+        from ontobus.registry.access.refusals import refusal
 
         assert self._skill is not None, "the operator is refused nothing"
         return refusal(self._workspace, self._skill, action, type, property)
@@ -84,7 +84,7 @@ class Access:
         if broken := skill.broken:
             return f"{skill.name} sees nothing: its contract is broken at {broken.path}:{broken.line}"
         if skill.declared is None:
-            from ontobus.registry.refusals import why_not_covered
+            from ontobus.registry.access.refusals import why_not_covered
 
             return f"{skill.name} sees nothing: it has no contract{why_not_covered(self._workspace, skill)}"
         if skill.is_held_back and not skill.rights().kinds():
@@ -161,7 +161,7 @@ def _settings_signatures(workspace: Workspace) -> dict[str, Signature]:
 
 
 def _load(workspace: Workspace) -> tuple["Registry", dict[str, Signature]]:
-    from ontobus.registry.registry import load_registry
+    from ontobus.registry.skills.registry import load_registry
 
     signatures = _settings_signatures(workspace)
     registry = load_registry(workspace)

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from ontobus.contracts.contract import WILDCARD
 from ontobus.contracts.rights import named_types
-from ontobus.registry.digraph import reached_from, reversed_edges, strong_components
-from ontobus.registry.skill import Skill
+from ontobus.registry.skills.skill import Skill
+from ontobus.support.digraph import reached_from, reversed_edges, strong_components
 
 Node = tuple[str, str]
 """("skill", name) or ("type", name)."""

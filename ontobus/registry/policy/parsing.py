@@ -11,8 +11,8 @@ from ontobus.contracts.contract import WILDCARD
 from ontobus.contracts.model import ContractModel, TypeName
 from ontobus.contracts.placements import part_of
 from ontobus.contracts.validation import CommaSeparated, M, Model, Names, Text, Texts, unknown_keys, validate
-from ontobus.registry.lock import LOCK_VERSION, LockEntries
-from ontobus.registry.policy import DEFAULT_FOLDERS, INVALID_SETTINGS, ForbiddenFlow, Policy, Seal
+from ontobus.registry.policy.lock import LOCK_VERSION, LockEntries
+from ontobus.registry.policy.policy import DEFAULT_FOLDERS, INVALID_SETTINGS, ForbiddenFlow, Policy, Seal
 from ontobus.support import limits
 from ontobus.support.errors import ContractViolation, InvalidInput
 from ontobus.support.files import read_text

@@ -12,11 +12,11 @@ from contextlib import contextmanager, suppress
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
-from ontobus.registry.globs import Folders, Glob, expand
-from ontobus.registry.lock import load_lock, lock_key
-from ontobus.registry.policy import load_policy
-from ontobus.registry.registry import Registry, assemble, skills_globs
-from ontobus.registry.scanner import scan
+from ontobus.registry.policy.lock import load_lock, lock_key
+from ontobus.registry.policy.policy import load_policy
+from ontobus.registry.skills.globs import Folders, Glob, expand
+from ontobus.registry.skills.registry import Registry, assemble, skills_globs
+from ontobus.registry.skills.scanner import scan
 from ontobus.support.errors import ContractViolation, InvalidInput
 from ontobus.support.workspace import POLICY_NAME, Workspace
 

@@ -4,11 +4,11 @@ from collections.abc import Iterable, Iterator
 
 from ontobus.contracts.contract import WILDCARD
 from ontobus.contracts.rights import Rights, named_types
-from ontobus.registry.policy import Policy
-from ontobus.registry.registry import Registry
-from ontobus.registry.skill import Skill
-from ontobus.registry.wording import some
+from ontobus.registry.policy.policy import Policy
+from ontobus.registry.skills.registry import Registry
+from ontobus.registry.skills.skill import Skill
 from ontobus.support.findings import Finding
+from ontobus.support.wording import some
 from ontobus.support.workspace import POLICY_NAME
 
 _GATES = ("forbidden-flow", "unapproved-contract")

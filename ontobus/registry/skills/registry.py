@@ -9,13 +9,13 @@ from typing import NamedTuple
 
 from ontobus.contracts.contract import WILDCARD, Contract, contract_as_declared
 from ontobus.contracts.skillfile import SkillFile
-from ontobus.registry.globs import Glob, expand, glob_of
-from ontobus.registry.lock import Lock, load_lock, lock_key, within_approval
-from ontobus.registry.naming import Names, Place, names_of
-from ontobus.registry.no_contract import under_no_contract
-from ontobus.registry.policy import NO_POLICY, Policy, Seal, load_policy
-from ontobus.registry.scanner import Scan, scan
-from ontobus.registry.skill import OPERATOR, Skill, folder_name_of
+from ontobus.registry.policy.lock import Lock, load_lock, lock_key, within_approval
+from ontobus.registry.policy.names import Names, Place, names_of
+from ontobus.registry.policy.policy import NO_POLICY, Policy, Seal, load_policy
+from ontobus.registry.skills.globs import Glob, expand, glob_of
+from ontobus.registry.skills.no_contract import under_no_contract
+from ontobus.registry.skills.scanner import Scan, scan
+from ontobus.registry.skills.skill import OPERATOR, Skill, folder_name_of
 from ontobus.support.errors import InvalidInput
 from ontobus.support.findings import Finding
 from ontobus.support.workspace import Workspace

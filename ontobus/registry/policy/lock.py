@@ -7,7 +7,7 @@ from typing import Any
 
 from ontobus.contracts.contract import Condition, Contract, contract_as_declared, contract_from_cache
 from ontobus.contracts.rights import Rights, distinct_rights
-from ontobus.registry.caching import cached_settings
+from ontobus.support.stamps import cached_settings
 from ontobus.support.workspace import Workspace
 
 LOCK_VERSION = 1
@@ -35,7 +35,7 @@ def load_lock(workspace: Workspace) -> Lock | None:
         return None
 
     def parse() -> LockEntries:
-        from ontobus.registry.settings import parse_lock, read_settings
+        from ontobus.registry.policy.parsing import parse_lock, read_settings
 
         return read_settings(workspace.lock, parse_lock)
 

@@ -5,19 +5,19 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from ontobus.contracts.skillfile import SkillFile
-from ontobus.registry.changes import contract_changes
-from ontobus.registry.flow import chain_text, forbidden_flows
-from ontobus.registry.lock import Lock, lock_key, lock_text
-from ontobus.registry.naming import approved_names, folder_key
-from ontobus.registry.registry import Registry, assemble
-from ontobus.registry.scanner import Found
-from ontobus.registry.settings import parse_lock
-from ontobus.registry.skill import Skill
-from ontobus.registry.wording import some
+from ontobus.registry.diff.contracts import contract_changes
+from ontobus.registry.map.flow import chain_text, forbidden_flows
+from ontobus.registry.policy.lock import Lock, lock_key, lock_text
+from ontobus.registry.policy.names import approved_names, folder_key
+from ontobus.registry.policy.parsing import parse_lock
+from ontobus.registry.skills.registry import Registry, assemble
+from ontobus.registry.skills.scanner import Found
+from ontobus.registry.skills.skill import Skill
 from ontobus.support import limits
 from ontobus.support.errors import ContractViolation, InvalidInput
 from ontobus.support.files import replace_file, size_in_words
 from ontobus.support.findings import Finding
+from ontobus.support.wording import some
 from ontobus.support.workspace import POLICY_NAME, Workspace
 
 

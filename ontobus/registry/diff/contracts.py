@@ -5,10 +5,10 @@ from typing import Any
 
 from ontobus.contracts.contract import Contract, Subscription, subscription_as_declared
 from ontobus.contracts.rights import Rights
-from ontobus.registry.dependencies import dependency_map
-from ontobus.registry.loosening import loosenings
-from ontobus.registry.registry import Registry
-from ontobus.registry.skill import Skill
+from ontobus.registry.diff.policy import loosenings
+from ontobus.registry.map.dependencies import dependency_map
+from ontobus.registry.skills.registry import Registry
+from ontobus.registry.skills.skill import Skill
 from ontobus.support.findings import Finding
 
 

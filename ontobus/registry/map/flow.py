@@ -4,11 +4,11 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from ontobus.contracts.contract import WILDCARD
-from ontobus.registry.dependencies import dependency_map
-from ontobus.registry.digraph import reached_from, way_to
-from ontobus.registry.policy import ForbiddenFlow
-from ontobus.registry.registry import Registry
-from ontobus.registry.skill import Skill
+from ontobus.registry.map.dependencies import dependency_map
+from ontobus.registry.policy.policy import ForbiddenFlow
+from ontobus.registry.skills.registry import Registry
+from ontobus.registry.skills.skill import Skill
+from ontobus.support.digraph import reached_from, way_to
 
 
 class Flow(NamedTuple):

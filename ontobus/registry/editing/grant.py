@@ -3,9 +3,9 @@
 import os
 
 from ontobus.contracts.contract import Contract, contract_as_declared
-from ontobus.registry.registry import Registry
-from ontobus.registry.settings import editing_settings, parse_policy
-from ontobus.registry.skill import Skill
+from ontobus.registry.policy.parsing import editing_settings, parse_policy
+from ontobus.registry.skills.registry import Registry
+from ontobus.registry.skills.skill import Skill
 from ontobus.support import limits
 from ontobus.support.errors import InvalidInput
 from ontobus.support.files import read_text, replace_file

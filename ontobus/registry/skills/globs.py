@@ -7,7 +7,7 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import NamedTuple
 
-from ontobus.registry.plugin_versions import newest_first
+from ontobus.registry.skills.plugin_versions import newest_first
 from ontobus.support.files import Signature, signature
 from ontobus.support.workspace import Workspace
 

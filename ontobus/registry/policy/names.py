@@ -9,7 +9,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from ontobus.registry.lock import Lock, lock_key
+from ontobus.registry.policy.lock import Lock, lock_key
 
 
 class Names(NamedTuple):

@@ -8,11 +8,11 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ontobus.contracts.skillfile import SkillFile, skill_file_from_cache
-from ontobus.registry.caching import DAMAGED, T
-from ontobus.registry.globs import SKIPPED_FOLDERS, Folders
+from ontobus.registry.skills.globs import SKIPPED_FOLDERS, Folders
 from ontobus.support.cache import read_cache, write_cache
 from ontobus.support.files import Signature, is_settled, signature, stat_signature
 from ontobus.support.findings import Finding
+from ontobus.support.stamps import DAMAGED, T
 from ontobus.support.workspace import Workspace
 
 SCRIPT_ENDINGS = (".py", ".sh", ".bash", ".js", ".mjs", ".cjs", ".ts", ".rb", ".go", ".ps1")

@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from ontobus.contracts.rights import Rights
-from ontobus.registry.registry import Registry
-from ontobus.registry.skill import Skill
+from ontobus.registry.skills.registry import Registry
+from ontobus.registry.skills.skill import Skill
 from ontobus.support.jsontext import Json
 
 GROUPS = {

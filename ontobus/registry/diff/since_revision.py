@@ -8,13 +8,13 @@ from ontobus.contracts.skillfile import error_finding
 from ontobus.graph.model import View
 from ontobus.graph.schema import Schema, Violation, check_graph, load_schema
 from ontobus.graph.stores import open_store
-from ontobus.registry.changes import registry_changes
 from ontobus.registry.checks.suite import in_order
-from ontobus.registry.dependencies import dependency_map
-from ontobus.registry.registry import Registry
-from ontobus.registry.revision import registry_at
-from ontobus.registry.wording import counted
+from ontobus.registry.diff.contracts import registry_changes
+from ontobus.registry.diff.git import registry_at
+from ontobus.registry.map.dependencies import dependency_map
+from ontobus.registry.skills.registry import Registry
 from ontobus.support.findings import Finding
+from ontobus.support.wording import counted
 
 
 def changes_since(registry: Registry, revision: str) -> list[Finding]:

@@ -5,12 +5,12 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ontobus.registry.skill import Skill
+from ontobus.registry.skills.skill import Skill
 from ontobus.support.errors import ContractViolation, InvalidInput
 from ontobus.support.workspace import Workspace
 
 if TYPE_CHECKING:
-    from ontobus.registry.registry import Registry
+    from ontobus.registry.skills.registry import Registry
 
 
 def places_of(workspace: Workspace, identity: str) -> list[str]:
@@ -60,7 +60,7 @@ def _called(skills: list[Skill], identity: str) -> list[Skill]:
 
 def _holding(registry: "Registry", places: list[str]) -> list[Skill]:
     """The innermost skill whose folder holds the path."""
-    from ontobus.registry.scanner import folder_id
+    from ontobus.registry.skills.scanner import folder_id
 
     by_folder = {
         found.folder_id: skill

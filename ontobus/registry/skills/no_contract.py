@@ -8,10 +8,10 @@ import os
 from collections.abc import Iterator, Sequence
 
 from ontobus.contracts.skillfile import SkillFile
-from ontobus.registry.lock import Lock
-from ontobus.registry.naming import approved_names, folder_key, folders_above
-from ontobus.registry.policy import Policy
-from ontobus.registry.skill import Skill
+from ontobus.registry.policy.lock import Lock
+from ontobus.registry.policy.names import approved_names, folder_key, folders_above
+from ontobus.registry.policy.policy import Policy
+from ontobus.registry.skills.skill import Skill
 
 _NEAR_MISSES = ("unknown-key", "contract-in-body")
 """In a file with no contract, these findings mean that one stands where it isn't read."""

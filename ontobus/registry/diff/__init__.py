@@ -1,0 +1,1 @@
+"""What has changed in contracts and the policy since a git revision."""

@@ -1,0 +1,1 @@
+"""Changing the lock and the policy: approving contracts, and granting rights."""

@@ -1,0 +1,1 @@
+"""The dependency map between skills, and the questions that it answers."""

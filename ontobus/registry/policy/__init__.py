@@ -1,0 +1,1 @@
+"""The workspace's policy and its lock: their models, and reading their files."""

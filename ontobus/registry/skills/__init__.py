@@ -1,0 +1,1 @@
+"""Finding a workspace's skills, and putting each under the policy and the lock."""
