@@ -7,9 +7,9 @@ from ontobus.support.version import __version__
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from ontobus.bus.connection import Connection, connect
-    from ontobus.bus.objects import Entity, Event, Related, Relation
-    from ontobus.bus.transaction import Transaction
+    from ontobus.bus.api.connection import Connection, connect
+    from ontobus.bus.api.objects import Entity, Event, Related, Relation
+    from ontobus.bus.api.transaction import Transaction
     from ontobus.support.errors import (
         ConditionFailed,
         Conflict,

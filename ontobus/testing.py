@@ -16,11 +16,11 @@ from typing import Any
 
 import yaml
 
-from ontobus.bus.connection import Connection
+from ontobus.bus.api.connection import Connection
+from ontobus.bus.api.objects import Entity
 from ontobus.bus.dispatch.in_process import InProcess, environment
-from ontobus.bus.objects import Entity
-from ontobus.bus.session import open_session
-from ontobus.bus.starting import start_workspace
+from ontobus.bus.session.protocol import open_session
+from ontobus.graph.new_workspace import start_workspace
 from ontobus.registry.checks.suite import scan_findings
 from ontobus.registry.skills.registry import load_registry
 from ontobus.registry.skills.skill import OPERATOR

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from ontobus.bus.guard import for_trail
+from ontobus.bus.guard.guard import for_trail
 from ontobus.graph.model import kind_of
 from ontobus.graph.records import provenance
 from ontobus.graph.store import Store

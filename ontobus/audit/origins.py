@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ontobus.audit.evidence import author_of, utc_time
-from ontobus.bus.inbox import causes
-from ontobus.bus.visible import not_found
+from ontobus.bus.guard.visible_graph import not_found
+from ontobus.bus.inbox.inbox import causes
 from ontobus.graph.model import ids_in
 from ontobus.graph.records import provenance, subject_of
 from ontobus.graph.schema import Schema

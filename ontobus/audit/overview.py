@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from ontobus.audit.evidence import Period, gather
 from ontobus.audit.usage import OUTSIDE, Audit, RightUse, SkillUse, compare
-from ontobus.bus.status import consumer_statuses
+from ontobus.bus.inbox.status import consumer_statuses
 from ontobus.contracts.contract import WILDCARD
 from ontobus.graph.model import kind_of
 from ontobus.graph.store import Store

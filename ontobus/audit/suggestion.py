@@ -6,7 +6,7 @@ from typing import NamedTuple
 from ontobus import rules
 from ontobus.audit.evidence import Evidence
 from ontobus.audit.needs import Need, needs_of
-from ontobus.bus.guard import LONGEST_NAME
+from ontobus.bus.guard.guard import LONGEST_NAME
 from ontobus.contracts.contract import WILDCARD, Contract
 from ontobus.contracts.rights import Rights, distinct_rights, named_types, split_write
 from ontobus.graph.model import kind_of

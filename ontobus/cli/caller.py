@@ -7,10 +7,16 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from ontobus.bus.guarded import identify, report_refused_identity
+from ontobus.bus.guarded_store import identify, report_refused_identity
 from ontobus.bus.hosted import is_hosted
 from ontobus.bus.sealing import refuse_inside
-from ontobus.bus.session import Session, caller_identity, current_cause, open_session, skipped_lines_notice
+from ontobus.bus.session.protocol import (
+    Session,
+    caller_identity,
+    current_cause,
+    open_session,
+    skipped_lines_notice,
+)
 from ontobus.cli.output import tell
 from ontobus.cli.progress import progress_bar
 from ontobus.graph.records import Author

@@ -3,9 +3,9 @@
 from typing import Any
 
 from ontobus.bus.hosted import is_hosted
-from ontobus.bus.local import LocalSession
 from ontobus.bus.sealing import is_inside
-from ontobus.bus.session import Session, open_session
+from ontobus.bus.session.local import LocalSession
+from ontobus.bus.session.protocol import Session, open_session
 from ontobus.registry.skills.skill import OPERATOR
 from ontobus.support.errors import ContractViolation, InvalidInput
 from ontobus.support.workspace import Workspace

@@ -7,7 +7,7 @@ from contextlib import suppress
 from typing import Any
 
 from ontobus.bus.memory.shapes import ENTITY, RELATION
-from ontobus.bus.session import Session
+from ontobus.bus.session.protocol import Session
 from ontobus.graph.log.file import as_utf8
 from ontobus.graph.log.lines import Piece, pieces
 from ontobus.support import limits

@@ -3,7 +3,7 @@
 from typing import Any
 
 from ontobus.bus.memory.observations import OBSERVATIONS
-from ontobus.bus.session import Session
+from ontobus.bus.session.protocol import Session
 from ontobus.mcp.memory_file import Key, MemoryFile
 from ontobus.support.jsontext import Json
 

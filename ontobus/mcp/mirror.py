@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from ontobus.bus.session import Session
+from ontobus.bus.session.protocol import Session
 from ontobus.mcp.memory_file import Key, MemoryFile, memory_items
 from ontobus.mcp.merging import load, merge_changes
 from ontobus.support.errors import InvalidInput, SchemaViolation, StoreUnavailable

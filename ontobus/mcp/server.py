@@ -19,7 +19,7 @@ from mcp.server.stdio import stdio_server
 from mcp.server.subscriptions import InMemorySubscriptionBus, ListenHandler, ResourceUpdated
 from mcp.shared.exceptions import MCPError
 
-from ontobus.bus.waiting import POLL_SECONDS
+from ontobus.bus.inbox.wakeups import POLL_SECONDS
 from ontobus.mcp.draining import draining
 from ontobus.mcp.service import Service
 from ontobus.mcp.tools.tool import Tool

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from ontobus.bus.hosted import ACTOR_ARGUMENT
 from ontobus.bus.memory.project import project_file
-from ontobus.bus.session import Session
+from ontobus.bus.session.protocol import Session
 from ontobus.mcp.callers import Callers
 from ontobus.mcp.mirror import Mirror, Warn
 from ontobus.mcp.saver import Saver

@@ -4,7 +4,7 @@ import random
 from contextlib import closing, suppress
 
 import ontobus
-from ontobus.bus.local import LocalSession
+from ontobus.bus.session.local import LocalSession
 from ontobus.graph.log.trail import FileTrail
 from ontobus.graph.store import Use
 from ontobus.support.workspace import Workspace

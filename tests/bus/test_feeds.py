@@ -5,7 +5,7 @@ from contextlib import ExitStack, closing, contextmanager
 
 import pytest
 
-from ontobus.bus.status import consumer_statuses
+from ontobus.bus.inbox.status import consumer_statuses
 from ontobus.graph.log.index import Index
 from ontobus.graph.stores import open_store
 from ontobus.support.workspace import Workspace

@@ -10,8 +10,8 @@ from contextlib import closing
 
 import pytest
 
-from ontobus.bus.inbox import Inbox
-from ontobus.bus.notices import notice
+from ontobus.bus.inbox.inbox import Inbox
+from ontobus.bus.inbox.notices import notice
 from ontobus.graph.records import Logged, encode
 from ontobus.graph.stores import open_store
 from ontobus.registry.access import resolve
@@ -177,7 +177,7 @@ def test_a_warm_notice_scans_nothing(ws):
     Conversation(ws).text()
     script = """
         import sys
-        from ontobus.bus.notices import notice
+        from ontobus.bus.inbox.notices import notice
         from ontobus.graph.stores import open_store
         from ontobus.support.workspace import Workspace
         workspace = Workspace.find()
@@ -185,7 +185,7 @@ def test_a_warm_notice_scans_nothing(ws):
         print(*sys.modules)
     """
     modules = set(start_script(ws, script, stdout=subprocess.PIPE, text=True).communicate()[0].split())
-    assert "ontobus.bus.notices" in modules
+    assert "ontobus.bus.inbox.notices" in modules
     assert not modules & {"yaml", "pydantic", "ontobus.registry.skills.scanner"}
 
 

@@ -88,7 +88,7 @@ def test_purge_keeps_every_other_byte(ws):
 
 
 def test_a_long_import_does_not_warn_of_refs_to_what_comes_later(ws, monkeypatch, capsys):
-    monkeypatch.setattr("ontobus.bus.importing._A_TRANSACTION", 1)
+    monkeypatch.setattr("ontobus.bus.upkeep.importing._A_TRANSACTION", 1)
     ws.append(create("old", "Task"))
     rows = [
         create("t1", "Task", title="Call", status="open", assignee="ada"),

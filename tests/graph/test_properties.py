@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ontobus import Conflict, NotFound
-from ontobus.bus.local import LocalSession
+from ontobus.bus.session.local import LocalSession
 from ontobus.graph.log.reader import Reading
 from ontobus.graph.where import parse_where
 from ontobus.support.workspace import Workspace

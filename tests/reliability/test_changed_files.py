@@ -220,7 +220,7 @@ def test_a_write_that_races_a_replacement_is_checked_against_the_new_log_and_lan
     ws, monkeypatch, moment
 ):
     ws.append(foreign_create("old", "T"))
-    target = "ontobus.bus.commit.now" if moment == "while the write is checked" else "os.fdatasync"
+    target = "ontobus.bus.commit.committer.now" if moment == "while the write is checked" else "os.fdatasync"
 
     def replace(*args):
         monkeypatch.undo()

@@ -4,10 +4,10 @@ import time
 from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
 
-from ontobus.bus.commit import Request
-from ontobus.bus.inbox import HOP_LIMIT_ERROR, Route, check_hops
-from ontobus.bus.local import LocalSession
-from ontobus.bus.steps import ID_IN_USE, changed_since
+from ontobus.bus.commit.committer import Request
+from ontobus.bus.commit.operations import ID_IN_USE, changed_since
+from ontobus.bus.inbox.inbox import HOP_LIMIT_ERROR, Route, check_hops
+from ontobus.bus.session.local import LocalSession
 from ontobus.graph.model import View, now
 from ontobus.graph.records import Author, Logged, transaction
 from ontobus.graph.tables.view import StoredView

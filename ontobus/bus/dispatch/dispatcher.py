@@ -7,7 +7,7 @@ from contextlib import closing
 
 from ontobus.bus.dispatch.deliveries import Deliveries, Result
 from ontobus.bus.dispatch.worker_process import WorkerProcess, fingerprint
-from ontobus.bus.local import LocalSession
+from ontobus.bus.session.local import LocalSession
 from ontobus.graph.store import DispatcherLock, Store
 from ontobus.registry.access import Access
 from ontobus.support.errors import OntobusError

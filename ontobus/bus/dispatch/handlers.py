@@ -13,9 +13,9 @@ from pathlib import Path
 from types import ModuleType
 from typing import IO, TYPE_CHECKING, Any
 
-from ontobus.bus.objects import event_from
-from ontobus.bus.session import Session
-from ontobus.bus.transaction import Transaction
+from ontobus.bus.api.objects import event_from
+from ontobus.bus.api.transaction import Transaction
+from ontobus.bus.session.protocol import Session
 from ontobus.graph.operations import parse_plan_text
 from ontobus.support import limits
 from ontobus.support.errors import InvalidInput

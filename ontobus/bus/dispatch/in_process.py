@@ -9,10 +9,10 @@ from types import ModuleType
 
 from ontobus.bus.dispatch.deliveries import Deliveries, Job
 from ontobus.bus.dispatch.handlers import Handlers
-from ontobus.bus.inbox import HOP_LIMIT
-from ontobus.bus.launch import identity_environment
-from ontobus.bus.local import LocalSession
+from ontobus.bus.inbox.inbox import HOP_LIMIT
+from ontobus.bus.session.local import LocalSession
 from ontobus.registry.access import all_access
+from ontobus.registry.access.environment import identity_environment
 from ontobus.support.errors import ConditionFailed, Conflict, OntobusError
 from ontobus.support.workspace import Workspace
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection
 from contextlib import closing
 
 from ontobus.bus.dispatch.notify_command import NotifyCommand
-from ontobus.bus.notices import notice
+from ontobus.bus.inbox.notices import notice
 from ontobus.graph.store import Store
 from ontobus.support.cache import read_cache, write_cache
 from ontobus.support.errors import OntobusError

@@ -7,9 +7,9 @@ from contextlib import ExitStack, closing
 from ontobus.bus.dispatch.dispatcher import Dispatcher
 from ontobus.bus.dispatch.notifier import Notifier
 from ontobus.bus.dispatch.notify_command import NotifyCommand
-from ontobus.bus.starting import start_workspace
-from ontobus.bus.waiting import POLL_SECONDS
+from ontobus.bus.inbox.wakeups import POLL_SECONDS
 from ontobus.contracts.contract import Contract
+from ontobus.graph.new_workspace import start_workspace
 from ontobus.graph.store import Store
 from ontobus.graph.stores import open_store
 from ontobus.registry.access import Access, all_access

@@ -10,14 +10,14 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from typing import Any, cast
 
-from ontobus.bus.channel import SESSION_CALLS, Channel, ChannelBroken, SealedChannel, answer
 from ontobus.bus.dispatch.deliveries import Failure, Job, Result
-from ontobus.bus.launch import skill_environment
-from ontobus.bus.local import LocalSession
 from ontobus.bus.sealing.sandbox import sealed
 from ontobus.bus.sealing.served import ServedSession
-from ontobus.bus.session import Session
+from ontobus.bus.session.channel import SESSION_CALLS, Channel, ChannelBroken, SealedChannel, answer
+from ontobus.bus.session.local import LocalSession
+from ontobus.bus.session.protocol import Session
 from ontobus.registry.access import Access
+from ontobus.registry.access.environment import skill_environment
 from ontobus.support.errors import StoreUnavailable
 from ontobus.support.files import signature
 from ontobus.support.jsontext import Json

@@ -6,9 +6,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from ontobus.bus.guard.exposure import Exposure
 from ontobus.bus.hosted import GENERAL_SKILL
 from ontobus.bus.hosted.conversation import Conversation
-from ontobus.bus.hosted.exposure import Exposure
 from ontobus.contracts.contract import contract_as_declared
 from ontobus.registry.access import Access, resolve
 from ontobus.registry.policy.policy import INVALID_SETTINGS

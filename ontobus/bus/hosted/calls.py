@@ -5,11 +5,11 @@ import os
 import re
 from typing import NamedTuple
 
-from ontobus.bus.guarded import identify, report_refused_identity
+from ontobus.bus.guard.exposure import Exposure
+from ontobus.bus.guarded_store import identify, report_refused_identity
 from ontobus.bus.hosted import ACTOR_VARIABLE, GENERAL_SKILL, HOST_VARIABLE
 from ontobus.bus.hosted.agent import actor_token
 from ontobus.bus.hosted.conversation import Conversation
-from ontobus.bus.hosted.exposure import Exposure
 from ontobus.contracts.contract import WILDCARD
 from ontobus.registry.access import Access, resolve
 from ontobus.registry.skills.skill import OPERATOR

@@ -4,7 +4,7 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any
 
-from ontobus.bus.notices import Notice, notice
+from ontobus.bus.inbox.notices import Notice, notice
 from ontobus.graph.stores import open_store
 from ontobus.registry.policy.policy import load_policy
 from ontobus.support.workspace import Workspace

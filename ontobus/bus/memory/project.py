@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 from typing import Any
 
-from ontobus.bus.guard import Guard
+from ontobus.bus.guard.guard import Guard
 from ontobus.contracts.rights import PROJECT_MEMORY
 from ontobus.graph.operations import text_of
 from ontobus.support import limits

@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice
 from typing import TYPE_CHECKING, Any
 
-from ontobus.bus.guard import Guard
+from ontobus.bus.guard.guard import Guard
+from ontobus.bus.guard.visible_graph import VisibleGraph
 from ontobus.bus.memory.observations import LABELS, label_of, observations_of
 from ontobus.bus.memory.shapes import TEXTS, any_text, list_of, optional
-from ontobus.bus.visible import VisibleGraph
 from ontobus.graph.model import EntityData, RelationData, ids_in, kind_of
 from ontobus.graph.operations import text_of
 from ontobus.graph.records import LINK_OPS, subject_of

@@ -13,7 +13,7 @@ from ontobus.support.jsontext import Json
 from ontobus.support.locks import lock_patience
 
 if TYPE_CHECKING:
-    from ontobus.bus.local import LocalSession
+    from ontobus.bus.session.local import LocalSession
 
 _ANY_RELATION = object_with({"from": any_text, "to": any_text, "relationType": any_text})
 _ADDITION = object_with({"entityName": any_text, "contents": TEXTS})

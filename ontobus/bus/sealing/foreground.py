@@ -4,7 +4,7 @@ import os
 import signal
 from pathlib import Path
 
-from ontobus.bus.hosted.exposure import Exposure
+from ontobus.bus.guard.exposure import Exposure
 from ontobus.bus.sealing.bubblewrap import Running
 from ontobus.bus.sealing.sandbox import sealed
 from ontobus.registry.access import Access

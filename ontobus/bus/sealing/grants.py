@@ -4,12 +4,12 @@ import os
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
-from ontobus.bus.launch import identity_environment
 from ontobus.bus.sealing import software
 from ontobus.bus.sealing.mounts import OWN_FOLDERS
 from ontobus.bus.sealing.paths import overlaps, real, route
 from ontobus.bus.sealing.protected import governing_paths, project_memory
 from ontobus.registry.access import Access
+from ontobus.registry.access.environment import identity_environment
 from ontobus.registry.policy.policy import Seal
 from ontobus.registry.skills.globs import glob_of
 from ontobus.registry.skills.registry import Registry

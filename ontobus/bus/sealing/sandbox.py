@@ -9,13 +9,13 @@ from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ontobus.bus.hosted.exposure import Exposure
-from ontobus.bus.local import LocalSession
+from ontobus.bus.guard.exposure import Exposure
 from ontobus.bus.sealing import CHANNEL_PATH, bubblewrap, protected, software
 from ontobus.bus.sealing.grants import Grants
 from ontobus.bus.sealing.mounts import Mounts
 from ontobus.bus.sealing.paths import real
 from ontobus.bus.sealing.server import Server
+from ontobus.bus.session.local import LocalSession
 from ontobus.graph.store import Store
 from ontobus.registry.access import Access
 from ontobus.registry.skills.registry import load_registry, skills_folders

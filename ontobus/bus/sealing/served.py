@@ -5,9 +5,9 @@ from collections.abc import Callable, Collection
 from pathlib import Path
 from typing import Any
 
-from ontobus.bus.channel import SESSION_CALLS
-from ontobus.bus.local import LocalSession
 from ontobus.bus.sealing.paths import real
+from ontobus.bus.session.channel import SESSION_CALLS
+from ontobus.bus.session.local import LocalSession
 from ontobus.graph.operations import text_of
 from ontobus.graph.store import Use
 from ontobus.graph.tables.view import StoredView

@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, Namespace
 from contextlib import suppress
 
-from ontobus.bus.session import Session
+from ontobus.bus.session.protocol import Session
 from ontobus.cli import caller, options
 from ontobus.cli.output import print_json, say
 from ontobus.support.errors import Conflict, InvalidInput

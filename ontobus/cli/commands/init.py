@@ -9,10 +9,10 @@ import os
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from ontobus.bus.starting import start_workspace
 from ontobus.cli import caller, options
 from ontobus.cli.output import print_json, say, tell
 from ontobus.cli.render.findings import findings_json
+from ontobus.graph.new_workspace import start_workspace
 from ontobus.hosts.wiring import hosts, skill
 from ontobus.hosts.wiring.edits import Edits
 from ontobus.hosts.wiring.record import Record

@@ -8,7 +8,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from ontobus.bus.hosted import ACTOR_VARIABLE, HOST_VARIABLE
-from ontobus.bus.session import caller_identity
+from ontobus.bus.session.protocol import caller_identity
 from ontobus.cli.output import print_json, say, tell
 from ontobus.mcp.callers import Callers
 from ontobus.mcp.hosts import host_config, write_source

@@ -9,7 +9,7 @@ from argparse import SUPPRESS, ArgumentParser, Namespace
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 
-from ontobus.bus.session import skipped_lines_notice
+from ontobus.bus.session.protocol import skipped_lines_notice
 from ontobus.cli import caller, options
 from ontobus.cli.output import print_json, say, tell
 from ontobus.cli.progress import progress_bar

@@ -17,7 +17,7 @@
 
 from argparse import ArgumentParser, Namespace
 
-from ontobus.bus.plans import apply_plan
+from ontobus.bus.api.plans import apply_plan
 from ontobus.cli import caller, options
 from ontobus.cli.output import print_json
 from ontobus.graph.operations import parse_plan_text

@@ -2,7 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 
-from ontobus.bus.status import replay
+from ontobus.bus.inbox.status import replay
 from ontobus.cli import caller, options
 from ontobus.cli.output import print_json, say
 from ontobus.cli.period import as_time

@@ -2,7 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 
-from ontobus.bus.status import retry
+from ontobus.bus.inbox.status import retry
 from ontobus.cli import caller, options
 from ontobus.cli.output import print_json, say
 from ontobus.registry.access import all_access

@@ -8,13 +8,13 @@ import os
 from argparse import PARSER, ArgumentParser, Namespace
 from typing import TYPE_CHECKING
 
-from ontobus.bus.guarded import identify
+from ontobus.bus.guarded_store import identify
 from ontobus.bus.hosted import is_hosted
-from ontobus.bus.launch import skill_environment
 from ontobus.bus.sealing import is_inside
 from ontobus.bus.sealing.entry import become
-from ontobus.bus.session import caller_identity, open_session
+from ontobus.bus.session.protocol import caller_identity, open_session
 from ontobus.cli import caller
+from ontobus.registry.access.environment import skill_environment
 from ontobus.support.errors import InvalidInput
 from ontobus.support.workspace import Workspace
 

@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 
 from ontobus.bus.sealing import is_inside, refuse_inside
 from ontobus.bus.sealing.client import sealed_schema
-from ontobus.bus.session import caller_identity
+from ontobus.bus.session.protocol import caller_identity
 from ontobus.cli import caller, options
 from ontobus.cli.output import print_json
 from ontobus.cli.render.lines import show

@@ -7,9 +7,9 @@ refused, and the file stays as it was.
 from argparse import ArgumentParser, Namespace
 from typing import Any
 
-from ontobus.bus.starting import start_workspace
 from ontobus.cli import caller, options
 from ontobus.cli.output import print_json, tell
+from ontobus.graph.new_workspace import start_workspace
 from ontobus.graph.schema import STARTER_SCHEMA
 from ontobus.graph.schema.append import append_schema, merge_fragment
 from ontobus.support import limits

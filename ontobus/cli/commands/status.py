@@ -2,7 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 
-from ontobus.bus.status import consumer_statuses
+from ontobus.bus.inbox.status import consumer_statuses
 from ontobus.cli import caller, options
 from ontobus.cli.output import print_json, say
 from ontobus.cli.render.deliveries import status_lines

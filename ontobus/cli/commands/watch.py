@@ -12,7 +12,7 @@ from threading import Thread
 
 from ontobus.bus.dispatch.notify_command import NotifyCommand
 from ontobus.bus.dispatch.watcher import Watcher
-from ontobus.bus.waiting import POLL_SECONDS
+from ontobus.bus.inbox.wakeups import POLL_SECONDS
 from ontobus.cli import caller, options
 from ontobus.cli.output import say, tell
 from ontobus.cli.render.deliveries import delivery_line

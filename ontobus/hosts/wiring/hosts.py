@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Protocol
 
-from ontobus.bus.starting import start_workspace
+from ontobus.graph.new_workspace import start_workspace
 from ontobus.hosts.wiring import claude_code, openclaw, opencode, skill
 from ontobus.hosts.wiring.edits import Edits
 from ontobus.hosts.wiring.policy import PolicyFile

@@ -1,6 +1,6 @@
 """The tools for one project's MEMORY.md. The server's command line names the project; no call can."""
 
-from ontobus.bus.session import Session
+from ontobus.bus.session.protocol import Session
 from ontobus.mcp.tools.tool import Reply, Tool, record, reply, text
 from ontobus.support.jsontext import Json
 

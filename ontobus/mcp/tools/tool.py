@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable
 from typing import Literal, NamedTuple
 
-from ontobus.bus.session import Session
+from ontobus.bus.session.protocol import Session
 from ontobus.support.errors import InvalidInput
 from ontobus.support.jsontext import Json
 

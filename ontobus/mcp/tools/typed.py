@@ -1,8 +1,8 @@
 """The tools for a workspace: typed entities, plans and the inbox."""
 
 from ontobus import rules
-from ontobus.bus.plans import apply_plan
-from ontobus.bus.session import Session
+from ontobus.bus.api.plans import apply_plan
+from ontobus.bus.session.protocol import Session
 from ontobus.graph.model import kind_of
 from ontobus.graph.operations import text_of
 from ontobus.mcp.tools.tool import Reply, Tool, array, count, flag, record, reply, text

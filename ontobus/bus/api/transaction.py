@@ -4,11 +4,11 @@ from collections.abc import Callable, Iterable
 from types import TracebackType
 from typing import Any, Self
 
-from ontobus.bus.objects import Entity, Relation, entity_from, refreshed
-from ontobus.bus.payloads import creation, ensuring, properties_of, update_step
-from ontobus.bus.reads import Reads
-from ontobus.bus.session import Session
-from ontobus.bus.visible import not_found
+from ontobus.bus.api.objects import Entity, Relation, entity_from, refreshed
+from ontobus.bus.api.payloads import creation, ensuring, properties_of, update_step
+from ontobus.bus.api.reads import Reads
+from ontobus.bus.guard.visible_graph import not_found
+from ontobus.bus.session.protocol import Session
 from ontobus.graph.model import new_entity_id
 from ontobus.graph.operations import text_of
 from ontobus.support.errors import InvalidInput, NotFound

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from ontobus.bus.guard import Guard
+from ontobus.bus.guard.guard import Guard
 from ontobus.graph.model import ANY_TYPE, Direction, EntityData, RelationData, kind_of, triple_of
 from ontobus.graph.tables.feeds import LINK_EVENTS, Change
 from ontobus.graph.tables.view import Holder, StoredView

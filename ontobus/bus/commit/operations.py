@@ -1,7 +1,7 @@
 """Carries out a transaction's operations on a draft, checking the right to each."""
 
-from ontobus.bus.guard import Guard
-from ontobus.bus.visible import not_found
+from ontobus.bus.guard.guard import Guard
+from ontobus.bus.guard.visible_graph import not_found
 from ontobus.graph.draft import Draft
 from ontobus.graph.model import (
     ANY_TYPE,

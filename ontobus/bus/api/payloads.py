@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
-from ontobus.bus.objects import Entity
+from ontobus.bus.api.objects import Entity
 from ontobus.graph.operations import object_of
 from ontobus.support.errors import InvalidInput
 from ontobus.support.jsontext import Json

@@ -114,7 +114,7 @@ def open_session(
         from ontobus.bus.sealing.client import sealed_session
 
         return sealed_session(identity, workspace)
-    from ontobus.bus.local import LocalSession
+    from ontobus.bus.session.local import LocalSession
 
     if not isinstance(workspace, Workspace):
         # A script that names itself belongs to the workspace that it lies in, wherever it was started.

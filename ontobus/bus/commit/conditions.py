@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from functools import lru_cache
 
-from ontobus.bus.steps import Steps
+from ontobus.bus.commit.operations import Steps
 from ontobus.contracts.contract import Condition
 from ontobus.graph.model import EntityData, kind_of
 from ontobus.graph.schema import Schema

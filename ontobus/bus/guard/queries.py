@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
-from ontobus.bus.visible import VisibleGraph
+from ontobus.bus.guard.visible_graph import VisibleGraph
 from ontobus.graph.model import BOTH_DIRECTIONS, Direction, EntityData, far_end, ids_in, kind_of
 from ontobus.graph.records import provenance
 from ontobus.graph.tables.feeds import LINK_EVENTS

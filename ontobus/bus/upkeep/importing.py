@@ -8,9 +8,9 @@ from itertools import islice
 from pathlib import Path
 from typing import BinaryIO
 
-from ontobus.bus.commit import Request
-from ontobus.bus.local import LocalSession
-from ontobus.bus.steps import refuse_secrets
+from ontobus.bus.commit.committer import Request
+from ontobus.bus.commit.operations import refuse_secrets
+from ontobus.bus.session.local import LocalSession
 from ontobus.graph.log.dialects import Unrecognised, normalise
 from ontobus.graph.log.store import LogStore
 from ontobus.graph.model import Triple, triple_of

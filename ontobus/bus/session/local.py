@@ -4,9 +4,9 @@ from collections.abc import Callable, Collection, Iterable
 from itertools import islice
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from ontobus.bus.guarded import GuardedStore
-from ontobus.bus.session import skipped_lines_notice
-from ontobus.bus.visible import VisibleGraph
+from ontobus.bus.guard.visible_graph import VisibleGraph
+from ontobus.bus.guarded_store import GuardedStore
+from ontobus.bus.session.protocol import skipped_lines_notice
 from ontobus.contracts.contract import contract_as_declared
 from ontobus.graph.model import BOTH_DIRECTIONS, Direction, EntityData, RelationData, now
 from ontobus.graph.operations import match_of, object_of, parse_operations, text_of
@@ -16,7 +16,7 @@ from ontobus.support.errors import InvalidInput, OntobusError
 from ontobus.support.jsontext import Json
 
 if TYPE_CHECKING:
-    from ontobus.bus.commit import Request
+    from ontobus.bus.commit.committer import Request
     from ontobus.bus.memory.view import MemoryView
 
 T = TypeVar("T")
@@ -72,7 +72,7 @@ class LocalSession(GuardedStore):
         return self.look(matching)
 
     def lookup(self, type: str, match: Json, staged: Any = None) -> tuple[EntityData | None, bool]:
-        from ontobus.bus.steps import Steps, as_shown, first_match
+        from ontobus.bus.commit.operations import Steps, as_shown, first_match
 
         def find(view: StoredView) -> tuple[EntityData | None, bool]:
             self.guard.require("write", text_of(type, "the type"))
@@ -86,7 +86,7 @@ class LocalSession(GuardedStore):
         return self.guarded("write", lambda: self.store.read(find))
 
     def related(self, id: str, rel: str | None, direction: str, depth: int | None = None) -> list[Json]:
-        from ontobus.bus import questions
+        from ontobus.bus.guard import queries as questions
 
         if not isinstance(direction, str) or direction not in _DIRECTIONS:
             raise InvalidInput(f"the direction must be one of {', '.join(_DIRECTIONS)}")
@@ -103,25 +103,25 @@ class LocalSession(GuardedStore):
         return self.look(walk)
 
     def search(self, text: str, type: str | None = None, limit: int | None = None) -> list[EntityData]:
-        from ontobus.bus.questions import search
+        from ontobus.bus.guard.queries import search
 
         text, type, limit = text_of(text, "the text"), _optional(type, "the type"), _count(limit, "limit")
         return self.look(lambda graph: list(islice(search(graph, text, type), limit)))
 
     def about(self, id_or_name: str) -> Json:
-        from ontobus.bus.questions import about
+        from ontobus.bus.guard.queries import about
 
         return self.look(lambda graph: about(graph, self.current_schema(), text_of(id_or_name, "the name")))
 
     def path(self, source: str, target: str) -> list[Json]:
-        from ontobus.bus.questions import path
+        from ontobus.bus.guard.queries import path
 
         return self.look(
             lambda graph: path(graph, self.current_schema(), text_of(source, "from"), text_of(target, "to"))
         )
 
     def history(self, id: str) -> list[Json]:
-        from ontobus.bus.questions import history
+        from ontobus.bus.guard.queries import history
 
         return self.look(lambda graph: history(graph, text_of(id, "the id")))
 
@@ -199,7 +199,7 @@ class LocalSession(GuardedStore):
         self.guarded("write", lambda: append(self.workspace, self.guard, project, text))
 
     def request(self, plan: Any, ack: Any, expect: Any, claims: Any, cause: Any) -> "Request":
-        from ontobus.bus.commit import Request
+        from ontobus.bus.commit.committer import Request
 
         return Request(
             parse_operations(plan),

@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from ontobus.bus.guard import Guard
-from ontobus.bus.inbox import Inbox, already_acknowledged, check_hops
-from ontobus.bus.steps import Steps, changed_since
+from ontobus.bus.commit.operations import Steps, changed_since
+from ontobus.bus.guard.guard import Guard
+from ontobus.bus.inbox.inbox import Inbox, already_acknowledged, check_hops
 from ontobus.graph.draft import Draft
 from ontobus.graph.model import EntityData, View, now, version_of
 from ontobus.graph.operations import Operation
@@ -136,7 +136,7 @@ class Committer:
             raise error
         has_conditions = access.contract and (access.contract.preconditions or access.contract.postconditions)
         if has_conditions:
-            from ontobus.bus import conditions
+            from ontobus.bus.commit import conditions
 
             for event in events:
                 steps.subjects.setdefault(subject_of(event.record) or "", None)

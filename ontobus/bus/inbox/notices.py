@@ -3,9 +3,9 @@
 from collections.abc import Collection, Iterator
 from typing import Any, NamedTuple
 
-from ontobus.bus.inbox import may_know
-from ontobus.bus.listeners import Listener, listeners
-from ontobus.bus.notice_text import MOST_SKILLS, notice_text
+from ontobus.bus.inbox.inbox import may_know
+from ontobus.bus.inbox.listeners import Listener, listeners
+from ontobus.bus.inbox.notice_text import MOST_SKILLS, notice_text
 from ontobus.graph.model import ANY_TYPE
 from ontobus.graph.records import subject_of
 from ontobus.graph.store import Store

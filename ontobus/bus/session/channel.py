@@ -10,7 +10,7 @@ from contextlib import suppress
 from itertools import islice
 from typing import Any, cast
 
-from ontobus.bus.session import Session
+from ontobus.bus.session.protocol import Session
 from ontobus.support import limits
 from ontobus.support.errors import (
     InvalidInput,

@@ -5,7 +5,7 @@ from datetime import datetime
 from functools import partial
 from typing import NamedTuple
 
-from ontobus.bus.inbox import HOP_LIMIT_ERROR, Inbox, chain_text
+from ontobus.bus.inbox.inbox import HOP_LIMIT_ERROR, Inbox, chain_text
 from ontobus.graph.model import kind_of, now
 from ontobus.graph.records import Author, Logged, subject_of, transaction
 from ontobus.graph.store import Store

@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from ontobus.bus.objects import Entity, Related, entity_from
-from ontobus.bus.payloads import optional_type_name
-from ontobus.bus.session import Session
+from ontobus.bus.api.objects import Entity, Related, entity_from
+from ontobus.bus.api.payloads import optional_type_name
+from ontobus.bus.session.protocol import Session
 
 
 class Reads:

@@ -10,7 +10,7 @@ from ontobus.support.errors import ConditionFailed, ContractViolation, OntobusEr
 from ontobus.support.secrets import redact
 
 if TYPE_CHECKING:
-    from ontobus.bus.hosted.exposure import Exposure
+    from ontobus.bus.guard.exposure import Exposure
 
 Action = Literal["read", "write", "update"]
 _Fact = tuple[str, str, str | None, str | None]

@@ -5,9 +5,9 @@ import threading
 from collections.abc import Callable
 from typing import TYPE_CHECKING, TypeVar
 
-from ontobus.bus.guard import Action, Guard, for_trail
-from ontobus.bus.visible import VisibleGraph
-from ontobus.bus.waiting import Wakeups
+from ontobus.bus.guard.guard import Action, Guard, for_trail
+from ontobus.bus.guard.visible_graph import VisibleGraph
+from ontobus.bus.inbox.wakeups import Wakeups
 from ontobus.graph.store import Store, Use
 from ontobus.graph.stores import open_store
 from ontobus.graph.tables.projection import Progress
@@ -19,9 +19,9 @@ from ontobus.support.jsontext import Json
 from ontobus.support.workspace import Workspace
 
 if TYPE_CHECKING:
-    from ontobus.bus.commit import Request
-    from ontobus.bus.hosted.exposure import Exposure
-    from ontobus.bus.inbox import Inbox
+    from ontobus.bus.commit.committer import Request
+    from ontobus.bus.guard.exposure import Exposure
+    from ontobus.bus.inbox.inbox import Inbox
     from ontobus.graph.schema import Schema
 
 T = TypeVar("T")
@@ -107,7 +107,7 @@ class GuardedStore:
 
     def current_inbox(self) -> "Inbox":
         if self._inbox is None or self._inbox.access is not self.guard.access:
-            from ontobus.bus.inbox import Inbox
+            from ontobus.bus.inbox.inbox import Inbox
 
             self._inbox = Inbox(self.guard.access)
         return self._inbox
@@ -136,7 +136,7 @@ class GuardedStore:
     def _commit_under(
         self, schema: "Schema", requests: list["Request"], dry_run: bool
     ) -> list[Json | OntobusError]:
-        from ontobus.bus.commit import Committer
+        from ontobus.bus.commit.committer import Committer
 
         return Committer(self.store, self.guard, schema, self.current_inbox).commit(requests, dry_run=dry_run)
 
@@ -146,7 +146,7 @@ class GuardedStore:
         A dry run does not, nor the operator's refused write. Their outcomes are returned, and else none.
         """
         if not self.workspace.exists() and self.workspace.log.parent == self.workspace.data:
-            from ontobus.bus.starting import start_workspace
+            from ontobus.graph.new_workspace import start_workspace
             from ontobus.graph.schema import STARTER_SCHEMA, schema_from_text
 
             schema = schema_from_text(STARTER_SCHEMA, "the built-in vocabulary")

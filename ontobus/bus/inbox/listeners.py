@@ -5,7 +5,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from ontobus.bus.inbox import Inbox
+from ontobus.bus.inbox.inbox import Inbox
 from ontobus.contracts.contract import WILDCARD, Contract
 from ontobus.contracts.rights import Rights
 from ontobus.graph.tables.feeds import Feed

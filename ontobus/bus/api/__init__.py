@@ -1,0 +1,1 @@
+"""The Python API, and opening the session that every front end works through."""

@@ -1,0 +1,1 @@
+"""The one door: every write to the graph is checked and appended here."""

@@ -1,0 +1,1 @@
+"""The one filter: what a caller may see of the graph, and the questions asked of that."""
