@@ -48,9 +48,9 @@ _HOMES = {
         ("OntobusError", "InvalidInput", "ContractViolation", "ConditionFailed"), "support.errors"
     ),
     **dict.fromkeys(("SchemaViolation", "NotFound", "Conflict", "StoreUnavailable"), "support.errors"),
-    **dict.fromkeys(("Connection", "connect"), "bus.connection"),
-    **dict.fromkeys(("Entity", "Event", "Related", "Relation"), "bus.objects"),
-    "Transaction": "bus.transaction",
+    **dict.fromkeys(("Connection", "connect"), "bus.api.connection"),
+    **dict.fromkeys(("Entity", "Event", "Related", "Relation"), "bus.api.objects"),
+    "Transaction": "bus.api.transaction",
     "redact": "support.secrets",
 }
 

@@ -6,7 +6,8 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any
 
-from ontobus.bus.session.protocol import Session, open_session
+from ontobus.bus.api.opening import open_session
+from ontobus.bus.session.protocol import Session
 from ontobus.support.workspace import DATA_FOLDER, Workspace
 
 __all__ = ["get_related", "load_graph", "main", "query_entities"]

@@ -18,8 +18,8 @@ import yaml
 
 from ontobus.bus.api.connection import Connection
 from ontobus.bus.api.objects import Entity
+from ontobus.bus.api.opening import open_session
 from ontobus.bus.dispatch.in_process import InProcess, environment
-from ontobus.bus.session.protocol import open_session
 from ontobus.graph.new_workspace import start_workspace
 from ontobus.registry.checks.suite import scan_findings
 from ontobus.registry.skills.registry import load_registry

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterator
 
-from ontobus.bus import sealing
+from ontobus.bus.sealing.readiness import check_readiness
 from ontobus.graph.log.file import LogFile
 from ontobus.graph.log.legacy import read_as_legacy
 from ontobus.graph.log.lines import pieces
@@ -41,7 +41,7 @@ def examine(workspace: Workspace, store: Store) -> Json:
     summary, findings = store.read(look)
     if isinstance(store, LogStore):
         findings += [*_legacy(store, log), *_uncommitted(store, log), *_stray_secrets(workspace, store)]
-    findings += [*schema.findings, *sealing.findings(workspace), *store.host_findings(workspace)]
+    findings += [*schema.findings, *check_readiness(workspace), *store.host_findings(workspace)]
     return summary | {"findings": [finding._replace(message=redact(finding.message)) for finding in findings]}
 
 

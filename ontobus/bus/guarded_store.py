@@ -12,7 +12,7 @@ from ontobus.graph.store import Store, Use
 from ontobus.graph.stores import open_store
 from ontobus.graph.tables.projection import Progress
 from ontobus.registry.access import Access, resolve
-from ontobus.registry.policy.policy import load_policy
+from ontobus.registry.policy.loading import load_policy
 from ontobus.support.errors import ContractViolation, OntobusError, StoreUnavailable
 from ontobus.support.files import Signature, signature
 from ontobus.support.jsontext import Json
@@ -84,6 +84,13 @@ class GuardedStore:
             return outcomes
 
         return self.guarded("write", commit)
+
+    def commit_one(self, request: "Request", *, dry_run: bool = False) -> Json:
+        """As `commit_all` for one transaction, whose refusal is raised."""
+        (outcome,) = self.commit_all([request], dry_run=dry_run)
+        if isinstance(outcome, OntobusError):
+            raise outcome
+        return outcome
 
     def look(self, question: Callable[[VisibleGraph], T]) -> T:
         """Ask something of the graph as this caller may see it."""

@@ -7,25 +7,20 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from ontobus.bus.api.opening import caller_identity, current_cause, open_session
 from ontobus.bus.guarded_store import identify, report_refused_identity
-from ontobus.bus.hosted import is_hosted
 from ontobus.bus.sealing import refuse_inside
-from ontobus.bus.session.protocol import (
-    Session,
-    caller_identity,
-    current_cause,
-    open_session,
-    skipped_lines_notice,
-)
+from ontobus.bus.session.protocol import Session, skipped_lines_notice
 from ontobus.cli.output import tell
 from ontobus.cli.progress import progress_bar
 from ontobus.graph.records import Author
 from ontobus.graph.store import Store
 from ontobus.graph.stores import open_store
 from ontobus.registry.access import Access, resolve
-from ontobus.registry.policy.policy import load_policy
+from ontobus.registry.policy.loading import load_policy
 from ontobus.registry.skills.skill import OPERATOR
 from ontobus.support.errors import ContractViolation, InvalidInput, NotFound, OntobusError
+from ontobus.support.hosting import is_hosted
 from ontobus.support.jsontext import Json
 from ontobus.support.workspace import Workspace
 

@@ -11,8 +11,8 @@ import os
 import shlex
 import time
 
-from ontobus.bus.hosted import ACTOR_VARIABLE, HOST_VARIABLE
 from ontobus.bus.hosted.agent import Agent
+from ontobus.support.hosting import ACTOR_VARIABLE, HOST_VARIABLE
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -2,12 +2,13 @@
 
 from typing import Any
 
-from ontobus.bus.hosted import is_hosted
+from ontobus.bus.api.opening import open_session
 from ontobus.bus.sealing import is_inside
 from ontobus.bus.session.local import LocalSession
-from ontobus.bus.session.protocol import Session, open_session
+from ontobus.bus.session.protocol import Session
 from ontobus.registry.skills.skill import OPERATOR
 from ontobus.support.errors import ContractViolation, InvalidInput
+from ontobus.support.hosting import is_hosted
 from ontobus.support.workspace import Workspace
 
 _MOST_SESSIONS = 16

@@ -14,7 +14,7 @@ from collections.abc import Iterable
 from contextlib import closing, suppress
 from pathlib import Path
 
-from ontobus.bus.session.protocol import open_session
+from ontobus.bus.api.opening import open_session
 from ontobus.mcp.mirror import Mirror, Warn
 from ontobus.registry.skills.skill import OPERATOR
 from ontobus.support.errors import OntobusError

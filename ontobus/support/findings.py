@@ -1,8 +1,10 @@
 """What a scan or a check reports."""
 
+from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
 Severity = Literal["error", "warning", "info"]
+SEVERITIES: tuple[Severity, ...] = ("error", "warning", "info")
 
 
 class Finding(NamedTuple):
@@ -11,3 +13,8 @@ class Finding(NamedTuple):
     path: str
     line: int
     message: str
+
+
+def in_order(findings: Iterable[Finding]) -> list[Finding]:
+    """The gravest first, then by place."""
+    return sorted(findings, key=lambda f: (SEVERITIES.index(f.severity), f.path, f.line, f.rule, f.message))

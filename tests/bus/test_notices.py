@@ -15,7 +15,7 @@ from ontobus.bus.inbox.notices import notice
 from ontobus.graph.records import Logged, encode
 from ontobus.graph.stores import open_store
 from ontobus.registry.access import resolve
-from ontobus.registry.policy.policy import load_policy
+from ontobus.registry.policy.loading import load_policy
 from ontobus.support.files import signature
 from ontobus.support.workspace import Workspace
 from tests.helpers import wait_until

@@ -11,7 +11,7 @@ from ontobus.hosts.wiring.document import Document
 from ontobus.hosts.wiring.edits import Edits
 from ontobus.hosts.wiring.policy import PolicyFile
 from ontobus.hosts.wiring.record import Record
-from ontobus.registry.policy.policy import load_policy
+from ontobus.registry.policy.loading import load_policy
 from ontobus.support.errors import InvalidInput
 from ontobus.support.workspace import Workspace
 

@@ -7,7 +7,7 @@ import shutil
 
 import pytest
 
-from ontobus.bus.session.protocol import open_session
+from ontobus.bus.api.opening import open_session
 from ontobus.mcp.memory_file import memory_lines
 from ontobus.mcp.mirror import Mirror
 from ontobus.mcp.service import Service, Setup

@@ -224,7 +224,8 @@ def test_a_warm_resolve_gives_the_same_answer_without_heavy_imports(ws, settle):
         "import sys; from ontobus.registry.access.access import resolve;"
         "from ontobus.support.workspace import Workspace;"
         "resolve(Workspace.find(), None); a = resolve(Workspace.find(), 'a'); print(a.contract, a.seal);"
-        "print({'yaml', 'pydantic', 'hashlib', 'difflib', 'ontobus.registry.skills.scanner'} & set(sys.modules))"
+        "heavy = {'yaml', 'pydantic', 'hashlib', 'difflib', 'ontobus.registry.skills.scanner'};"
+        "print(heavy & set(sys.modules))"
     )
     warm = subprocess.run([sys.executable, "-c", program], cwd=ws.root, capture_output=True, text=True)
     assert warm.stdout == f"{cold.contract} {cold.seal}\nset()\n", warm.stderr

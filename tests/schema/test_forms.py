@@ -9,6 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ontobus.graph.schema import STARTER_SCHEMA, load_schema, models, schema_from_text
+from ontobus.graph.schema.export import describe, json_schema
 from ontobus.support.files import is_settled
 from ontobus.support.workspace import Workspace
 from tests.helpers import SAMPLES, wait_until
@@ -38,7 +39,7 @@ def test_samples(name):
     assert [found.rule for found in graph.schema.findings] == (
         [WITH_FINDINGS[name]] if name in WITH_FINDINGS else []
     )
-    exported = graph.schema.json_schema(accept["type"])
+    exported = json_schema(graph.schema, accept["type"])
     jsonschema.validate(accept["properties"], exported)
     is_a_rule = accept["type"] == "Event"
     assert jsonschema.Draft202012Validator(exported).is_valid(refuse["properties"]) == is_a_rule
@@ -217,7 +218,7 @@ def test_any_file_gives_a_working_schema_or_an_error_with_a_line(data, value):
     graph = Graph(schema=text)
     found = graph.violations(entity("h", "Hive", x=value), link("h", "x", "h", x=value))
     assert all(item.about in ("h", ("h", "x", "h")) for item in found)
-    json.dumps([graph.schema.describe(), graph.schema.json_schema()], allow_nan=False)
+    json.dumps([describe(graph.schema), json_schema(graph.schema)], allow_nan=False)
 
 
 def test_a_key_of_the_wrong_kind_is_unenforced_and_the_rest_holds():

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 import pytest
 
-from ontobus.bus.sealing import findings
+from ontobus.bus.sealing.readiness import check_readiness
 from ontobus.support.workspace import Workspace
 from tests.helpers import ONTOBUS, require
 from tests.sealing.inside import authors, cli, output, script
@@ -41,7 +41,7 @@ def test_a_seal_that_means_no_skill_is_warned_of(ws):
     (warning,) = ws.run("run", "crm", "--", "true").stderr.splitlines()
     assert "crm runs unsealed" in warning and "no skill is named cmr" in warning
     assert "no skill is named cmr" in ws.run("watch", "--once").stderr
-    assert findings(Workspace(ws.root))[-1].rule == "unknown-name"
+    assert check_readiness(Workspace(ws.root))[-1].rule == "unknown-name"
     ws.policy(sealed=["other"])
     assert ws.run("run", "crm", "--", "true").stderr == ""
 
@@ -148,7 +148,7 @@ def test_without_bubblewrap_sealing_fails_and_doctor_says_so(ws, monkeypatch, st
     ws.skill("crm", reads=["Person"], subscribes=[{"type": "Person", "handler": "h.py:on"}])
     ws.write("skills/crm/h.py", "print('imported')\ndef on(event, tx): pass\n")
     ws.append({"op": "create", "entity": {"id": "p1", "type": "Person", "properties": {"name": "Ada"}}})
-    assert [found.severity for found in findings(Workspace(ws.root))] == ["info"]
+    assert [found.severity for found in check_readiness(Workspace(ws.root))] == ["info"]
     ws.policy(sealed=["crm"])
     assert all(word in cli(ws, "doctor", code=1) for word in (reason, fix))
     for args in (["run", "crm", "--", "/bin/echo", "imported"], ["watch", "--once"]):

@@ -6,10 +6,11 @@ from collections.abc import Iterable, Iterator
 from typing import Any, Self
 
 from ontobus.bus.api.objects import Entity, Event, Relation, entity_from, event_from, relation_from
+from ontobus.bus.api.opening import current_cause, open_session
 from ontobus.bus.api.payloads import creation, ensuring, optional_type_name, properties_of, update_step
 from ontobus.bus.api.reads import Reads
 from ontobus.bus.api.transaction import Transaction
-from ontobus.bus.session.protocol import Session, current_cause, open_session
+from ontobus.bus.session.protocol import Session
 from ontobus.support.errors import Conflict, OntobusError
 from ontobus.support.jsontext import Json
 

@@ -4,7 +4,8 @@ from collections.abc import Collection
 from contextlib import suppress
 from typing import Any
 
-from ontobus.bus.session.protocol import Session, current_cause
+from ontobus.bus.api.opening import current_cause
+from ontobus.bus.session.protocol import Session
 from ontobus.graph.model import new_entity_id, now
 from ontobus.support.errors import OntobusError, StoreUnavailable
 from ontobus.support.jsontext import Json

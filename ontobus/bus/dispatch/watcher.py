@@ -13,7 +13,7 @@ from ontobus.graph.new_workspace import start_workspace
 from ontobus.graph.store import Store
 from ontobus.graph.stores import open_store
 from ontobus.registry.access import Access, all_access
-from ontobus.registry.policy.policy import load_policy
+from ontobus.registry.policy.loading import load_policy
 from ontobus.registry.skills.registry import load_registry
 from ontobus.support.errors import OntobusError
 from ontobus.support.jsontext import Json

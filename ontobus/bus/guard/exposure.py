@@ -6,13 +6,12 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
-from ontobus.bus.hosted import FORBIDDEN_FLOW
-from ontobus.bus.hosted.conversation import HOSTS_FOLDER, Conversation
 from ontobus.contracts.contract import WILDCARD
 from ontobus.graph.store import Use
 from ontobus.graph.stores import open_store
 from ontobus.registry.access import Access
-from ontobus.registry.policy.policy import ForbiddenFlow, load_policy
+from ontobus.registry.policy.loading import load_policy
+from ontobus.registry.policy.policy import FORBIDDEN_FLOW, ForbiddenFlow
 from ontobus.support.errors import ContractViolation, OntobusError, StoreUnavailable
 from ontobus.support.workspace import POLICY_NAME, Workspace
 
@@ -27,9 +26,9 @@ class Exposure:
     Both are noted whatever the policy says, so that a rule also holds for conversations older than it.
     """
 
-    def __init__(self, workspace: Workspace, conversation: Conversation) -> None:
+    def __init__(self, workspace: Workspace, file: str) -> None:
         self._workspace = workspace
-        self._file = Path(conversation.root, HOSTS_FOLDER, "exposure", f"{conversation.key}.jsonl")
+        self._file = Path(file)
         self._marks: set[_Mark] = set()
         self._rules: tuple[ForbiddenFlow, ...] = ()
         self._barring: dict[str, ForbiddenFlow] = {}

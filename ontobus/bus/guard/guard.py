@@ -3,9 +3,9 @@
 import time
 from typing import TYPE_CHECKING, Literal
 
-from ontobus.bus.hosted import FORBIDDEN_FLOW
 from ontobus.graph.store import Trail, Use
 from ontobus.registry.access import Access
+from ontobus.registry.policy.policy import FORBIDDEN_FLOW
 from ontobus.support.errors import ConditionFailed, ContractViolation, OntobusError, SchemaViolation
 from ontobus.support.secrets import redact
 

@@ -32,7 +32,7 @@ def activate(conversation: Conversation, name_or_file: str) -> Actor | None:
     access = actor and _usable(workspace, actor.skill)
     try:
         # The policy can name a skill that the workspace doesn't scan, such as one that the host ships.
-        Exposure(workspace, conversation).use(access or name)
+        Exposure(workspace, conversation.exposure_file).use(access or name)
     except ContractViolation as error:
         # While the policy can't be read, every graph call is refused. Other work goes on.
         if error.rule != INVALID_SETTINGS:
@@ -54,7 +54,7 @@ def admit_script(conversation: Conversation, script: str) -> None:
             path=POLICY_NAME,
             fix=f"put `ontobus run {shlex.quote(str(access.skill))} --` in front of the command",
         )
-    Exposure(workspace, conversation).use(access)
+    Exposure(workspace, conversation.exposure_file).use(access)
 
 
 def actor_of_script(workspace: Workspace, script: str) -> Actor | None:

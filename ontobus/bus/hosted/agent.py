@@ -6,8 +6,8 @@ import json
 import os
 import sys
 
-from ontobus.bus.hosted import ACTOR_VARIABLE
 from ontobus.bus.hosted.conversation import Conversation, key_for
+from ontobus.support.hosting import ACTOR_VARIABLE
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

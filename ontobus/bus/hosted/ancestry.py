@@ -6,7 +6,7 @@ from contextlib import suppress
 
 import psutil
 
-from ontobus.bus.hosted import ACTOR_VARIABLE
+from ontobus.support.hosting import ACTOR_VARIABLE
 
 
 def running_scripts() -> list[str]:

@@ -7,13 +7,14 @@ from typing import NamedTuple
 
 from ontobus.bus.guard.exposure import Exposure
 from ontobus.bus.guarded_store import identify, report_refused_identity
-from ontobus.bus.hosted import ACTOR_VARIABLE, GENERAL_SKILL, HOST_VARIABLE
+from ontobus.bus.hosted import GENERAL_SKILL
 from ontobus.bus.hosted.agent import actor_token
 from ontobus.bus.hosted.conversation import Conversation
 from ontobus.contracts.contract import WILDCARD
 from ontobus.registry.access import Access, resolve
 from ontobus.registry.skills.skill import OPERATOR
 from ontobus.support.errors import ContractViolation
+from ontobus.support.hosting import ACTOR_VARIABLE, HOST_VARIABLE
 from ontobus.support.workspace import Workspace
 
 LEVEL = "hosted"
@@ -78,7 +79,7 @@ def hosted_call(workspace: Workspace, named: str | None, token: str | None = Non
             f"{access.skill} is the active skill, so this call can't act as {named[:80]!r}",
             fix="name no skill: the host says which is acting",
         )
-    exposure = Exposure(workspace, conversation)
+    exposure = Exposure(workspace, conversation.exposure_file)
     exposure.use(access)
     return HostedCall(access, conversation, exposure, is_pinned=actor is not None)
 

@@ -33,6 +33,7 @@ class Conversation:
         self.root = root
         self.key = key
         self._folder = os.path.join(root, HOSTS_FOLDER, "conversations")
+        self.exposure_file = os.path.join(root, HOSTS_FOLDER, "exposure", f"{key}.jsonl")
 
     def file(self, extension: str) -> str:
         return os.path.join(self._folder, f"{self.key}.{extension}")

@@ -6,7 +6,7 @@ from typing import Any
 
 from ontobus.bus.inbox.notices import Notice, notice
 from ontobus.graph.stores import open_store
-from ontobus.registry.policy.policy import load_policy
+from ontobus.registry.policy.loading import load_policy
 from ontobus.support.workspace import Workspace
 
 

@@ -2,10 +2,11 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from ontobus.bus.guard.guard import Guard
 from ontobus.bus.guard.visible_graph import VisibleGraph
+from ontobus.bus.guarded_store import GuardedStore
 from ontobus.bus.memory.observations import LABELS, label_of, observations_of
 from ontobus.bus.memory.shapes import TEXTS, any_text, list_of, optional
 from ontobus.graph.model import EntityData, RelationData, ids_in, kind_of
@@ -18,6 +19,8 @@ from ontobus.support.jsontext import Json
 
 if TYPE_CHECKING:
     from ontobus.graph.schema import Schema
+
+T = TypeVar("T")
 
 _MOST_BRACKETS = 8
 
@@ -190,3 +193,12 @@ class MemoryView:
         subject = subject_of(record)
         type_name = None if subject is None else self._stored.last_type(subject)
         return type_name is not None and self._guard.sees(type_name)
+
+
+def look_by_name(store: GuardedStore, question: Callable[[MemoryView], T]) -> T:
+    """As `GuardedStore.look`, in the memory server's terms."""
+
+    def ask(view: StoredView) -> T:
+        return question(MemoryView(view, store.guard, store.current_schema))
+
+    return store.guarded("read", lambda: store.store.read(ask))

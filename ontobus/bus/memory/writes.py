@@ -3,17 +3,17 @@
 import random
 import time
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from ontobus.bus.commit.committer import Request
+from ontobus.bus.guarded_store import GuardedStore
 from ontobus.bus.memory.planner import Planner
 from ontobus.bus.memory.shapes import ENTITY, RELATION, TEXTS, Shape, any_text, list_of, object_with, optional
-from ontobus.bus.memory.view import MemoryView
+from ontobus.bus.memory.view import MemoryView, look_by_name
+from ontobus.graph.operations import parse_operations
 from ontobus.support.errors import Conflict, InvalidInput, NotFound, OntobusError
 from ontobus.support.jsontext import Json
 from ontobus.support.locks import lock_patience
-
-if TYPE_CHECKING:
-    from ontobus.bus.session.local import LocalSession
 
 _ANY_RELATION = object_with({"from": any_text, "to": any_text, "relationType": any_text})
 _ADDITION = object_with({"entityName": any_text, "contents": TEXTS})
@@ -33,7 +33,7 @@ _ACTIONS: dict[str, tuple[str, Shape, Callable[[Planner, list[Any]], None]]] = {
 _LONGEST_PAUSE = 0.02
 
 
-def write(session: "LocalSession", action: Any, items: Any, cause: Any) -> list[Json]:
+def write(session: GuardedStore, action: Any, items: Any, cause: str | None) -> list[Json]:
     if not isinstance(action, str) or action not in _ACTIONS:
         raise InvalidInput(f"the action must be one of {', '.join(_ACTIONS)}")
     what, shape, plan = _ACTIONS[action]
@@ -46,11 +46,12 @@ def write(session: "LocalSession", action: Any, items: Any, cause: Any) -> list[
 
     started = time.monotonic()
     while True:
-        planner = session.look_by_name(planned)
+        planner = look_by_name(session, planned)
         if not planner.plan:
             return planner.reply([])
         try:
-            return planner.reply(session.commit(planner.plan, expect=planner.expect, cause=cause)["results"])
+            request = Request(parse_operations(planner.plan), expect=planner.expect, cause=cause)
+            return planner.reply(session.commit_one(request)["results"])
         except OntobusError as error:
             error.step = None  # The caller never saw the plan.
             waited = time.monotonic() - started

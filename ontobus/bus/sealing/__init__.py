@@ -3,8 +3,6 @@
 import os
 
 from ontobus.support.errors import ContractViolation
-from ontobus.support.findings import Finding
-from ontobus.support.workspace import Workspace
 
 CHANNEL_PATH = "/run/ontobus/channel"
 
@@ -19,10 +17,3 @@ def refuse_inside(what: str) -> None:
         raise ContractViolation(
             f"a sealed skill may not use {what}", fix="run it outside the sandbox, as the operator"
         )
-
-
-def findings(workspace: Workspace) -> list[Finding]:
-    """Whether sealing works here, and whether each sealed skill could start."""
-    from ontobus.bus.sealing.readiness import check_readiness
-
-    return check_readiness(workspace)

@@ -4,7 +4,7 @@ from ontobus.bus.sealing.bubblewrap import try_bubblewrap
 from ontobus.bus.sealing.sandbox import confinement
 from ontobus.contracts.contract import WILDCARD
 from ontobus.registry.access import all_access
-from ontobus.registry.policy.policy import load_policy
+from ontobus.registry.policy.loading import load_policy
 from ontobus.registry.skills.registry import load_registry
 from ontobus.support.errors import OntobusError
 from ontobus.support.findings import Finding, Severity
@@ -12,6 +12,7 @@ from ontobus.support.workspace import POLICY_NAME, Workspace
 
 
 def check_readiness(workspace: Workspace) -> list[Finding]:
+    """Whether sealing works here, and whether each sealed skill could start."""
     policy = load_policy(workspace)
     line = policy.lines.get("sealed", 1)
 

@@ -78,9 +78,7 @@ class ServedSession:
 
     def memory_changed(self) -> bool:
         """Since this connection last asked: the session's own mark is shared by the whole sandbox."""
-        self._memory_mark, changed = self._call(
-            "look_by_name", lambda view: view.changes_since(self._memory_mark)
-        )
+        self._memory_mark, changed = self._call("changes_since", self._memory_mark)
         return bool(changed)
 
     def schema_definitions(self) -> Any:

@@ -7,7 +7,6 @@ import sys
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-import ontobus
 from ontobus.bus.sealing.paths import children
 
 _SYSTEM = "/usr /bin /sbin /lib /lib32 /lib64 /libx32 /nix/store"
@@ -35,7 +34,7 @@ def python_paths() -> list[Path]:
     """This Python, its packages, and ontobus."""
     prefixes = {sys.prefix, sys.exec_prefix, sys.base_prefix, sys.base_exec_prefix}
     parts = [Path(prefix, part) for prefix in prefixes for part in _PARTS_OF_A_PREFIX]
-    paths = [Path(sys.executable), Path(ontobus.__file__).parent, *parts]
+    paths = [Path(sys.executable), Path(__file__).parents[2], *parts]
     for entry in import_folders():
         if not any(map(entry.is_relative_to, parts)):
             paths += _importable(entry)

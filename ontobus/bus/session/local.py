@@ -1,8 +1,8 @@
 """A session that has the store in its own process."""
 
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Collection, Iterable
 from itertools import islice
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 from ontobus.bus.guard.visible_graph import VisibleGraph
 from ontobus.bus.guarded_store import GuardedStore
@@ -12,14 +12,12 @@ from ontobus.graph.model import BOTH_DIRECTIONS, Direction, EntityData, Relation
 from ontobus.graph.operations import match_of, object_of, parse_operations, text_of
 from ontobus.graph.tables.view import StoredView
 from ontobus.graph.where import Where, ordered, parse_where
-from ontobus.support.errors import InvalidInput, OntobusError
+from ontobus.support.errors import InvalidInput
 from ontobus.support.jsontext import Json
 
 if TYPE_CHECKING:
     from ontobus.bus.commit.committer import Request
-    from ontobus.bus.memory.view import MemoryView
 
-T = TypeVar("T")
 
 _DIRECTIONS: dict[str, tuple[Direction, ...]] = {
     "outgoing": ("outgoing",),
@@ -39,7 +37,9 @@ class LocalSession(GuardedStore):
         return {"skill": access.skill, "level": self.guard.level, "contract": contract}
 
     def schema(self) -> Json:
-        return self.guarded("read", self.current_schema).describe()
+        from ontobus.graph.schema.export import describe
+
+        return describe(self.guarded("read", self.current_schema))
 
     def warnings(self) -> list[str]:
         lines = [problem.line for problem in self.store.read(lambda view: view.unreadable())]
@@ -163,10 +163,7 @@ class LocalSession(GuardedStore):
         cause: str | None = None,
         dry_run: bool = False,
     ) -> Json:
-        (outcome,) = self.commit_all([self.request(plan, ack, expect, claims, cause)], dry_run=dry_run)
-        if isinstance(outcome, OntobusError):
-            raise outcome
-        return outcome
+        return self.commit_one(self.request(plan, ack, expect, claims, cause), dry_run=dry_run)
 
     def memory_read(
         self,
@@ -176,17 +173,25 @@ class LocalSession(GuardedStore):
         limit: int | None = None,
         offset: int | None = None,
     ) -> Json:
+        from ontobus.bus.memory.view import look_by_name
+
         limit, offset = _count(limit, "limit"), _count(offset, "offset")
-        return self.look_by_name(lambda view: view.read(names, query, types, limit, offset))
+        return look_by_name(self, lambda view: view.read(names, query, types, limit, offset))
 
     def memory_write(self, action: str, items: Any, cause: str | None = None) -> list[Json]:
         from ontobus.bus.memory.writes import write
 
-        return write(self, action, items, cause)
+        return write(self, action, items, _optional(cause, "the cause"))
 
     def memory_changed(self) -> bool:
-        self._memory_mark, changed = self.look_by_name(lambda view: view.changes_since(self._memory_mark))
+        self._memory_mark, changed = self.changes_since(self._memory_mark)
         return changed
+
+    def changes_since(self, mark: int | None) -> tuple[int, bool]:
+        """Where the log ends now, and whether the caller can see any change after `mark`."""
+        from ontobus.bus.memory.view import look_by_name
+
+        return look_by_name(self, lambda view: view.changes_since(mark))
 
     def project_memory_read(self, project: str) -> str:
         from ontobus.bus.memory.project import read
@@ -208,15 +213,6 @@ class LocalSession(GuardedStore):
             _texts(claims, "a claim"),
             _optional(cause, "the cause"),
         )
-
-    def look_by_name(self, question: Callable[["MemoryView"], T]) -> T:
-        """As `look`, in the MCP memory server's terms."""
-        from ontobus.bus.memory.view import MemoryView
-
-        def ask(view: StoredView) -> T:
-            return question(MemoryView(view, self.guard, self.current_schema))
-
-        return self.guarded("read", lambda: self.store.read(ask))
 
 
 def _count(value: Any, what: str) -> int | None:

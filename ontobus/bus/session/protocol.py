@@ -1,16 +1,10 @@
 """One caller's access to the graph, as every front end uses it. Arguments and results are plain JSON."""
 
-import os
 from collections.abc import Collection
-from pathlib import Path
 from typing import Any, Protocol
 
-from ontobus.bus.hosted import is_hosted
-from ontobus.bus.sealing import is_inside
 from ontobus.graph.model import EntityData, RelationData
-from ontobus.graph.tables.projection import Progress
 from ontobus.support.jsontext import Json
-from ontobus.support.workspace import Workspace
 
 
 class Session(Protocol):
@@ -90,42 +84,6 @@ class Session(Protocol):
     def project_memory_append(self, project: str, text: str) -> None: ...
 
     def close(self) -> None: ...
-
-
-def caller_identity(named: str | None) -> str | None:
-    return os.environ.get("ONTOBUS_SKILL") if named is None else named
-
-
-def current_cause() -> str | None:
-    """The watcher sets it for a handler, so that writes made beside its transaction stay in the chain."""
-    return os.environ.get("ONTOBUS_EVENT") or None
-
-
-def open_session(
-    identity: str | None,
-    workspace: Workspace | str | os.PathLike[str] | None,
-    *,
-    progress: Progress | None = None,
-    actor: str | None = None,
-) -> Session:
-    """`actor` is what an agent host's hook added to an MCP call. Other calls carry it in the environment."""
-    identity = caller_identity(identity)
-    if is_inside():
-        from ontobus.bus.sealing.client import sealed_session
-
-        return sealed_session(identity, workspace)
-    from ontobus.bus.session.local import LocalSession
-
-    if not isinstance(workspace, Workspace):
-        # A script that names itself belongs to the workspace that it lies in, wherever it was started.
-        script = Path(os.path.abspath(identity)).parent if identity and os.path.isfile(identity) else None
-        workspace = Workspace.find(workspace, start=script)
-    if actor is None and not is_hosted():
-        return LocalSession(workspace, identity, progress=progress)
-    from ontobus.bus.hosted.calls import hosted_call
-
-    call = hosted_call(workspace, identity, actor)
-    return LocalSession(workspace, str(call.access.path), progress=progress, exposure=call.exposure)
 
 
 def skipped_lines_notice(lines: list[int]) -> str:

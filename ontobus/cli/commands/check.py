@@ -9,11 +9,11 @@ from ontobus.cli.render.lines import show
 from ontobus.cli.render.skills import nothing_found
 from ontobus.contracts.skillfile import error_finding
 from ontobus.registry.checks.catalogue import RULES
-from ontobus.registry.checks.suite import SEVERITIES, check_registry, fails
+from ontobus.registry.checks.suite import check_registry, fails
 from ontobus.registry.policy.policy import INVALID_SETTINGS
 from ontobus.registry.skills.registry import collector_paused, load_registry
 from ontobus.support.errors import ContractViolation
-from ontobus.support.findings import Finding
+from ontobus.support.findings import SEVERITIES, Finding
 from ontobus.support.workspace import Workspace
 
 

@@ -7,8 +7,8 @@ import sys
 from argparse import ArgumentParser, Namespace
 from contextlib import closing, nullcontext
 
+from ontobus.bus.api.opening import caller_identity
 from ontobus.bus.session.local import LocalSession
-from ontobus.bus.session.protocol import caller_identity
 from ontobus.bus.upkeep.importing import import_graph
 from ontobus.cli import caller, options
 from ontobus.cli.output import print_json, say, tell

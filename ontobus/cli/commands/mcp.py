@@ -7,13 +7,13 @@ import os
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from ontobus.bus.hosted import ACTOR_VARIABLE, HOST_VARIABLE
-from ontobus.bus.session.protocol import caller_identity
+from ontobus.bus.api.opening import caller_identity
 from ontobus.cli.output import print_json, say, tell
 from ontobus.mcp.callers import Callers
 from ontobus.mcp.hosts import host_config, write_source
 from ontobus.mcp.mirror import Mirror, memory_path
 from ontobus.mcp.service import Service, Setup
+from ontobus.support.hosting import ACTOR_VARIABLE, HOST_VARIABLE
 from ontobus.support.workspace import Workspace
 
 

@@ -7,10 +7,10 @@ On PostgreSQL, it also erases them from the log file that a migration left on th
 from argparse import ArgumentParser, Namespace
 from contextlib import closing
 
+from ontobus.bus.api.opening import caller_identity
 from ontobus.bus.commit.committer import Request
 from ontobus.bus.guard.visible_graph import not_found
 from ontobus.bus.session.local import LocalSession
-from ontobus.bus.session.protocol import caller_identity
 from ontobus.cli import caller, options
 from ontobus.cli.output import print_json, say, tell
 from ontobus.cli.progress import progress_bar

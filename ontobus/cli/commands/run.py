@@ -8,14 +8,14 @@ import os
 from argparse import PARSER, ArgumentParser, Namespace
 from typing import TYPE_CHECKING
 
+from ontobus.bus.api.opening import caller_identity, open_session
 from ontobus.bus.guarded_store import identify
-from ontobus.bus.hosted import is_hosted
 from ontobus.bus.sealing import is_inside
 from ontobus.bus.sealing.entry import become
-from ontobus.bus.session.protocol import caller_identity, open_session
 from ontobus.cli import caller
 from ontobus.registry.access.environment import skill_environment
 from ontobus.support.errors import InvalidInput
+from ontobus.support.hosting import is_hosted
 from ontobus.support.workspace import Workspace
 
 if TYPE_CHECKING:

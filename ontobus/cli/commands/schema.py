@@ -2,9 +2,9 @@
 
 from argparse import ArgumentParser, Namespace
 
+from ontobus.bus.api.opening import caller_identity
 from ontobus.bus.sealing import is_inside, refuse_inside
 from ontobus.bus.sealing.client import sealed_schema
-from ontobus.bus.session.protocol import caller_identity
 from ontobus.cli import caller, options
 from ontobus.cli.output import print_json
 from ontobus.cli.render.lines import show
@@ -12,6 +12,7 @@ from ontobus.cli.render.schema import schema_lines, tell_unenforced
 from ontobus.contracts.spelling import closest
 from ontobus.graph.model import kind_of
 from ontobus.graph.schema import Schema, load_schema
+from ontobus.graph.schema.export import describe, json_schema
 from ontobus.support.errors import NotFound
 from ontobus.support.jsontext import Json
 from ontobus.support.workspace import Workspace
@@ -31,9 +32,9 @@ def run(args: Namespace) -> None:
         raise schema.error
     name = None if args.type is None else _declared_name(schema, args.type)
     if args.json_schema:
-        print_json(schema.json_schema(name))
+        print_json(json_schema(schema, name))
         return
-    described = _only(schema.describe(), name) if name else schema.describe()
+    described = _only(describe(schema), name) if name else describe(schema)
     if args.json:
         print_json(described)
         return

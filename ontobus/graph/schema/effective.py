@@ -104,18 +104,6 @@ class Schema:
                 pending += value
         return None
 
-    def describe(self) -> Json:
-        """Everything in force, with each part's enforcement and source."""
-        from ontobus.graph.schema.export import describe
-
-        return describe(self)
-
-    def json_schema(self, type_name: str | None = None) -> Json:
-        """JSON Schema for one type's properties, or with every type under `$defs`."""
-        from ontobus.graph.schema.export import json_schema
-
-        return json_schema(self, type_name)
-
 
 def parse_rule(text: str, definition: TypeDefinition) -> Rule | None:
     from ontobus.rules import parse  # Most types have no rule.

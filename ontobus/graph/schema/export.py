@@ -26,6 +26,7 @@ _JSON_TYPES: dict[str, Json] = {
 
 
 def describe(schema: Schema) -> Json:
+    """Everything in force, with each part's enforcement and source."""
     definitions = schema.definitions
     return {
         "extends": "builtin" if definitions["extends_builtin"] else None,
@@ -74,7 +75,8 @@ def _properties(specs: dict[str, Property]) -> Json:
     }
 
 
-def json_schema(schema: Schema, type_name: str | None) -> Json:
+def json_schema(schema: Schema, type_name: str | None = None) -> Json:
+    """JSON Schema for one type's properties, or with every type under `$defs`."""
     types = schema.definitions["types"]
     if type_name is not None:
         return {"$schema": _DIALECT, **_object_schema(types[kind_of(type_name)])}

@@ -2,9 +2,8 @@
 
 import os
 from collections.abc import Callable
-from pathlib import Path
 
-from ontobus.graph.schema.definitions import Definitions
+from ontobus.graph.schema.definitions import BUILTIN_FILE, Definitions
 from ontobus.graph.schema.effective import Schema
 from ontobus.support import limits
 from ontobus.support.cache import cached
@@ -12,7 +11,6 @@ from ontobus.support.errors import InvalidInput, SchemaViolation, error_to_json
 from ontobus.support.files import read_text
 from ontobus.support.workspace import Workspace
 
-BUILTIN_FILE = Path(__file__).with_name("builtin.yaml")
 STARTER_SCHEMA = """\
 # Every write is checked against this file. `ontobus schema` shows what is in force.
 # Add your own types and relations here, or with `ontobus schema-append`:

@@ -6,8 +6,13 @@ from functools import cache
 from typing import Any
 
 from ontobus.graph.model import kind_of
-from ontobus.graph.schema.definitions import Definitions, Origin, RelationDefinition, TypeDefinition
-from ontobus.graph.schema.loading import BUILTIN_FILE
+from ontobus.graph.schema.definitions import (
+    BUILTIN_FILE,
+    Definitions,
+    Origin,
+    RelationDefinition,
+    TypeDefinition,
+)
 from ontobus.graph.schema.models import RelationModel, SchemaModel, TypeModel
 from ontobus.graph.schema.read_constraints import bare_relation, bare_type, read_cardinality, read_constraint
 from ontobus.graph.schema.read_properties import declare, read_properties

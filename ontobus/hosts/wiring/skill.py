@@ -9,7 +9,8 @@ from pathlib import Path
 
 import ontobus
 from ontobus.hosts.wiring.edits import Edits
-from ontobus.registry.policy.policy import DEFAULT_FOLDERS, load_policy
+from ontobus.registry.policy.loading import load_policy
+from ontobus.registry.policy.policy import DEFAULT_FOLDERS
 from ontobus.registry.skills.host_folders import host_folders
 from ontobus.support.workspace import Workspace
 

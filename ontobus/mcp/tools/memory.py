@@ -1,6 +1,7 @@
 """The memory server's nine tools, with its names, arguments and results."""
 
-from ontobus.bus.session.protocol import Session, current_cause
+from ontobus.bus.api.opening import current_cause
+from ontobus.bus.session.protocol import Session
 from ontobus.mcp.tools.tool import Reply, Tool, array, as_text, count, flag, record, reply, text
 from ontobus.support.errors import SchemaViolation
 from ontobus.support.jsontext import Json

@@ -11,8 +11,7 @@ from typing import TYPE_CHECKING, Literal
 from ontobus.contracts.contract import WILDCARD, Contract
 from ontobus.contracts.rights import Rights
 from ontobus.registry.access.identity import find_skill, places_of
-from ontobus.registry.policy.lock import load_lock
-from ontobus.registry.policy.policy import load_policy
+from ontobus.registry.policy.loading import load_lock, load_policy
 from ontobus.registry.skills.skill import OPERATOR, Skill, skill_from_cache
 from ontobus.support.cache import read_cache
 from ontobus.support.errors import ContractViolation

@@ -2,9 +2,9 @@
 
 import os
 
-from ontobus.bus.hosted import ACTOR_VARIABLE, HOST_VARIABLE
 from ontobus.registry.access import Access, resolve
 from ontobus.support.errors import ContractViolation
+from ontobus.support.hosting import ACTOR_VARIABLE, HOST_VARIABLE
 from ontobus.support.workspace import Workspace
 
 

@@ -5,7 +5,7 @@ from typing import Literal
 
 from ontobus.contracts.contract import WILDCARD, Contract
 from ontobus.contracts.rights import Rights
-from ontobus.registry.policy.policy import load_policy
+from ontobus.registry.policy.loading import load_policy
 from ontobus.registry.skills.skill import Skill
 from ontobus.support.errors import ContractViolation
 from ontobus.support.workspace import POLICY_NAME, Workspace

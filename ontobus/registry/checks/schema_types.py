@@ -40,7 +40,7 @@ def _is_only_builtin(workspace: Workspace) -> bool:
 
 
 def _builtin_type_names() -> list[str]:
-    from ontobus.graph.schema.loading import BUILTIN_FILE
+    from ontobus.graph.schema.definitions import BUILTIN_FILE
     from ontobus.support.yamltext import parse_yaml
 
     text = BUILTIN_FILE.read_text("utf-8")

@@ -8,9 +8,7 @@ from ontobus.registry.checks.contracts import KnownTypes, check_conditions, chec
 from ontobus.registry.checks.schema_types import load_vocabulary
 from ontobus.registry.skills.registry import Registry
 from ontobus.registry.skills.skill import Skill
-from ontobus.support.findings import Finding, Severity
-
-SEVERITIES: tuple[Severity, ...] = ("error", "warning", "info")
+from ontobus.support.findings import SEVERITIES, Finding, Severity, in_order
 
 _About = tuple[Skill | None, Finding]
 
@@ -91,8 +89,3 @@ def _reported(registry: Registry, findings: Iterable[_About]) -> list[Finding]:
         return WILDCARD in names or (skill is not None and any(name in skill.trusted_as for name in names))
 
     return in_order({finding for skill, finding in findings if not is_ignored(skill, finding)})
-
-
-def in_order(findings: Iterable[Finding]) -> list[Finding]:
-    """The gravest first, then by place."""
-    return sorted(findings, key=lambda f: (SEVERITIES.index(f.severity), f.path, f.line, f.rule, f.message))

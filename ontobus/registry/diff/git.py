@@ -12,8 +12,8 @@ from contextlib import contextmanager, suppress
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
-from ontobus.registry.policy.lock import load_lock, lock_key
-from ontobus.registry.policy.policy import load_policy
+from ontobus.registry.policy.loading import load_lock, load_policy
+from ontobus.registry.policy.lock import lock_key
 from ontobus.registry.skills.globs import Folders, Glob, expand
 from ontobus.registry.skills.registry import Registry, assemble, skills_globs
 from ontobus.registry.skills.scanner import scan

@@ -8,12 +8,11 @@ from ontobus.contracts.skillfile import error_finding
 from ontobus.graph.model import View
 from ontobus.graph.schema import Schema, Violation, check_graph, load_schema
 from ontobus.graph.stores import open_store
-from ontobus.registry.checks.suite import in_order
 from ontobus.registry.diff.contracts import registry_changes
 from ontobus.registry.diff.git import registry_at
 from ontobus.registry.map.dependencies import dependency_map
 from ontobus.registry.skills.registry import Registry
-from ontobus.support.findings import Finding
+from ontobus.support.findings import Finding, in_order
 from ontobus.support.wording import counted
 
 

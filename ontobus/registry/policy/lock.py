@@ -3,12 +3,9 @@
 import json
 import os
 from collections.abc import Callable
-from typing import Any
 
-from ontobus.contracts.contract import Condition, Contract, contract_as_declared, contract_from_cache
+from ontobus.contracts.contract import Condition, Contract, contract_as_declared
 from ontobus.contracts.rights import Rights, distinct_rights
-from ontobus.support.stamps import cached_settings
-from ontobus.support.workspace import Workspace
 
 LOCK_VERSION = 1
 
@@ -27,23 +24,6 @@ def lock_key(name: str, path: str) -> tuple[str, str]:
 def _spelled_out(text: str) -> str:
     """The bytes of a folder's name that are not UTF-8 would not be read back from the lock."""
     return text if text.isascii() else text.encode("utf-8", "backslashreplace").decode()
-
-
-def load_lock(workspace: Workspace) -> Lock | None:
-    """None if there is no lock. Raises ContractViolation if it can't be read."""
-    if not os.path.lexists(workspace.lock):
-        return None
-
-    def parse() -> LockEntries:
-        from ontobus.registry.policy.parsing import parse_lock, read_settings
-
-        return read_settings(workspace.lock, parse_lock)
-
-    def decode(stored: Any) -> LockEntries:
-        return [(name, path, contract_from_cache(contract)) for name, path, contract in stored]
-
-    entries = cached_settings(workspace, workspace.lock, parse, decode)
-    return {(name, path): contract for name, path, contract in entries}
 
 
 def lock_text(lock: Lock) -> str:

@@ -1,15 +1,14 @@
 """The workspace's policy, ontobus.yaml."""
 
-import os
 from typing import Any, Literal, NamedTuple
 
-from ontobus.contracts.contract import WILDCARD, Contract, contract_from_cache
-from ontobus.support.stamps import cached_settings
-from ontobus.support.workspace import Workspace
+from ontobus.contracts.contract import WILDCARD, Contract
 
 DEFAULT_FOLDERS = ("skills", ".agents/skills", ".claude/skills")
 INVALID_SETTINGS = "invalid-settings"
 """The `rule` of the refusal that everyone gets while the policy or the lock can't be read."""
+FORBIDDEN_FLOW = "forbid_flows"
+"""The `rule` of a refusal that only a new conversation gets past."""
 
 
 class Seal(NamedTuple):
@@ -68,35 +67,6 @@ class Policy(NamedTuple):
 NO_POLICY = Policy(DEFAULT_FOLDERS, None, "allow", {}, (), {}, (), {}, {}, {})
 
 
-def load_policy(workspace: Workspace) -> Policy:
-    """Raises ContractViolation if it can't be read: a policy that is skipped would open access."""
-    if not os.path.lexists(workspace.policy):
-        return NO_POLICY
-
-    def parse() -> Policy:
-        from ontobus.registry.policy.parsing import parse_policy, read_settings
-
-        return read_settings(workspace.policy, parse_policy)
-
-    return cached_settings(workspace, workspace.policy, parse, _from_cache)
-
-
 def seal_from_cache(stored: Any) -> Seal:
     write, network, env, read = stored
     return Seal(tuple(write), network, tuple(env), tuple(read))
-
-
-def _from_cache(stored: Any) -> Policy:
-    policy = Policy._make(stored)
-    return policy._replace(
-        skills=tuple(policy.skills),
-        contracts={name: contract_from_cache(contract) for name, contract in policy.contracts.items()},
-        observe=tuple(policy.observe),
-        deny={name: tuple(types) for name, types in policy.deny.items()},
-        forbid_flows=tuple(
-            ForbiddenFlow(source, target, tuple(via), line)
-            for source, target, via, line in policy.forbid_flows
-        ),
-        sealed={name: seal_from_cache(seal) for name, seal in policy.sealed.items()},
-        ignore={rule: tuple(names) for rule, names in policy.ignore.items()},
-    )

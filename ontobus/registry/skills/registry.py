@@ -9,9 +9,10 @@ from typing import NamedTuple
 
 from ontobus.contracts.contract import WILDCARD, Contract, contract_as_declared
 from ontobus.contracts.skillfile import SkillFile
-from ontobus.registry.policy.lock import Lock, load_lock, lock_key, within_approval
+from ontobus.registry.policy.loading import load_lock, load_policy
+from ontobus.registry.policy.lock import Lock, lock_key, within_approval
 from ontobus.registry.policy.names import Names, Place, names_of
-from ontobus.registry.policy.policy import NO_POLICY, Policy, Seal, load_policy
+from ontobus.registry.policy.policy import NO_POLICY, Policy, Seal
 from ontobus.registry.skills.globs import Glob, expand, glob_of
 from ontobus.registry.skills.no_contract import under_no_contract
 from ontobus.registry.skills.scanner import Scan, scan

@@ -1,0 +1,58 @@
+"""Loading the policy and the lock, from the cache while their files are unchanged."""
+
+import os
+from typing import Any
+
+from ontobus.contracts.contract import (
+    contract_from_cache,
+)
+from ontobus.registry.policy.lock import Lock, LockEntries
+from ontobus.registry.policy.policy import NO_POLICY, ForbiddenFlow, Policy, seal_from_cache
+from ontobus.support.stamps import cached_settings
+from ontobus.support.workspace import Workspace
+
+
+def load_policy(workspace: Workspace) -> Policy:
+    """Raises ContractViolation if it can't be read: a policy that is skipped would open access."""
+    if not os.path.lexists(workspace.policy):
+        return NO_POLICY
+
+    def parse() -> Policy:
+        from ontobus.registry.policy.parsing import parse_policy, read_settings
+
+        return read_settings(workspace.policy, parse_policy)
+
+    return cached_settings(workspace, workspace.policy, parse, _from_cache)
+
+
+def load_lock(workspace: Workspace) -> Lock | None:
+    """None if there is no lock. Raises ContractViolation if it can't be read."""
+    if not os.path.lexists(workspace.lock):
+        return None
+
+    def parse() -> LockEntries:
+        from ontobus.registry.policy.parsing import parse_lock, read_settings
+
+        return read_settings(workspace.lock, parse_lock)
+
+    def decode(stored: Any) -> LockEntries:
+        return [(name, path, contract_from_cache(contract)) for name, path, contract in stored]
+
+    entries = cached_settings(workspace, workspace.lock, parse, decode)
+    return {(name, path): contract for name, path, contract in entries}
+
+
+def _from_cache(stored: Any) -> Policy:
+    policy = Policy._make(stored)
+    return policy._replace(
+        skills=tuple(policy.skills),
+        contracts={name: contract_from_cache(contract) for name, contract in policy.contracts.items()},
+        observe=tuple(policy.observe),
+        deny={name: tuple(types) for name, types in policy.deny.items()},
+        forbid_flows=tuple(
+            ForbiddenFlow(source, target, tuple(via), line)
+            for source, target, via, line in policy.forbid_flows
+        ),
+        sealed={name: seal_from_cache(seal) for name, seal in policy.sealed.items()},
+        ignore={rule: tuple(names) for rule, names in policy.ignore.items()},
+    )
