@@ -27,8 +27,8 @@ import ontobus
 from benchmarks import data
 from benchmarks.harness import command_ms, in_turn, seconds, show
 from ontobus.graph.migration import migrate
+from ontobus.graph.stored_view import StoredView
 from ontobus.graph.stores import store_at
-from ontobus.graph.tables.view import StoredView
 from ontobus.support.workspace import Workspace
 from tests.stores.server import Server
 

@@ -5,12 +5,11 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from ontobus.bus.guard.guard import for_trail
+from ontobus.graph.events import Change
 from ontobus.graph.model import kind_of
 from ontobus.graph.records import provenance
 from ontobus.graph.store import Store
-from ontobus.graph.tables.database import key
-from ontobus.graph.tables.feeds import Change
-from ontobus.graph.tables.view import StoredView
+from ontobus.graph.stored_view import StoredView
 from ontobus.rules.values import instant
 from ontobus.support.jsontext import Json
 
@@ -115,7 +114,7 @@ def _from_log(
         # An entity's creation comes before its other events, so their kind has its spelling by then.
         if change.event == "created" and change.kind not in spellings:
             spellings[change.kind] = for_trail(change.record["entity"]["type"]) or ""
-        if only is not None and change.skill_key != key(only):
+        if only is not None and not change.is_by(only):
             continue
         if not period.holds(time := utc_time(change.time)):
             continue

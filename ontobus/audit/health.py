@@ -13,7 +13,7 @@ from ontobus.graph.model import triple_of
 from ontobus.graph.records import subject_of
 from ontobus.graph.schema import Schema, load_schema
 from ontobus.graph.store import Store
-from ontobus.graph.tables.view import StoredView
+from ontobus.graph.stored_view import StoredView
 from ontobus.support.files import decode_narrow
 from ontobus.support.findings import Finding
 from ontobus.support.jsontext import Json

@@ -10,12 +10,12 @@ from ontobus.bus.guard.visible_graph import VisibleGraph
 from ontobus.bus.inbox.wakeups import Wakeups
 from ontobus.graph.store import Store, Use
 from ontobus.graph.stores import open_store
-from ontobus.graph.tables.projection import Progress
 from ontobus.registry.access import Access, resolve
 from ontobus.registry.policy.loading import load_policy
 from ontobus.support.errors import ContractViolation, OntobusError, StoreUnavailable
 from ontobus.support.files import Signature, signature
 from ontobus.support.jsontext import Json
+from ontobus.support.progress import Progress
 from ontobus.support.workspace import Workspace
 
 if TYPE_CHECKING:

@@ -15,10 +15,10 @@ from ontobus.graph.log.lines import pieces
 from ontobus.graph.log.store import LogStore
 from ontobus.graph.records import DELIVERY_OPS, Logged, encode, provenance, subject_of
 from ontobus.graph.store import Store
-from ontobus.graph.tables.projection import Progress
-from ontobus.graph.tables.view import StoredView
+from ontobus.graph.stored_view import StoredView
 from ontobus.support.errors import Conflict, InvalidInput, StoreUnavailable
 from ontobus.support.jsontext import Json, key_sorted
+from ontobus.support.progress import Progress
 
 _BATCH_RECORDS = 2000
 _BATCH_BYTES = 8 << 20

@@ -6,7 +6,7 @@ from contextlib import AbstractContextManager
 from typing import NamedTuple, Protocol, TypeVar
 
 from ontobus.graph.records import Logged
-from ontobus.graph.tables.view import StoredView
+from ontobus.graph.stored_view import StoredView
 from ontobus.support.findings import Finding
 from ontobus.support.jsontext import Json
 from ontobus.support.workspace import Workspace

@@ -4,8 +4,8 @@ import os
 
 from ontobus.graph.log.store import LogStore
 from ontobus.graph.store import Store
-from ontobus.graph.tables.projection import Progress
 from ontobus.support.errors import InvalidInput, StoreUnavailable
+from ontobus.support.progress import Progress
 from ontobus.support.workspace import Workspace
 
 FILE = "file"

@@ -12,8 +12,8 @@ import pytest
 
 import ontobus
 from ontobus.graph import trail
+from ontobus.graph.events import Feed
 from ontobus.graph.store import Use
-from ontobus.graph.tables.feeds import Feed
 from ontobus.graph.where import Where, parse_where
 from tests.helpers import wait_until
 from tests.stores.writing import commit, creation, ids, logged

@@ -12,9 +12,9 @@ from contextlib import contextmanager, suppress
 import pytest
 
 import ontobus
+from ontobus.graph.events import Feed
 from ontobus.graph.migration import migrate
 from ontobus.graph.store import Use
-from ontobus.graph.tables.feeds import Feed
 from ontobus.graph.tables.projection import project
 from ontobus.graph.where import Where, parse_where
 from ontobus.support.workspace import Workspace

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 import ontobus
-from ontobus.graph.tables.database import key
+from ontobus.graph.cells import key
 from tests.formats import test_released_files as files
 from tests.stores.writing import commit, creation
 

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from ontobus.bus.sealing import is_inside
 from ontobus.bus.session.protocol import Session
-from ontobus.graph.tables.projection import Progress
 from ontobus.support.hosting import is_hosted
+from ontobus.support.progress import Progress
 from ontobus.support.workspace import Workspace
 
 

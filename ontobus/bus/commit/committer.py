@@ -7,13 +7,13 @@ from ontobus.bus.commit.operations import Steps, changed_since
 from ontobus.bus.guard.guard import Guard
 from ontobus.bus.inbox.inbox import Inbox, already_acknowledged, check_hops
 from ontobus.graph.draft import Draft
+from ontobus.graph.events import Change, Standings
 from ontobus.graph.model import EntityData, View, now, version_of
 from ontobus.graph.operations import Operation
 from ontobus.graph.records import Author, Logged, subject_of, transaction
 from ontobus.graph.schema import Schema, Violation, check_changes
 from ontobus.graph.store import Store
-from ontobus.graph.tables.feeds import Change
-from ontobus.graph.tables.view import Standings, StoredView
+from ontobus.graph.stored_view import StoredView
 from ontobus.support.errors import Conflict, OntobusError, SchemaViolation
 from ontobus.support.jsontext import Json
 

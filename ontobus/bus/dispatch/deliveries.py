@@ -10,7 +10,7 @@ from ontobus.bus.inbox.inbox import HOP_LIMIT_ERROR, Route, check_hops
 from ontobus.bus.session.local import LocalSession
 from ontobus.graph.model import View, now
 from ontobus.graph.records import Author, Logged, transaction
-from ontobus.graph.tables.view import StoredView
+from ontobus.graph.stored_view import StoredView
 from ontobus.rules.values import instant
 from ontobus.support.errors import ConditionFailed, Conflict, OntobusError
 from ontobus.support.jsontext import Json

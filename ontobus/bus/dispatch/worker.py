@@ -10,7 +10,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from ontobus.bus.dispatch.handlers import HandlerExited, Handlers
-from ontobus.bus.session.channel import Channel, ChannelBroken, remote_session
+from ontobus.bus.session.channel import Channel, ChannelBroken
+from ontobus.bus.session.remote import remote_session
 from ontobus.support.errors import Conflict, InvalidInput, OntobusError
 from ontobus.support.jsontext import Json
 from ontobus.support.secrets import redact

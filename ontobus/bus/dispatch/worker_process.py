@@ -13,9 +13,10 @@ from typing import Any, cast
 from ontobus.bus.dispatch.deliveries import Failure, Job, Result
 from ontobus.bus.sealing.sandbox import sealed
 from ontobus.bus.sealing.served import ServedSession
-from ontobus.bus.session.channel import SESSION_CALLS, Channel, ChannelBroken, SealedChannel, answer
+from ontobus.bus.session.channel import Channel, ChannelBroken, SealedChannel
 from ontobus.bus.session.local import LocalSession
 from ontobus.bus.session.protocol import Session
+from ontobus.bus.session.remote import SESSION_CALLS, answer
 from ontobus.registry.access import Access
 from ontobus.registry.access.environment import skill_environment
 from ontobus.support.errors import StoreUnavailable

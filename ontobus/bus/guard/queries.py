@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 from ontobus.bus.guard.visible_graph import VisibleGraph
+from ontobus.graph.events import LINK_EVENTS
 from ontobus.graph.model import BOTH_DIRECTIONS, Direction, EntityData, far_end, ids_in, kind_of
 from ontobus.graph.records import provenance
-from ontobus.graph.tables.feeds import LINK_EVENTS
 from ontobus.graph.text import content_text, fold, words_of
 from ontobus.support.errors import InvalidInput, NotFound
 from ontobus.support.jsontext import Json

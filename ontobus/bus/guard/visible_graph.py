@@ -4,9 +4,9 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from ontobus.bus.guard.guard import Guard
+from ontobus.graph.events import LINK_EVENTS, Change
 from ontobus.graph.model import ANY_TYPE, Direction, EntityData, RelationData, kind_of, triple_of
-from ontobus.graph.tables.feeds import LINK_EVENTS, Change
-from ontobus.graph.tables.view import Holder, StoredView
+from ontobus.graph.stored_view import Holder, StoredView
 from ontobus.graph.where import Where
 from ontobus.support.errors import NotFound
 

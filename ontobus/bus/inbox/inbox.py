@@ -6,10 +6,10 @@ from itertools import takewhile
 from typing import Any, NamedTuple
 
 from ontobus.contracts.contract import Subscription
+from ontobus.graph.events import LINK_EVENTS, Change, Delivery, Feed, Standings
 from ontobus.graph.model import ANY_TYPE, kind_of
 from ontobus.graph.records import provenance, subject_of
-from ontobus.graph.tables.feeds import LINK_EVENTS, Change, Delivery, Feed
-from ontobus.graph.tables.view import Standings, StoredView
+from ontobus.graph.stored_view import StoredView
 from ontobus.graph.where import parse_where
 from ontobus.registry.access import Access
 from ontobus.support.errors import ConditionFailed, Conflict, ContractViolation, InvalidInput, NotFound

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from ontobus.bus.inbox.inbox import Inbox
 from ontobus.contracts.contract import WILDCARD, Contract
 from ontobus.contracts.rights import Rights
-from ontobus.graph.tables.feeds import Feed
+from ontobus.graph.events import Feed
 from ontobus.graph.where import Test, Where
 from ontobus.registry.access import Access
 from ontobus.registry.skills.skill import OPERATOR

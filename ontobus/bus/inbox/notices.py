@@ -6,12 +6,12 @@ from typing import Any, NamedTuple
 from ontobus.bus.inbox.inbox import may_know
 from ontobus.bus.inbox.listeners import Listener, listeners
 from ontobus.bus.inbox.notice_text import MOST_SKILLS, notice_text
+from ontobus.graph.backlogs import Backlogs
+from ontobus.graph.events import Change, Feed
 from ontobus.graph.model import ANY_TYPE
 from ontobus.graph.records import subject_of
 from ontobus.graph.store import Store
-from ontobus.graph.tables.backlogs import Backlogs
-from ontobus.graph.tables.feeds import Change, Feed
-from ontobus.graph.tables.view import StoredView
+from ontobus.graph.stored_view import StoredView
 from ontobus.support.cache import read_cache
 from ontobus.support.jsontext import Json
 from ontobus.support.stamps import DAMAGED, write_private_cache

@@ -6,11 +6,11 @@ from functools import partial
 from typing import NamedTuple
 
 from ontobus.bus.inbox.inbox import HOP_LIMIT_ERROR, Inbox, chain_text
+from ontobus.graph.events import Change, Delivery
 from ontobus.graph.model import kind_of, now
 from ontobus.graph.records import Author, Logged, subject_of, transaction
 from ontobus.graph.store import Store
-from ontobus.graph.tables.feeds import Change, Delivery
-from ontobus.graph.tables.view import StoredView
+from ontobus.graph.stored_view import StoredView
 from ontobus.registry.access import Access, all_access
 from ontobus.rules.values import instant
 from ontobus.support.errors import InvalidInput, NotFound

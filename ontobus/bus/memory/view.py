@@ -12,7 +12,7 @@ from ontobus.bus.memory.shapes import TEXTS, any_text, list_of, optional
 from ontobus.graph.model import EntityData, RelationData, ids_in, kind_of
 from ontobus.graph.operations import text_of
 from ontobus.graph.records import LINK_OPS, subject_of
-from ontobus.graph.tables.view import StoredView
+from ontobus.graph.stored_view import StoredView
 from ontobus.graph.text import fold, words_of
 from ontobus.graph.where import Where
 from ontobus.support.jsontext import Json

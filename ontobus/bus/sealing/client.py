@@ -8,8 +8,9 @@ from contextlib import closing
 from typing import TYPE_CHECKING, Any, cast
 
 from ontobus.bus.sealing import CHANNEL_PATH, refuse_inside
-from ontobus.bus.session.channel import SEALED_MESSAGE_BYTES, Channel, Remote
+from ontobus.bus.session.channel import SEALED_MESSAGE_BYTES, Channel
 from ontobus.bus.session.protocol import Session
+from ontobus.bus.session.remote import Remote
 from ontobus.support.errors import StoreUnavailable
 from ontobus.support.jsontext import Json
 from ontobus.support.workspace import Workspace

@@ -6,11 +6,11 @@ from pathlib import Path
 from typing import Any
 
 from ontobus.bus.sealing.paths import real
-from ontobus.bus.session.channel import SESSION_CALLS
 from ontobus.bus.session.local import LocalSession
+from ontobus.bus.session.remote import SESSION_CALLS
 from ontobus.graph.operations import text_of
 from ontobus.graph.store import Use
-from ontobus.graph.tables.view import StoredView
+from ontobus.graph.stored_view import StoredView
 from ontobus.registry.access import resolve
 from ontobus.registry.policy.policy import INVALID_SETTINGS
 from ontobus.support.errors import ContractViolation, StoreUnavailable

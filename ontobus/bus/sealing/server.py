@@ -7,9 +7,10 @@ from contextlib import nullcontext, suppress
 from typing import cast
 
 from ontobus.bus.sealing.served import CALLS, ServedSession
-from ontobus.bus.session.channel import Channel, ChannelBroken, SealedChannel, answer
+from ontobus.bus.session.channel import Channel, ChannelBroken, SealedChannel
 from ontobus.bus.session.local import LocalSession
 from ontobus.bus.session.protocol import Session
+from ontobus.bus.session.remote import answer
 from ontobus.support.errors import InvalidInput, OntobusError, StoreUnavailable, error_to_json
 
 MOST_CONNECTIONS = 128

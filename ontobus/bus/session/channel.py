@@ -1,33 +1,22 @@
-"""JSON messages over a local socket, and sessions served through them. The far end is never trusted."""
+"""JSON messages over a local socket. The far end is never trusted."""
 
 import json
 import re
 import socket
-import threading
 import time
-from collections.abc import Callable, Collection
-from contextlib import suppress
 from itertools import islice
-from typing import Any, cast
 
-from ontobus.bus.session.protocol import Session
 from ontobus.support import limits
 from ontobus.support.errors import (
     InvalidInput,
-    OntobusError,
-    StoreUnavailable,
-    error_from_json,
-    error_to_json,
 )
 from ontobus.support.files import size_in_words
-from ontobus.support.jsontext import Json, compact, plain_copy
+from ontobus.support.jsontext import Json, compact
 
-SESSION_CALLS = frozenset(name for name in vars(Session) if not name.startswith("_")) - {"close"}
 SEALED_MESSAGE_BYTES = 32 * 1024 * 1024
 _SEALED_MESSAGE_VALUES = 2_000_000
 _HEADER = 8
 _CHUNK = 1 << 18
-_ENVELOPE_DEPTH = 4
 _NO_SIGPIPE = getattr(socket, "MSG_NOSIGNAL", 0)
 
 
@@ -137,76 +126,3 @@ def _has_too_many_values(body: bytearray) -> bool:
     # Each match runs up to the next mark that is outside a string, or to the end.
     pieces = re.finditer(rb'(?s)(?:[^"\[{,]++|"(?:[^"\\]++|\\.?)*+"?)*+.?', body)
     return next(islice(pieces, _SEALED_MESSAGE_VALUES, None), None) is not None
-
-
-def answer(session: Session, request: Json, allowed: Collection[str] = SESSION_CALLS) -> Json:
-    name, args, options = request.get("call"), request.get("args", []), request.get("options", {})
-    try:
-        if not (
-            isinstance(name, str) and name in allowed and isinstance(args, list) and isinstance(options, dict)
-        ):
-            raise InvalidInput("the channel has no such call")
-        try:
-            return {"result": getattr(session, name)(*args, **options)}
-        except (TypeError, ValueError, OverflowError, RecursionError):
-            raise InvalidInput(f"the arguments do not fit {name}") from None
-    except OntobusError as error:
-        return error_to_json(error)
-    except Exception as error:
-        # No request may end the serving, and the error's text may hold what the caller must not see.
-        return error_to_json(OntobusError(f"{name} failed with {type(error).__name__}"))
-
-
-class Remote:
-    """Calls what the far end serves with `answer`. Safe to share between threads."""
-
-    def __init__(self, channel: Channel) -> None:
-        self._channel = channel
-        self._turn = threading.Lock()
-        self._is_in_step = True
-
-    def __getattr__(self, name: str) -> Callable[..., Any]:
-        if name not in SESSION_CALLS:
-            raise AttributeError(name)
-        return lambda *args, **options: self.call(name, *args, **options)
-
-    def close(self) -> None:
-        self._channel.close()
-
-    def call(self, name: str, /, *args: Any, **options: Any) -> Any:
-        with self._turn:
-            if not self._is_in_step:
-                self._channel = self._reconnect()
-            self._is_in_step = False
-            try:
-                reply = self._exchange({"call": name, "args": args, "options": options})
-            except ChannelBroken as why:
-                raise StoreUnavailable(f"lost the ontobus process that started this one: {why}") from None
-            except InvalidInput:
-                self._is_in_step = True  # Nothing was sent.
-                raise
-            self._is_in_step = True
-        if "error" in reply:
-            raise error_from_json(reply)
-        return reply["result"]
-
-    def _exchange(self, request: Json) -> Json:
-        # A far end that has hung up may have said why.
-        with suppress(ChannelBroken):
-            try:
-                self._channel.send(request)
-            except (TypeError, ValueError, RecursionError):
-                # A local session takes dates and the like, and names what it can't take.
-                self._channel.send(plain_copy(request, "the request", depth=-_ENVELOPE_DEPTH))
-        reply = self._channel.receive()
-        assert reply is not None
-        return reply
-
-    def _reconnect(self) -> Channel:
-        """After a call that was cut short, whose reply the next call would take for its own."""
-        raise StoreUnavailable("an earlier call to the ontobus process was cut short")
-
-
-def remote_session(channel: Channel) -> Session:
-    """The session that the far end serves with `answer`. Its identity is the far end's to choose."""
-    return cast(Session, Remote(channel))

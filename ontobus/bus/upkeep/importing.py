@@ -16,12 +16,12 @@ from ontobus.graph.log.store import LogStore
 from ontobus.graph.model import Triple, triple_of
 from ontobus.graph.operations import Operation
 from ontobus.graph.schema import check_graph
-from ontobus.graph.tables.projection import Progress
-from ontobus.graph.tables.view import StoredView
+from ontobus.graph.stored_view import StoredView
 from ontobus.support import limits
 from ontobus.support.errors import InvalidInput, OntobusError, SchemaViolation
 from ontobus.support.files import decode
 from ontobus.support.jsontext import Json, compact, parse_json
+from ontobus.support.progress import Progress
 from ontobus.support.secrets import redact
 from ontobus.support.workspace import Workspace
 

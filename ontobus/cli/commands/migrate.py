@@ -16,10 +16,10 @@ from ontobus.cli.progress import progress_bar
 from ontobus.graph.migration import Migration, migrate
 from ontobus.graph.store import Store
 from ontobus.graph.stores import FILE, open_store, store_at
-from ontobus.graph.tables.projection import Done
 from ontobus.registry.policy.loading import load_policy
 from ontobus.registry.skills.registry import load_registry
 from ontobus.support.errors import InvalidInput
+from ontobus.support.progress import Done
 from ontobus.support.wording import counted, some
 from ontobus.support.workspace import Workspace
 

@@ -6,17 +6,19 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext, supp
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
+from ontobus.graph.cells import DamagedTables, load
 from ontobus.graph.log.dialects import NEWER_FORMAT
 from ontobus.graph.log.file import LogFile, Stamp, as_utf8, checksum, chunks
 from ontobus.graph.log.reader import Problem, Reading
 from ontobus.graph.log.sqlite import SqliteFile
 from ontobus.graph.log.unindexed import Unindexed
-from ontobus.graph.tables.database import TABLES_VERSION, DamagedTables, load, rows_among
-from ontobus.graph.tables.projection import Done, Progress, project
+from ontobus.graph.tables.database import TABLES_VERSION, rows_among
+from ontobus.graph.tables.projection import project
 from ontobus.support.errors import StoreUnavailable
 from ontobus.support.files import is_settled, stat_signature
 from ontobus.support.jsontext import compact
 from ontobus.support.locks import FileLock
+from ontobus.support.progress import Done, Progress
 from ontobus.support.version import __version__
 
 _VERSION = f"{TABLES_VERSION} {__version__}"

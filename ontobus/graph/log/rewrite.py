@@ -9,13 +9,14 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple
 
+from ontobus.graph.cells import load
 from ontobus.graph.log.dialects import normalise
 from ontobus.graph.log.file import LogFile, as_utf8, chunks
 from ontobus.graph.log.index import Index
 from ontobus.graph.log.lines import Piece, pieces
 from ontobus.graph.log.reader import records_in
 from ontobus.graph.records import encode, scrubbed, subject_of, with_id
-from ontobus.graph.tables.database import load, paged
+from ontobus.graph.tables.database import paged
 from ontobus.support.files import decode_narrow, replace_file
 from ontobus.support.jsontext import Json, compact
 

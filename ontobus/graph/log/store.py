@@ -9,18 +9,18 @@ from pathlib import Path
 from typing import TypeGuard
 from weakref import WeakSet
 
+from ontobus.graph.cells import DamagedTables
 from ontobus.graph.log.file import LogFile, LogReplaced, Stamp
 from ontobus.graph.log.index import Index
 from ontobus.graph.log.trail import FileTrail
 from ontobus.graph.log.view import IndexView
 from ontobus.graph.records import Logged, provenance
 from ontobus.graph.store import Store, T
-from ontobus.graph.tables.database import DamagedTables
-from ontobus.graph.tables.projection import Progress
-from ontobus.graph.tables.view import StoredView
+from ontobus.graph.stored_view import StoredView
 from ontobus.support.errors import OntobusError, StoreUnavailable
 from ontobus.support.jsontext import digest
 from ontobus.support.locks import FileLock
+from ontobus.support.progress import Progress
 from ontobus.support.workspace import Workspace
 
 _TRIES = 4

@@ -2,9 +2,9 @@
 
 from collections.abc import Collection
 
+from ontobus.graph.cells import load
 from ontobus.graph.model import EntityData
 from ontobus.graph.records import DELIVERY_OPS, KEY, LINK_OPS, Logged, entity_after
-from ontobus.graph.tables.database import load
 from ontobus.support.jsontext import compact
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from ontobus.graph.log.index import Index
 from ontobus.graph.model import EntityData
-from ontobus.graph.tables.view import StoredView, Unreadable
+from ontobus.graph.stored_view import StoredView, Unreadable
 
 
 class IndexView(StoredView):

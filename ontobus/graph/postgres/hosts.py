@@ -8,7 +8,8 @@ from pathlib import Path
 
 from psycopg.errors import InsufficientPrivilege, ReadOnlySqlTransaction
 
-from ontobus.graph.tables.database import Database, load
+from ontobus.graph.cells import load
+from ontobus.graph.tables.database import Database
 from ontobus.support import limits
 from ontobus.support.cache import cached
 from ontobus.support.errors import InvalidInput

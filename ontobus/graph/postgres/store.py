@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from contextlib import AbstractContextManager, closing
 
+from ontobus.graph.cells import DamagedTables, key, load
 from ontobus.graph.log.store import LogStore
 from ontobus.graph.postgres.address import Address
 from ontobus.graph.postgres.database import PostgresDatabase
@@ -13,9 +14,9 @@ from ontobus.graph.postgres.signals import DispatcherLocks, listening
 from ontobus.graph.postgres.trail import PostgresTrail
 from ontobus.graph.records import Logged, encode, provenance, scrubbed, with_id
 from ontobus.graph.store import DispatcherLock, Store, T
-from ontobus.graph.tables.database import DamagedTables, key, load, paged
+from ontobus.graph.stored_view import StoredView
+from ontobus.graph.tables.database import paged
 from ontobus.graph.tables.projection import project
-from ontobus.graph.tables.view import StoredView
 from ontobus.support.errors import StoreUnavailable
 from ontobus.support.findings import Finding
 from ontobus.support.jsontext import Json

@@ -2,11 +2,12 @@
 
 from contextlib import suppress
 
+from ontobus.graph.cells import load
 from ontobus.graph.model import now
 from ontobus.graph.postgres.database import PostgresDatabase
 from ontobus.graph.postgres.link import Link
 from ontobus.graph.store import Use
-from ontobus.graph.tables.database import Row, load
+from ontobus.graph.tables.database import Row
 from ontobus.graph.trail import MOST_ENTRIES, combined, thinned, use_of
 from ontobus.support.errors import StoreUnavailable
 from ontobus.support.jsontext import Json, compact, digest

@@ -1,23 +1,14 @@
 """What the tables need from a database, and the SQL that both kinds accept."""
 
-import json
 import os
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from typing import Any, Protocol
 
-from ontobus.support.jsontext import digest
-
 TABLES_VERSION = 1
 Row = tuple[Any, ...]
 PAGE = 500
 _FIRST_PAGE = 32
-
-_scan = json.JSONDecoder().raw_decode
-
-
-class DamagedTables(Exception):
-    """A row holds what we never wrote."""
 
 
 class Database(Protocol):
@@ -51,18 +42,6 @@ def table_statements(**names: str) -> list[str]:
     for name, meaning in names.items():
         script = script.replace(f"${name}", meaning)
     return [statement for statement in script.split(";") if statement.strip()]
-
-
-def key(text: str) -> str:
-    """A name in a form that any database can index: short, with no NUL and no lone surrogate."""
-    return text if len(text) <= 120 and text.isprintable() else "\x01" + digest(text, 16)
-
-
-def load(doc: str) -> Any:
-    try:
-        return _scan(doc)[0]
-    except (ValueError, TypeError) as error:
-        raise DamagedTables from error
 
 
 def rows_among(database: Database, sql: str, values: Iterable[Any], *leading: Any) -> Iterator[Row]:

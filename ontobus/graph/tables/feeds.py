@@ -2,87 +2,14 @@
 
 from collections.abc import Iterator
 from itertools import islice
-from typing import NamedTuple
 
-from ontobus.graph.model import ANY_TYPE, EntityData, kind_of
-from ontobus.graph.tables.database import PAGE, Database, Row, head, key, load, paged, rows_among
-from ontobus.graph.where import Where
-from ontobus.rules.values import instant
-from ontobus.support.jsontext import Json, compact
-
-LINK_EVENTS = ("related", "unrelated")
-
-
-class Change(NamedTuple):
-    """A record that is an event."""
-
-    seq: int
-    id: str
-    event: str
-    kind: str
-    entity_key: str
-    skill_key: str | None
-    time: str | None
-    body: str
-    detail: str | None
-
-    def is_about(self, type_name: str) -> bool:
-        return self.kind == key(kind_of(type_name))
-
-    @property
-    def record(self) -> Json:
-        record: Json = load(self.body)
-        return record
-
-    @property
-    def changed(self) -> list[str]:
-        return load(self.detail) if self.event == "updated" and self.detail else []
-
-    @property
-    def last_state(self) -> EntityData | None:
-        return load(self.detail) if self.event == "deleted" and self.detail else None
-
+from ontobus.graph.cells import key, load
+from ontobus.graph.events import Change, Delivery, Feed
+from ontobus.graph.model import ANY_TYPE, kind_of
+from ontobus.graph.tables.database import PAGE, Database, Row, head, paged, rows_among
+from ontobus.support.jsontext import compact
 
 CHANGE_COLUMNS = "r.seq, r.id, r.event, r.kind, r.entity, r.skill, r.time, r.body, r.detail"
-
-
-class Delivery(NamedTuple):
-    """Where an event stands with one skill."""
-
-    state: str | None = None
-    """The op of the latest record about it: ack, fail, dead or reopen. None if there is none."""
-    attempts: int | None = None
-    due: str | None = None
-    error: str | None = None
-
-
-class Feed(NamedTuple):
-    """Which events a skill has asked for. Whether it may see them is not decided here."""
-
-    skill: str
-    type: str
-    events: tuple[str, ...]
-    where: Where
-    start: str | None
-    own: bool
-
-    @property
-    def is_every_creation(self) -> bool:
-        return self.events == ("created",) and not self.where.tests and not self.start
-
-    def covers(self, change: Change) -> bool:
-        """The part of matching that never changes."""
-        if change.event not in self.events or (change.skill_key == key(self.skill) and not self.own):
-            return False
-        if self.type != ANY_TYPE and not change.is_about(self.type):
-            return False
-        # An event with no time is delivered: skipping one is worse than being told of an old one.
-        if self.start and (time := instant(change.time)) and (start := instant(self.start)) and time < start:
-            return False
-        if change.event == "updated" and self.where.tests:
-            return any(test.name in change.changed for test in self.where.tests)
-        last_state = change.last_state
-        return last_state is None or self.where.matches(last_state["properties"])
 
 
 def pending(database: Database, feed: Feed) -> Iterator[tuple[Change, Delivery]]:

@@ -1,19 +1,16 @@
 """Applies records to the tables. The result is a function of the log alone."""
 
-from collections.abc import Callable, Iterable
-from contextlib import AbstractContextManager
+from collections.abc import Iterable
 from itertools import chain, islice
 from typing import Any
 
+from ontobus.graph.cells import key, load
 from ontobus.graph.model import EntityData, changed_names, kind_of
 from ontobus.graph.records import DELIVERY_OPS, KEY, LINK_OPS, Logged, entity_after, provenance, subject_of
 from ontobus.graph.tables import terms
-from ontobus.graph.tables.database import Database, Row, head, key, load, rows_among
+from ontobus.graph.tables.database import Database, Row, head, rows_among
 from ontobus.support.jsontext import Json, compact, digest, key_sorted
-
-Done = Callable[[int], None]
-Progress = Callable[[str, int], AbstractContextManager[Done]]
-"""Given a title and a total, yields a function to call with how much is done."""
+from ontobus.support.progress import Done
 
 _BATCH_RECORDS = 2000
 _BATCH_BYTES = 8 << 20

@@ -1,4 +1,4 @@
--- Valid in SQLite and PostgreSQL, once each has filled in $names. Text columns hold `database.key` of a
+-- Valid in SQLite and PostgreSQL, once each has filled in $names. Text columns hold `cells.key` of a
 -- value; the true value is in the row's JSON.
 
 -- Every record of the log, in canonical form. Those with an `event` are the bus's events.

@@ -8,8 +8,9 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import Any
 
+from ontobus.graph.cells import key, load
 from ontobus.graph.model import EntityData, kind_of
-from ontobus.graph.tables.database import PAGE, Database, Row, key, load, paged
+from ontobus.graph.tables.database import PAGE, Database, Row, paged
 from ontobus.graph.text import indexed_text
 from ontobus.graph.where import LOWER_BOUNDS, UPPER_BOUNDS, Where
 from ontobus.rules.values import sort_key

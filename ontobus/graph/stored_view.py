@@ -4,18 +4,18 @@ from collections.abc import Collection, Iterable, Iterator
 from itertools import islice
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from ontobus.graph.cells import key, load
+from ontobus.graph.events import Change, Delivery, Feed, Standings
 from ontobus.graph.model import Direction, EntityData, RelationData, Triple, holds, kind_of
 from ontobus.graph.records import DELIVERY_OPS, with_id
 from ontobus.graph.tables import feeds, terms
-from ontobus.graph.tables.database import PAGE, Database, Row, head, key, load, paged, rows_among
-from ontobus.graph.tables.feeds import CHANGE_COLUMNS, Change, Delivery, Feed
+from ontobus.graph.tables.database import PAGE, Database, Row, head, paged, rows_among
+from ontobus.graph.tables.feeds import CHANGE_COLUMNS
 from ontobus.graph.where import Where
 from ontobus.support.jsontext import Json
 
 if TYPE_CHECKING:
-    from ontobus.graph.tables.backlogs import Backlogs
-
-Standings = dict[str, tuple[Change, Delivery]]
+    from ontobus.graph.backlogs import Backlogs
 
 
 class Unreadable(NamedTuple):
@@ -181,7 +181,7 @@ class StoredView:
 
     def backlogs(self, known: Any) -> "Backlogs":
         """For counting many skills' pending events. `known` is the `activity` of an earlier one, or None."""
-        from ontobus.graph.tables.backlogs import Backlogs
+        from ontobus.graph.backlogs import Backlogs
 
         self._database.settle(None)
         return Backlogs(self._database, known)

@@ -1,0 +1,24 @@
+"""The form in which the tables hold a name or a document."""
+
+import json
+from typing import Any
+
+from ontobus.support.jsontext import digest
+
+_scan = json.JSONDecoder().raw_decode
+
+
+class DamagedTables(Exception):
+    """A row holds what we never wrote."""
+
+
+def key(text: str) -> str:
+    """A name in a form that any database can index: short, with no NUL and no lone surrogate."""
+    return text if len(text) <= 120 and text.isprintable() else "\x01" + digest(text, 16)
+
+
+def load(doc: str) -> Any:
+    try:
+        return _scan(doc)[0]
+    except (ValueError, TypeError) as error:
+        raise DamagedTables from error
