@@ -1,6 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
-NODE_PEERS := tests/mcp_server/node_modules/.installed
+NODE_PEERS := tests/mcp/node_modules/.installed
 HOSTS_DIR ?= .hosts-under-test
 HOSTS_BIN := $(abspath $(HOSTS_DIR))/venv/bin
 
@@ -64,7 +64,7 @@ $(HOSTS_BIN)/pytest:
 	$(HOSTS_BIN)/pip install -q --disable-pip-version-check hatchling pytest
 
 # Without Node, the tests that need these are skipped.
-$(NODE_PEERS): tests/mcp_server/package.json
+$(NODE_PEERS): tests/mcp/package.json
 	@if command -v npm >/dev/null; then \
-		npm install --prefix tests/mcp_server --no-package-lock --ignore-scripts --no-audit --no-fund && touch $@; \
+		npm install --prefix tests/mcp --no-package-lock --ignore-scripts --no-audit --no-fund && touch $@; \
 	fi

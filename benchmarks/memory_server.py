@@ -15,8 +15,7 @@ from benchmarks import data
 from benchmarks.harness import ONTOBUS, in_turn, seconds, show, skipped
 
 _REFERENCE = (
-    Path(__file__).parents[1]
-    / "tests/mcp_server/node_modules/@modelcontextprotocol/server-memory/dist/index.js"
+    Path(__file__).parents[1] / "tests/mcp/node_modules/@modelcontextprotocol/server-memory/dist/index.js"
 )
 
 

@@ -30,7 +30,7 @@ from ontobus.graph.migration import migrate
 from ontobus.graph.stored_view import StoredView
 from ontobus.graph.stores import store_at
 from ontobus.support.workspace import Workspace
-from tests.stores.server import Server
+from tests.graph.stores.server import Server
 
 SKILLS = {
     "skills/mail/SKILL.md": """---

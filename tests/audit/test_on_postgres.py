@@ -1,8 +1,8 @@
 import re
 
 from tests.audit.scenes import mail_to_task
+from tests.graph.stores.fixtures import postgres  # noqa: F401 (a fixture)
 from tests.helpers import Folder
-from tests.stores.fixtures import postgres  # noqa: F401 (a fixture)
 
 
 def answers(ws, cli):

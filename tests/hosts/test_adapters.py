@@ -9,7 +9,7 @@ import pytest
 
 from ontobus.hosts.tool_calls import TOOL_NAMES
 from tests.hosts.replay import WHO, Denied, OpenClawAgent, author_of, new_id
-from tests.mcp_server.wire import Client, entity
+from tests.mcp.wire import Client, entity
 
 
 def test_the_actor_is_the_skill_last_activated_in_this_turn(host):
