@@ -288,14 +288,14 @@ def test_relations_changed_here_survive_the_removal_of_their_end_there(memory):
 def test_a_crash_during_a_merge_then_an_edit(memory, monkeypatch, is_first_load):
     if not is_first_load:
         memory.edit(ADA)
-    commit = memory.session.commit
+    commit = memory.session.commit_all
 
     def crash(*arguments, **options):
         commit(*arguments, **options)
         raise KeyboardInterrupt
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(memory.session, "commit", crash)
+        patch.setattr(memory.session, "commit_all", crash)
         memory.edit(ADA, BOB, KNOWS)
     assert memory.edit(ADA, entity("Cy")) == [ADA, entity("Cy")] == memory.saved_items()
 

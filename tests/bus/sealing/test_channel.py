@@ -71,7 +71,7 @@ def test_a_cause_counts_only_if_the_skill_subscribes_to_it(crm):
     python(
         crm,
         f"""
-        from ontobus.bus.session.protocol import open_session
+        from ontobus.bus.api.opening import open_session
 
         session = open_session(None, None)
         for cause in {hidden, own}:
@@ -90,7 +90,7 @@ def test_no_argument_of_a_call_tells_of_an_unreadable_entity(crm):
     python(
         crm,
         f"""
-        from ontobus.bus.session.protocol import open_session
+        from ontobus.bus.api.opening import open_session
 
         session = open_session(None, None)
         right, wrong = (refusal(session.commit, [], expect={{"n1": guess}}) for guess in ({version!r}, "0"))
@@ -108,7 +108,7 @@ def test_each_connection_hears_of_a_change(crm):
     python(
         crm,
         """
-        from ontobus.bus.session.protocol import open_session
+        from ontobus.bus.api.opening import open_session
 
         sessions = [open_session(None, None) for _ in range(2)]
         assert [session.memory_changed() for session in sessions] == [False, False]
