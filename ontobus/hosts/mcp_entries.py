@@ -7,101 +7,16 @@ import os
 import re
 import shlex
 
-MARKER = "ONTOBUS_HOST"
-"""The environment variable that tells ontobus that it runs inside a host."""
+from ontobus.bus.hosted.shell import UNKNOWN
+from ontobus.bus.hosted.shell.command import Command
+from ontobus.bus.hosted.shell.options import ontobus_arguments
+from ontobus.bus.hosted.shell.reader import read_commands
+from ontobus.support.hosting import HOST_VARIABLE
 
-_SHELLS = ("sh", "bash", "dash", "zsh")
-_RUNNERS = ("env", "exec", "uv", "uvx", "pipx", "poetry", "pdm", "pipenv")
-_FOLDER_OPTIONS = ("--directory", "--chdir", "-C")
-_PACKAGE_OPTIONS = ("--from", "--with", "--spec", "--package", "--project", *_FOLDER_OPTIONS)
+_ENTRYS_OWN = (HOST_VARIABLE, "ONTOBUS_SKILL", "ONTOBUS_WORKSPACE", "MEMORY_FILE_PATH")
+"""The variables that count only where the entry sets them."""
 _PROJECT_VARIABLES = ("CLAUDE_PROJECT_DIR", "PWD", "workspaceFolder")
 _VARIABLE = r"\$\{(\w+)(?::-([^}]*))?\}|\$(\w+)|\{env:(\w+)\}"
-
-
-class _Launch:
-    """What an entry starts, once the wrappers that we know have been seen through."""
-
-    def __init__(self, env: dict[str, str], root: str) -> None:
-        self.env = env
-        self.root = root
-        self.folder = root
-
-    def path(self, text: str) -> str:
-        """The absolute path that a word of the entry stands for."""
-        if text == self.root:
-            return text
-        expanded = os.path.expanduser(re.sub(_VARIABLE, self._value, text))
-        return os.path.realpath(os.path.join(self.folder, expanded))
-
-    def arguments(self, words: list[str]) -> list[str] | None:
-        """The arguments that ontobus gets, or None if we can't see that the words start it."""
-        if not words:
-            return None
-        program, rest = _program(words[0]), words[1:]
-        if program == "ontobus":
-            return rest
-        if re.fullmatch(r"(python|pypy|py)[\d.]*", program):
-            return self._of_python(rest)
-        if program in _SHELLS:
-            return self._of_shell(rest)
-        if program in _RUNNERS:
-            return self._of_runner(rest)
-        return None
-
-    def _value(self, found: re.Match[str]) -> str:
-        name = found[1] or found[3] or found[4]
-        if name in _PROJECT_VARIABLES:
-            return self.root
-        return os.environ.get(name) or found[2] or self.env.get(name) or found[0]
-
-    def _of_python(self, words: list[str]) -> list[str] | None:
-        for index, word in enumerate(words):
-            is_module = word == "-montobus" or (word == "ontobus" and words[index - 1].endswith("m"))
-            if is_module or os.path.basename(word) == "ontobus":
-                return words[index + 1 :]
-            if word.endswith(".py"):
-                break
-        return None
-
-    def _of_shell(self, words: list[str]) -> list[str] | None:
-        for index, flag in enumerate(words[:-1]):
-            if re.fullmatch("-[a-z]*c", flag):
-                return self._of_script(words[index + 1])
-        return None
-
-    def _of_script(self, script: str) -> list[str] | None:
-        for command in _commands(script):
-            if command[0] == "cd" and len(command) > 1:
-                self.folder = self.path(command[-1])
-                continue
-            words = self._after_assignments(command[1:] if command[0] == "export" else command)
-            arguments = self.arguments(words)
-            if arguments is not None and "mcp" in arguments:
-                return arguments
-        return None
-
-    def _of_runner(self, words: list[str]) -> list[str] | None:
-        before = ""
-        for index, word in enumerate(words):
-            option, _, value = word.partition("=")
-            if before in _FOLDER_OPTIONS:
-                self.folder = self.path(word)
-            elif option in _FOLDER_OPTIONS and value:
-                self.folder = self.path(value)
-            elif before not in _PACKAGE_OPTIONS and self._after_assignments([word]):
-                arguments = self.arguments(words[index:])
-                if arguments is not None:
-                    return arguments
-            before = word
-        return None
-
-    def _after_assignments(self, words: list[str]) -> list[str]:
-        """The words after any leading NAME=VALUE, which go into the environment."""
-        while words and re.match(r"\w+=(?!=)", words[0]):
-            name, _, value = words[0].partition("=")
-            self.env[name] = value
-            words = words[1:]
-        return words
 
 
 def serves_workspace(entry: object, root: str) -> bool:
@@ -112,25 +27,53 @@ def serves_workspace(entry: object, root: str) -> bool:
     """
     if not isinstance(entry, dict):
         return False
-    words = command_of(entry)
     root = os.path.realpath(root)
-    launch = _Launch(_environment(entry), root)
-    folder = entry.get("cwd") or entry.get("workingDirectory")
-    if isinstance(folder, str):
-        launch.folder = launch.path(folder)
-    arguments = launch.arguments(words)
-    if arguments is None:
-        if not words or not launch.env.get(MARKER):
-            return False
-        arguments = words
-    elif _subcommand(arguments) != "mcp":
+    variables = {name: value for name, value in os.environ.items() if name not in _ENTRYS_OWN}
+    variables |= _environment(entry) | dict.fromkeys(_PROJECT_VARIABLES, root)
+
+    def path(text: str, folder: str) -> str:
+        if text == root:  # Its name may hold a `$`.
+            return root
+        return os.path.realpath(os.path.join(folder, _expanded(text, variables)))
+
+    folder = path(str(entry.get("cwd") or entry.get("workingDirectory") or root), root)
+    server = _server_among(read_commands(shlex.join(command_of(entry)), folder, variables))
+    if server is None or _option(server.words, "--as") or server.environment.get("ONTOBUS_SKILL"):
         return False
-    if _option(arguments, "--as") or launch.env.get("ONTOBUS_SKILL"):
-        return False
-    named = _option(arguments, "--workspace") or launch.env.get("ONTOBUS_WORKSPACE")
+    if server.cwd != folder:
+        folder = path(server.cwd.removeprefix(os.path.join(folder, "")), folder)
+    named = _option(server.words, "--workspace") or server.environment.get("ONTOBUS_WORKSPACE")
     if named:
-        return launch.path(named) == root
-    return not launch.env.get("MEMORY_FILE_PATH") and _leads_to(launch.folder, root)
+        return path(named, folder) == root
+    if server.environment.get("MEMORY_FILE_PATH"):
+        return False
+    if UNKNOWN in server.cwd:
+        return bool(server.environment.get(HOST_VARIABLE))
+    return _leads_to(folder, root)
+
+
+def _server_among(commands: list[Command]) -> Command | None:
+    """The command that is `ontobus mcp`. If none calls ontobus at all, the last, provided it is marked."""
+    is_opaque = bool(commands)
+    for command in commands:
+        if "ontobus run" in command.launchers:
+            is_opaque = False
+        elif command.program == "ontobus":
+            if ontobus_arguments(command.words)[:1] == ["mcp"]:
+                return command
+            is_opaque = False
+    if is_opaque and commands[-1].environment.get(HOST_VARIABLE):
+        return commands[-1]
+    return None
+
+
+def _expanded(text: str, variables: dict[str, str]) -> str:
+    """The text with `~` and each host's form of variables filled in. An unknown variable stays as it is."""
+
+    def value(found: re.Match[str]) -> str:
+        return variables.get(found[1] or found[3] or found[4]) or found[2] or found[0]
+
+    return os.path.expanduser(re.sub(_VARIABLE, value, text).replace(UNKNOWN, "$"))
 
 
 def command_of(entry: dict[str, object]) -> list[str]:
@@ -149,37 +92,6 @@ def _environment(entry: dict[str, object]) -> dict[str, str]:
     if not isinstance(variables, dict):
         return {}
     return {name: str(value) for name, value in variables.items() if value is not None}
-
-
-def _program(word: str) -> str:
-    """A program's name, without its folder, `.exe`, or the extras and version that `uvx` takes."""
-    return re.split(r"[@\[=<>]", re.split(r"[/\\]", word)[-1])[0].removesuffix(".exe")
-
-
-def _commands(script: str) -> list[list[str]]:
-    """The simple commands of a shell script, each as its words."""
-    lexer = shlex.shlex(script.replace("\\\n", ""), posix=True, punctuation_chars=";&|\n")
-    lexer.whitespace = " \t\r"
-    lexer.whitespace_split = True
-    commands: list[list[str]] = [[]]
-    try:
-        for word in lexer:
-            if word and not word.strip(";&|\n"):
-                commands.append([])
-            else:
-                commands[-1].append(word)
-    except ValueError:
-        return []
-    return [command for command in commands if command]
-
-
-def _subcommand(arguments: list[str]) -> str | None:
-    before = ""
-    for word in arguments:
-        if not word.startswith("-") and before not in ("--as", "--workspace"):
-            return word
-        before = word
-    return None
 
 
 def _option(arguments: list[str], name: str) -> str | None:

@@ -66,7 +66,7 @@ def test_idle_conversations_are_forgotten_but_not_what_they_read(claude):
     idle.run("ontobus --as poster list", code=3)
 
 
-@pytest.mark.parametrize("name", ["PreToolUse Bash", "PreToolUse Read", "PostToolBatch"])
+@pytest.mark.parametrize("name", ["PreToolUse Bash", "PreToolUse Read", "PreToolUse mcp", "PostToolBatch"])
 def test_a_call_that_does_not_concern_the_graph_imports_little(claude, name):
     event = recorded("claude-code", name, claude.ws.root) | claude.conversation().ids
     command = [sys.executable, "-X", "importtime", "-m", "ontobus", "hook", "claude-code", "--workspace", "."]

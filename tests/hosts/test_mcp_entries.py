@@ -1,8 +1,6 @@
 """Telling whether a host's MCP entry serves the workspace."""
 
 import shlex
-import subprocess
-import sys
 
 import pytest
 
@@ -36,7 +34,14 @@ def forms(line, env):
         ("pipx run ontobus mcp", {"ONTOBUS_WORKSPACE": "${CLAUDE_PROJECT_DIR}"}),
         ("env ONTOBUS_WORKSPACE=~/project ontobus mcp", {"MEMORY_FILE_PATH": "unused.jsonl"}),
         ("bash -lc 'cd ~ && exec ontobus mcp --workspace project'", {}),
+        ("uv --directory ~ run ontobus mcp --workspace project", {}),
+        ("uv tool run --index https://example.org/simple ontobus[postgres] mcp", {}),
+        ("python .venv/bin/ontobus mcp", {}),
+        ("python -Pm ontobus mcp", {}),
+        ("pypy3 -montobus mcp", {}),
+        ("uvx ontobus==1.0 mcp", {}),
         ("./serve.sh", MARKED),
+        ("sh -c 'cd $(git rev-parse --show-toplevel) && ontobus mcp'", MARKED),
     ],
 )
 def test_an_entry_that_serves_the_workspace(root, line, env):
@@ -57,10 +62,13 @@ def test_an_entry_that_serves_the_workspace(root, line, env):
         ("sh -c 'cd nested && ontobus mcp'", {}),
         ("ontobus run crm -- ontobus mcp", {}),
         ("uv run --with ontobus python server.py mcp", {}),
+        ("python server.py -m ontobus mcp", {}),
+        ("python -m pytest tests/ontobus mcp", {}),
         ("ssh elsewhere ontobus mcp", {}),
         ("./serve.sh", {}),
         ("./serve.sh --workspace ~/other", MARKED),
-        ('sh -c "ontobus mcp \'"', {}),
+        ("sh -c 'cd $(mktemp -d) && ontobus mcp'", {}),
+        ("uv --directory ~ run ontobus mcp", {}),
     ],
 )
 def test_an_entry_that_does_not(root, line, env):
@@ -76,10 +84,3 @@ def test_the_working_folder_decides_where_none_is_named(root):
 @pytest.mark.parametrize("entry", [None, [], {}, {"command": 3, "env": []}, {"url": "x", "env": MARKED}])
 def test_what_starts_no_program_serves_nothing(root, entry):
     assert not serves_workspace(entry, root)
-
-
-def test_it_loads_no_other_part_of_ontobus():
-    code = "import sys, ontobus.hosts; a = set(sys.modules); import ontobus.hosts.mcp_entries\n"
-    code += "print(*(name for name in set(sys.modules) - a if name.startswith('ontobus')))"
-    loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True)
-    assert loaded.stdout.split() == ["ontobus.hosts.mcp_entries"]

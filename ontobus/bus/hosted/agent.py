@@ -125,7 +125,7 @@ class Agent:
 
     def file_denial(self, path: str, cwd: str, *, writes: bool) -> str | None:
         """Why a file tool may not touch this path."""
-        from ontobus.bus.hosted.direct_access import file_refusal
+        from ontobus.bus.hosted.guarded_files import file_refusal
 
         return file_refusal(self.conversation.root, path, cwd, writes=writes)
 

@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
-from ontobus.hosts.mcp_entries import MARKER
 from ontobus.hosts.wiring.config import Config
 from ontobus.hosts.wiring.edits import Edits
 from ontobus.hosts.wiring.servers import Servers
 from ontobus.hosts.wiring.spans import Keys
 from ontobus.registry.skills.host_folders import config_folder
 from ontobus.support.errors import InvalidInput
+from ontobus.support.hosting import HOST_VARIABLE
 
 HOST = "claude-code"
 HOOKS = {
@@ -41,7 +41,7 @@ def wire(edits: Edits) -> list[str]:
     settings, mcp = _configs(edits, FILES)
     names = Servers(mcp, HOST, former=_former_roots(settings)).wire()
     settings.mapping(("env",))
-    settings.put(("env", MARKER), HOST, f"env.{MARKER}")
+    settings.put(("env", HOST_VARIABLE), HOST, f"env.{HOST_VARIABLE}")
     command = shlex.join([*edits.record.command, "hook", HOST, "--workspace", str(edits.workspace.root)])
     _remove_hooks(settings, keep_current=True)
     present = {keys[1]: keys for keys, _ in _our_hooks(settings)}
@@ -67,8 +67,8 @@ def unwire(edits: Edits) -> None:
     settings, mcp = _configs(edits, FILES)
     Servers(mcp, HOST, former=_former_roots(settings)).unwire()
     _remove_hooks(settings, keep_current=False)
-    if settings.get(("env", MARKER)) == HOST:
-        settings.take(("env", MARKER), f"env.{MARKER}")
+    if settings.get(("env", HOST_VARIABLE)) == HOST:
+        settings.take(("env", HOST_VARIABLE), f"env.{HOST_VARIABLE}")
     settings.save()
     mcp.save()
 

@@ -7,7 +7,6 @@ import re
 from contextlib import suppress
 from pathlib import Path
 
-from ontobus.hosts.mcp_entries import MARKER
 from ontobus.hosts.wiring.config import Config
 from ontobus.hosts.wiring.edits import Edits
 from ontobus.hosts.wiring.plugin import plugin_text
@@ -15,6 +14,7 @@ from ontobus.hosts.wiring.record import Record, load_record
 from ontobus.hosts.wiring.servers import Servers
 from ontobus.registry.skills.host_folders import config_folder
 from ontobus.support.errors import InvalidInput
+from ontobus.support.hosting import HOST_VARIABLE
 from ontobus.support.version import __version__
 from ontobus.support.workspace import Workspace
 
@@ -27,7 +27,7 @@ _WORKSPACES = (*_ENTRY, "config", "workspaces")
 _SWITCHES = ((*_ENTRY, "enabled"), (*_ENTRY, "hooks", "allowConversationAccess"))
 _PATHS = ("plugins", "load", "paths")
 _ALLOW = ("plugins", "allow")
-_MARKER = ("env", "vars", MARKER)
+_MARKER = ("env", "vars", HOST_VARIABLE)
 _MANIFESTS = {
     "package.json": {
         "name": "ontobus",

@@ -6,10 +6,11 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from ontobus.hosts.mcp_entries import MARKER, command_of, serves_workspace
+from ontobus.hosts.mcp_entries import command_of, serves_workspace
 from ontobus.hosts.wiring.config import Config
 from ontobus.hosts.wiring.spans import Keys
 from ontobus.mcp.hosts import SERVERS_KEYS, server_entry
+from ontobus.support.hosting import HOST_VARIABLE
 
 
 class Servers:
@@ -33,7 +34,7 @@ class Servers:
     def wire(self) -> list[str]:
         """Mark the entries that serve the workspace, or add one. Gives their names."""
         command = [*self._record.command, "mcp", "--workspace", self._root]
-        wanted = server_entry(self._host, command, {MARKER: self._host})
+        wanted = server_entry(self._host, command, {HOST_VARIABLE: self._host})
         for name, entry in self._entries().items():
             if self._is_ours(name, entry):
                 for key in sorted(wanted.keys() & {"command", "args"}):
@@ -84,13 +85,13 @@ class Servers:
         return self._serves(name, entry) or self._served_before_move(entry)
 
     def _marker(self, name: str) -> Keys:
-        return (*self._keys, name, self._env, MARKER)
+        return (*self._keys, name, self._env, HOST_VARIABLE)
 
     def _mark(self, name: str, entry: Any) -> None:
         if not self._is_ours(name, entry) and name not in self._record.adopted:
             self._record.adopted.append(name)
         self._config.mapping(self._marker(name)[:-1])
-        self._config.put(self._marker(name), self._host, f"{MARKER} in the MCP entry {name}")
+        self._config.put(self._marker(name), self._host, f"{HOST_VARIABLE} in the MCP entry {name}")
         if entry.get("enabled") is False:
             message = f"the MCP entry {name} is switched off; set its `enabled` to true"
             self._config.warn("host-switched-off", (*self._keys, name, "enabled"), message)
@@ -101,7 +102,7 @@ class Servers:
 
     def _unmark(self, name: str) -> None:
         if self._config.get(self._marker(name)) == self._host:
-            self._config.take(self._marker(name), f"{MARKER} from the MCP entry {name}")
+            self._config.take(self._marker(name), f"{HOST_VARIABLE} from the MCP entry {name}")
 
     def _free_name(self) -> str:
         names = itertools.chain(["ontobus"], (f"ontobus-{number}" for number in itertools.count(2)))

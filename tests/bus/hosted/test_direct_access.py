@@ -1,14 +1,12 @@
 """What a host's file tools and shell may do to a workspace's own files. No command here is ever run."""
 
-import ast
 import os
 import random
-from pathlib import Path
 
 import pytest
 
-from ontobus.bus.hosted import direct_access, shell
-from ontobus.bus.hosted.direct_access import examine_command, file_refusal
+from ontobus.bus.hosted.direct_access import examine_command
+from ontobus.bus.hosted.guarded_files import file_refusal
 from ontobus.graph.log.file import LogFile
 from ontobus.support.workspace import Workspace
 
@@ -236,6 +234,7 @@ def test_ordinary_work_is_let_through(root, command):
         f"python3.12 -u -W ignore {SCRIPT}; python {SCRIPT}",
         "cd skills/crm && .venv/bin/python -m scripts.sync",
         f"uv run --with requests {SCRIPT}",
+        "uv --directory skills/crm run scripts/sync.py",
         f"nohup env A=1 timeout -k 1 5 node ~/project/{SCRIPT} &",
         f"bash -c 'source {SCRIPT}'",
         f"python < {SCRIPT}",
@@ -281,11 +280,3 @@ def test_a_long_heredoc_costs_no_look_at_the_disk(root, monkeypatch):
     short = len(looks)
     examine(root, "cat > docs/notes.md <<EOF\n" + f"see {LOG}\n" * 30_000 + "EOF")
     assert len(looks) == 2 * short < 80
-
-
-def test_the_modules_import_nothing_slow():
-    for module in (shell, direct_access):
-        nodes = list(ast.walk(ast.parse(Path(module.__file__).read_text())))
-        imported = {alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names}
-        imported |= {node.module for node in nodes if isinstance(node, ast.ImportFrom)}
-        assert imported <= {"os", "re", "shlex", "sys", shell.__name__}
