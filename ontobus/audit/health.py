@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterator
 
 from ontobus.bus.sealing.readiness import check_readiness
+from ontobus.graph.log.encoding import line_text
 from ontobus.graph.log.file import LogFile
 from ontobus.graph.log.legacy import read_as_legacy
 from ontobus.graph.log.lines import pieces
@@ -14,7 +15,7 @@ from ontobus.graph.records import subject_of
 from ontobus.graph.schema import Schema, load_schema
 from ontobus.graph.store import Store
 from ontobus.graph.stored_view import StoredView
-from ontobus.support.files import decode_narrow
+from ontobus.registry.checks.folders import check_encodings
 from ontobus.support.findings import Finding
 from ontobus.support.jsontext import Json
 from ontobus.support.secrets import find_secret, redact
@@ -42,6 +43,7 @@ def examine(workspace: Workspace, store: Store) -> Json:
     if isinstance(store, LogStore):
         findings += [*_legacy(store, log), *_uncommitted(store, log), *_stray_secrets(workspace, store)]
     findings += [*schema.findings, *check_readiness(workspace), *store.host_findings(workspace)]
+    findings += check_encodings(workspace)
     return summary | {"findings": [finding._replace(message=redact(finding.message)) for finding in findings]}
 
 
@@ -78,7 +80,7 @@ def _stray_secrets(workspace: Workspace, store: LogStore) -> Iterator[Finding]:
             for piece in pieces(file, 0, file.seek(0, os.SEEK_END), 1):
                 stray = records_in(piece)[1]
                 if source is not store.log or not piece.values:
-                    stray = [decode_narrow(source.read(piece.start, piece.end))[0]]
+                    stray = [line_text(source.read(piece.start, piece.end))]
                 if kind := find_secret(stray):
                     message = f"this line holds a secret ({kind}); revoke it, then delete the line"
                     yield Finding("stored-secret", "error", workspace.shown(source.path), piece.line, message)

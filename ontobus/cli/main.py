@@ -3,16 +3,16 @@
 import argparse
 import gc
 import os
-import re
 import sys
+from contextlib import suppress
 from importlib import import_module
 
 from ontobus.bus.sealing import refuse_inside
 from ontobus.cli.output import tell
 from ontobus.cli.parser import new_parser, quotable
 from ontobus.cli.streams import abandon_output, prepare_streams
+from ontobus.support.decoding import decode, stray_lines
 from ontobus.support.errors import InvalidInput, OntobusError
-from ontobus.support.files import decode_narrow
 from ontobus.support.secrets import redact
 from ontobus.support.version import __version__
 from ontobus.support.workspace import NO_CURRENT_FOLDER
@@ -164,11 +164,15 @@ def parse(argv: list[str]) -> argparse.Namespace:
 
 
 def _decoded(value: object) -> object:
-    """Bytes that the locale doesn't know are read as a file's are, or they would be stored as surrogates."""
+    """Return an option's value with the bytes that the locale doesn't know read as UTF-8."""
     if isinstance(value, list):
         return list(map(_decoded, value))
-    if isinstance(value, str) and not value.isascii() and re.search("[\udc80-\udcff]", value):
-        return decode_narrow(os.fsencode(value))[0]
+    if not isinstance(value, str) or not stray_lines(value):
+        return value
+    with suppress(UnicodeDecodeError):
+        value = decode(os.fsencode(value))
+    if stray_lines(value):
+        raise InvalidInput("an argument is not UTF-8", fix="set the terminal, or save the script, to UTF-8")
     return value
 
 

@@ -4,8 +4,9 @@ import sys
 from argparse import ArgumentParser
 
 from ontobus.support import limits
+from ontobus.support.decoding import file_text
 from ontobus.support.errors import InvalidInput
-from ontobus.support.files import decode, read_text, size_in_words
+from ontobus.support.files import read_text, size_in_words
 from ontobus.support.jsontext import Json, parse_json
 
 
@@ -82,4 +83,4 @@ def read_input(name: str, limit: int) -> str:
     data = sys.stdin.buffer.read(limit + 1)
     if len(data) > limit:
         raise InvalidInput(f"standard input is over the size limit of {size_in_words(limit)}")
-    return decode(data)[0]
+    return file_text(data, "standard input")

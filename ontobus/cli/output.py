@@ -5,6 +5,8 @@ import re
 import sys
 from typing import Any
 
+from ontobus.support.decoding import encoding_warnings
+
 # Control characters and direction overrides would let a name repaint or reorder the terminal.
 _UNSAFE = "[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
 _ITEMS_AT_ONCE = 200
@@ -33,6 +35,12 @@ def print_json(value: Any) -> None:
 
 def say(text: str = "") -> None:
     print(inert(text))
+
+
+def warn_of_encoding(text: str, path: str) -> None:
+    """Warn of a stray byte in input that was read all the same."""
+    for found in encoding_warnings(text, path):
+        tell("warning", f"{found.path}:{found.line}: {found.message}")
 
 
 def tell(label: str, text: str) -> None:

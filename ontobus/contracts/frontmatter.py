@@ -97,8 +97,7 @@ def _parse_mending(source: str, path: str, first_line: int, findings: list[Findi
             source, path=path, limit=limits.FRONTMATTER_BYTES, first_line=first_line
         )
     except InvalidInput as error:
-        # libyaml has a nesting limit of its own, and a limit is no slip to mend.
-        if not error.message.startswith("invalid YAML") or "nesting" in error.message:
+        if not error.is_syntax_error:
             raise
     mended = _ENTRY.sub(quoted_if_invalid, source)
     return parse_yaml(mended, path=path, limit=limits.FRONTMATTER_BYTES, first_line=first_line)

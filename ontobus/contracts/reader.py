@@ -8,14 +8,20 @@ from typing import Any
 from ontobus.contracts.contract import KEYS, Contract, contract_as_declared
 from ontobus.contracts.frontmatter import line_at, read_frontmatter
 from ontobus.contracts.placements import Placements
-from ontobus.contracts.skillfile import SkillFile, error_finding, first_graph_mention, read_start
+from ontobus.contracts.skillfile import (
+    SkillFile,
+    error_finding,
+    first_graph_mention,
+    read_start,
+    text_of_start,
+)
 from ontobus.contracts.strays import stray_rights
 from ontobus.contracts.tidy import tidy_contract
 from ontobus.support import limits
+from ontobus.support.decoding import STRAY, encoding_warnings, stray_lines
 from ontobus.support.errors import InvalidInput
-from ontobus.support.files import decode, wide_encoding
 from ontobus.support.findings import Finding
-from ontobus.support.yamltext import Document
+from ontobus.support.yamltext import STRAY_MARK, Document, refuse_strays
 
 # Enough for the largest frontmatter in the widest encoding. The body past it is not looked at.
 _READ_BYTES = 5 * limits.FRONTMATTER_BYTES
@@ -37,10 +43,16 @@ def read_skill_file(file: str, path: str) -> SkillFile:
 
 def parse_skill_file(data: bytes, path: str, folder: str) -> SkillFile:
     """`folder` names the skill if its frontmatter doesn't."""
-    findings: list[Finding] = []
-    text = _decoded(data, path, findings)
+    text = text_of_start(data)
+    if len(data) >= _READ_BYTES:
+        text = text[:-3]  # The cut may have split a character.
+    findings, strays = encoding_warnings(text, path), stray_lines(text)
+    if strays:
+        text = re.sub(STRAY, STRAY_MARK, text)
     try:
         document, body, repairs = read_frontmatter(text, path)
+        if strays and "name" in document.data:
+            refuse_strays(document, strays, path, ("name",))
     except InvalidInput as error:
         # Under its own name, a broken skill still shadows its namesakes, and is told why it has no rights.
         named = _NAME_LINE.search(text, 0, 4096)
@@ -49,7 +61,7 @@ def parse_skill_file(data: bytes, path: str, folder: str) -> SkillFile:
     findings += repairs
     contract = None
     try:
-        contract = _contract(document, text, path, findings)
+        contract = _contract(document, text, path, strays, findings)
         findings += stray_rights(document, text[:body], path)
     except InvalidInput as error:
         findings.append(error_finding("invalid-contract", error, path))
@@ -58,7 +70,7 @@ def parse_skill_file(data: bytes, path: str, folder: str) -> SkillFile:
         findings.append(Finding("contract-in-body", "warning", path, line_at(text, example.start()), message))
     return SkillFile(
         _one_line(document.data.get("name")) or folder,
-        _one_line(document.data.get("description"))[:_DESCRIPTION_CHARACTERS],
+        _one_line(document.data.get("description")).replace(STRAY_MARK, "\ufffd")[:_DESCRIPTION_CHARACTERS],
         path,
         contract,
         tuple(findings),
@@ -66,29 +78,19 @@ def parse_skill_file(data: bytes, path: str, folder: str) -> SkillFile:
     )
 
 
-def _decoded(data: bytes, path: str, findings: list[Finding]) -> str:
-    if len(data) >= _READ_BYTES and not wide_encoding(data):
-        data = data[:_READ_BYTES].rstrip(bytes(range(128, 256)))  # The cut may have split a character.
-    text, guessed = decode(data)
-    if not guessed:
-        return text
-    # Line by line, so that one stray byte in the body can't garble a type's name in the contract.
-    lines = [decode(line) for line in data.replace(b"\r\r\n", b"\n").splitlines()]
-    first = next((number for number, (_, guess) in enumerate(lines, 1) if guess), 1)
-    findings.append(
-        Finding("not-utf8", "warning", path, first, "read as Windows-1252; save the file as UTF-8")
-    )
-    return "".join(f"{line}\n" for line, _ in lines)
-
-
 def _one_line(value: Any) -> str:
     return " ".join(str(value).split()) if isinstance(value, str | int | float) else ""
 
 
-def _contract(frontmatter: Document, text: str, path: str, findings: list[Finding]) -> Contract | None:
+def _contract(
+    frontmatter: Document, text: str, path: str, strays: list[int], findings: list[Finding]
+) -> Contract | None:
     placements = Placements(frontmatter, text, path).find()
     if not placements:
         return None
+    if strays:
+        for placed in placements.values():
+            refuse_strays(placed, strays, path)
     (first_place, first), *others = [
         (place, _validated(document, path, findings)) for place, document in placements.items()
     ]

@@ -6,6 +6,7 @@ import stat
 from typing import Any, NamedTuple
 
 from ontobus.contracts.contract import Contract, contract_from_cache
+from ontobus.support.decoding import decode, with_plain_line_ends
 from ontobus.support.errors import OntobusError
 from ontobus.support.findings import Finding
 from ontobus.support.locks import BINARY
@@ -59,6 +60,15 @@ def read_start(file: str, limit: int) -> bytes:
         return data
     finally:
         os.close(descriptor)
+
+
+def text_of_start(data: bytes) -> str:
+    """Return the text of what `read_start` gave. Damaged UTF-16 ends at the damage, with a stray byte."""
+    try:
+        text = decode(data)
+    except UnicodeDecodeError as error:
+        text = decode(data[: error.start]) + "\udcff"
+    return with_plain_line_ends(text)
 
 
 def first_graph_mention(text: str) -> int:

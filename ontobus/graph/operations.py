@@ -162,11 +162,12 @@ def parse_plan_text(text: str, what: str) -> Any:
         return parse_json(text, what)
     except InvalidInput as not_json:
         # YAML would fail on deep or huge JSON as well, only more slowly.
-        if "not valid JSON" not in not_json.message:
+        if not not_json.is_syntax_error:
             raise
         from ontobus.support.yamltext import parse_yaml
 
         try:
             return parse_yaml(text, path=what, limit=min(limits.PLAN_BYTES, len(text) * 8 + (1 << 20))).data
         except InvalidInput as not_yaml:
-            raise (not_json if text.lstrip().startswith(("[", "{")) else not_yaml) from None
+            looks_like_json = text.lstrip().startswith(("[", "{"))
+            raise (not_json if looks_like_json else not_yaml) from None

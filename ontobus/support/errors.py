@@ -47,6 +47,13 @@ class OntobusError(Exception):
 class InvalidInput(OntobusError):
     """Bad usage, or a file or value that can't be read."""
 
+    is_syntax_error = False
+    """Whether text failed to parse, so that it may yet be read another way. Passing a limit is not that."""
+
+    def as_syntax_error(self) -> "InvalidInput":
+        self.is_syntax_error = True
+        return self
+
 
 class ContractViolation(OntobusError):
     """Outside the caller's contract, or a refused identity."""

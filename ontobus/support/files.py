@@ -1,6 +1,5 @@
 """Reading files as people save them, noticing when they change, and replacing them safely."""
 
-import codecs
 import os
 import time
 from collections.abc import Iterable
@@ -8,6 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 from stat import S_ISGID
 
+from ontobus.support.decoding import file_text
 from ontobus.support.errors import InvalidInput
 
 Signature = list[int] | None
@@ -17,47 +17,18 @@ _CLOCK_TICK_NS = 20_000_000
 _COARSE_CLOCK_TICK_NS = 2_000_000_000
 
 
-def wide_encoding(start: bytes) -> str | None:
-    """The UTF-16 or UTF-32 codec that a file's first bytes call for, if any."""
-    if start.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
-        return "utf-32"
-    if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return "utf-16"
-    zeros = [byte == 0 for byte in start[:4]]
-    if zeros == [False, True, False, True]:
-        return "utf-16-le"
-    return "utf-16-be" if zeros == [True, False, True, False] else None
-
-
-def decode_narrow(data: bytes) -> tuple[str, bool]:
-    """UTF-8 text, else Windows-1252; and whether that was a guess."""
-    try:
-        return data.decode(), False
-    except UnicodeDecodeError:
-        try:
-            return data.decode("cp1252"), True
-        except UnicodeDecodeError:
-            return data.decode("latin-1"), True
-
-
-def decode(data: bytes) -> tuple[str, bool]:
-    """Text with `\\n` line ends and no byte-order mark; and whether its encoding was a guess."""
-    if encoding := wide_encoding(data):
-        text, guessed = data.decode(encoding, "replace"), False
-    else:
-        text, guessed = decode_narrow(data.removeprefix(codecs.BOM_UTF8))
-    if "\r" in text:
-        text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
-    return text.lstrip("\ufeff"), guessed
-
-
 def size_in_words(size: int) -> str:
     return f"{size >> 20} MiB" if size >= 1 << 20 else f"{size >> 10} KiB"
 
 
 def read_text(path: str | Path, *, limit: int, shown: str | None = None) -> str:
-    """A file's text. `shown` is what errors call it."""
+    """Return a file's text, with `\\n` line ends. `shown` is what errors call the file."""
     shown = shown or str(path)
+    return file_text(read_bytes(path, limit=limit, shown=shown), shown)
+
+
+def read_bytes(path: str | Path, *, limit: int, shown: str) -> bytes:
+    """Return a file's content. Raises InvalidInput if it can't be read, or is longer than `limit`."""
     try:
         with open(path, "rb") as file:
             data = file.read(limit + 1)
@@ -65,7 +36,7 @@ def read_text(path: str | Path, *, limit: int, shown: str | None = None) -> str:
         raise InvalidInput(f"can't read {shown}: {error.strerror}") from None
     if len(data) > limit:
         raise InvalidInput(f"{shown} is over the size limit of {size_in_words(limit)}")
-    return decode(data)[0]
+    return data
 
 
 def stat_signature(stat: os.stat_result) -> list[int]:

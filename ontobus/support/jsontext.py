@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import Any
 
 from ontobus.support import limits
+from ontobus.support.decoding import not_unicode, stray_lines
 from ontobus.support.errors import InvalidInput
 
 try:
@@ -56,12 +57,13 @@ def parse_json(text: str, what: str) -> Any:
             found[key] = value
         return found
 
+    if strays := stray_lines(text):
+        raise not_unicode(what, strays[0]).as_syntax_error()
     try:
         return json.loads(text, object_pairs_hook=without_repeats)
     except json.JSONDecodeError as error:
-        raise InvalidInput(
-            f"{what} is not valid JSON: {error.msg} at line {error.lineno}, column {error.colno}"
-        ) from None
+        message = f"{what} is not valid JSON: {error.msg} at line {error.lineno}, column {error.colno}"
+        raise InvalidInput(message).as_syntax_error() from None
     except ValueError:
         raise InvalidInput(f"{what} holds a number with too many digits") from None
     except RecursionError:

@@ -14,9 +14,14 @@ from ruamel.yaml.error import YAMLError
 from ruamel.yaml.scalarstring import DoubleQuotedScalarString
 
 from ontobus.support import limits
+from ontobus.support.decoding import stray_lines
 from ontobus.support.errors import InvalidInput
 from ontobus.support.jsontext import Json, key_sorted
 from ontobus.support.yamltext import parse_yaml
+
+# The editor refuses a comment's stray bytes, so private-use characters stand in for them while it works.
+_HIDE_STRAYS = {0xDC00 + byte: 0x10FE00 + byte for byte in range(128, 256)}
+_SHOW_STRAYS = {stand_in: stray for stray, stand_in in _HIDE_STRAYS.items()}
 
 
 def edited_yaml(text: str, wanted: Json, *, path: str) -> str:
@@ -26,7 +31,9 @@ def edited_yaml(text: str, wanted: Json, *, path: str) -> str:
         return text
     try:
         with warnings.catch_warnings(action="ignore"):
-            result = _edit(text, current, wanted)
+            result = _edit(text.translate(_HIDE_STRAYS), current, wanted)
+        if stray_lines(text):
+            result = result.translate(_SHOW_STRAYS)
     except YAMLError:
         result = text
     # Two parsers are at work, so the result is read back before anyone relies on it.
@@ -38,9 +45,9 @@ def edited_yaml(text: str, wanted: Json, *, path: str) -> str:
 
 
 def encoded_like(file: Path, text: str) -> bytes:
-    """The text as UTF-8, with the line ends that the file has, if it exists."""
+    """Return the text as UTF-8, with its stray bytes as they were, and the file's line ends if it exists."""
     uses_crlf = file.exists() and b"\r\n" in file.read_bytes().replace(b"\0", b"")
-    return (text.replace("\n", "\r\n") if uses_crlf else text).encode()
+    return (text.replace("\n", "\r\n") if uses_crlf else text).encode(errors="surrogateescape")
 
 
 def _read(text: str, path: str) -> Any:

@@ -6,16 +6,20 @@ dates and keys stay text.
 """
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
 import yaml
 
 from ontobus.support import limits
+from ontobus.support.decoding import STRAY, not_unicode, stray_lines
 from ontobus.support.errors import InvalidInput
 from ontobus.support.files import size_in_words
 
 KeyPath = tuple[str | int, ...]
+
+STRAY_MARK = "\ufdd0"
+"""Stands in for a stray byte, which no parser accepts. Unicode keeps this character for internal use."""
 
 _FAST_LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 _WORDS = {
@@ -26,6 +30,8 @@ _WORDS = {
 # A leading zero or plus marks a code, such as a phone number, rather than an amount.
 _NUMBER = re.compile(r"-?(?:0|[1-9][0-9]{0,99})(\.[0-9]+(?:[eE][-+]?[0-9]{1,2})?)?")
 _SURROGATE = re.compile("[\ud800-\udfff]")
+_SURROGATE_ESCAPE = re.compile(r"\\(?:u|U0000)[dD][89a-fA-F]")
+_TOO_DEEP = f"over the nesting limit of {limits.NESTING} levels"
 _CORE_TAGS = {f"tag:yaml.org,2002:{name}" for name in ("int", "float", "bool", "null", "map", "seq")}
 _TEXT_TAGS = {"!", "tag:yaml.org,2002:str", "tag:yaml.org,2002:timestamp"}
 # The parser's words for the usual slips, and what to do about each.
@@ -38,39 +44,86 @@ _FIXES = {
 
 
 class Document(NamedTuple):
+    """Parsed YAML, with the line of each key and list item."""
+
     data: Any
     lines: dict[KeyPath, int]
 
     def line_of(self, *keys: str | int) -> int:
-        """The line of a key or list item, or of the nearest thing that holds it."""
+        """Return the line of a key or list item, or of the nearest thing that holds it."""
         while keys and keys not in self.lines:
             keys = keys[:-1]
         return self.lines.get(keys, 1)
 
 
 def parse_yaml(text: str, *, path: str, limit: int, first_line: int = 1) -> Document:
-    """Raises InvalidInput with the file and line. `limit` bounds the size with aliases expanded."""
+    """Parse YAML, or raise InvalidInput with the file and line. A stray byte may stand only in a comment.
+
+    `limit` bounds the size with aliases expanded.
+    """
+    strays = [first_line - 1 + line for line in stray_lines(text)]
+    if not strays:
+        return _parse(text, path, limit, first_line)
+    try:
+        document = _parse(re.sub(STRAY, STRAY_MARK, text), path, limit, first_line)
+    except InvalidInput as error:
+        # Half of a Shift-JIS character can be a backslash or a bracket, and is then the real cause.
+        uncommented = stray_lines(re.sub(r"(?<!\S)#.*", "", text))
+        raise (not_unicode(path, first_line - 1 + uncommented[0]) if uncommented else error) from None
+    refuse_strays(document, strays, path)
+    return document
+
+
+def refuse_strays(document: Document, strays: list[int], path: str, keys: KeyPath = ()) -> None:
+    """Raise InvalidInput if a key or value holds STRAY_MARK. `strays` are the lines with a stray byte."""
+    value = document.data
+    for key in keys:
+        value = value[key]
+    if any(isinstance(text, str) and STRAY_MARK in text for text in (*keys[-1:], value)):
+        start = document.line_of(*keys)
+        raise not_unicode(path, min((line for line in strays if line >= start), default=strays[0]))
+    for key, _ in members(value):
+        refuse_strays(document, strays, path, (*keys, key))
+
+
+def members(value: Any) -> Iterable[tuple[Any, Any]]:
+    """Return a mapping's items, a list's numbered items, or nothing for a scalar."""
+    if isinstance(value, dict):
+        return value.items()
+    return enumerate(value) if isinstance(value, list) else ()
+
+
+def _parse(text: str, path: str, limit: int, first_line: int) -> Document:
     try:
         try:
             return _Builder(_FAST_LOADER(text).get_event, path, limit, first_line).document()
         except (yaml.YAMLError, UnicodeError) as error:
-            # libyaml refuses JSON's surrogate escapes, which the slower parser accepts.
-            if isinstance(error, yaml.MarkedYAMLError) and "escape" not in str(error.problem):
+            # The slower parser accepts JSON's surrogate escapes, and says where a control character is.
+            if isinstance(error, yaml.MarkedYAMLError) and not _SURROGATE_ESCAPE.search(text):
                 raise
             return _Builder(yaml.BaseLoader(text).get_event, path, limit, first_line).document()
     except yaml.MarkedYAMLError as error:
         line = first_line + (error.problem_mark.line if error.problem_mark else 0)
         problem = " ".join(part for part in (error.problem, error.context) if part)
+        # libyaml looks ahead, so it can meet a nesting limit of its own before the builder meets ours.
+        if error.problem_mark and _open_brackets(text[: error.problem_mark.index]) > limits.NESTING:
+            raise InvalidInput(_TOO_DEEP, path=path, line=line) from None
     except yaml.reader.ReaderError as error:
         line = first_line + text.count("\n", 0, error.position)
         problem = "it holds a control character"
     except (ValueError, OverflowError):
         line, problem = first_line, "an escape names no character"
     fix = next((fix for words, fix in _FIXES.items() if words in problem), None)
-    raise InvalidInput(f"invalid YAML: {problem}", path=path, line=line, fix=fix)
+    raise InvalidInput(f"invalid YAML: {problem}", path=path, line=line, fix=fix).as_syntax_error()
+
+
+def _open_brackets(text: str) -> int:
+    return sum(map(text.count, "[{")) - sum(map(text.count, "]}"))
 
 
 class _Builder:
+    """Builds a Document from a parser's events, counting its size and depth as it goes."""
+
     def __init__(self, next_event: Callable[[], Any], path: str, limit: int, first_line: int) -> None:
         self._next_event = next_event
         self._path = path
@@ -86,7 +139,7 @@ class _Builder:
         for event in iter(self._next_event, None):
             if isinstance(event, yaml.NodeEvent):
                 if data is not None and getattr(event, "value", None) != "":
-                    raise self._error("invalid YAML: a second document starts here", event)
+                    raise self._invalid("a second document starts here", event)
                 value = self._value(event, ())
                 data = value if data is None else data
         return Document(data, self._lines)
@@ -101,12 +154,12 @@ class _Builder:
             return _scalar(event)
         if kind is yaml.AliasEvent:
             if event.anchor not in self._anchors:
-                raise self._error(f"invalid YAML: the alias *{event.anchor} has no anchor", event)
+                raise self._invalid(f"the alias *{event.anchor} has no anchor", event)
             value, size, height = self._anchors[event.anchor]
             self._grow(size, len(keys) + height, event)
             return value
         if event.tag and event.tag not in _CORE_TAGS and event.tag not in _TEXT_TAGS:
-            raise self._error(f"invalid YAML: the tag {event.tag} is not supported", event)
+            raise self._invalid(f"the tag {event.tag} is not supported", event)
         size_before, deepest_before, self._deepest = self._size, self._deepest, 0
         if kind is yaml.ScalarEvent:
             self._grow(len(event.value) + 1, len(keys), event)
@@ -132,7 +185,7 @@ class _Builder:
         merged: dict[str, Any] = {}
         while (kind := type(event := self._next_event())) is not yaml.MappingEndEvent:
             if kind is not yaml.ScalarEvent:
-                raise self._error("invalid YAML: a key must be plain text", event)
+                raise self._invalid("a key must be plain text", event)
             key = event.value
             self._size += len(key)
             item_keys = (*keys, key)
@@ -141,7 +194,7 @@ class _Builder:
             if key == "<<" and not event.style:
                 for source in reversed(value if isinstance(value, list) else [value]):
                     if not isinstance(source, dict):
-                        raise self._error("invalid YAML: << merges only mappings", event)
+                        raise self._invalid("<< merges only mappings", event)
                     merged.update(source)
             elif key in found and found[key] != value:
                 raise self._error(f"duplicate key {key[:40]!r}", event)
@@ -155,11 +208,14 @@ class _Builder:
         if self._size > self._limit:
             raise self._too_large(event)
         if depth > limits.NESTING:
-            raise self._error(f"over the nesting limit of {limits.NESTING} levels", event)
+            raise self._error(_TOO_DEEP, event)
 
     def _too_large(self, event: Any) -> InvalidInput:
         limit = size_in_words(self._limit)
         return self._error(f"over the size limit of {limit} once aliases are expanded", event)
+
+    def _invalid(self, problem: str, event: Any) -> InvalidInput:
+        return self._error(f"invalid YAML: {problem}", event).as_syntax_error()
 
     def _error(self, message: str, event: Any) -> InvalidInput:
         return InvalidInput(message, path=self._path, line=self._first_line + event.start_mark.line)

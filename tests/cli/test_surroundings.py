@@ -12,10 +12,9 @@ from ontobus.cli.main import main
 from tests.helpers import ONTOBUS, Folder
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
-def test_bytes_that_the_locale_does_not_know_are_read_as_text(ws, capsys, encoding):
+def test_bytes_that_the_locale_does_not_know_are_read_as_utf8(ws, capsys):
     def run(*words):
-        typed = [word.encode(encoding).decode("ascii", "surrogateescape") for word in words]
+        typed = [word.encode().decode("ascii", "surrogateescape") for word in words]
         assert main([*typed, "--workspace", str(ws.root)]) == 0
         return json.loads(capsys.readouterr().out)
 

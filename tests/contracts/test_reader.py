@@ -44,7 +44,7 @@ def test_each_spelling_gives_the_same_contract(frontmatter):
     }
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"])
 @pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
 def test_encodings_and_line_ends_make_no_difference(encoding, newline):
     text = "---\nname: a\nontology:\n  reads: [Café]\n---".replace("\n", newline)

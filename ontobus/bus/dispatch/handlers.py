@@ -18,8 +18,9 @@ from ontobus.bus.api.transaction import Transaction
 from ontobus.bus.session.protocol import Session
 from ontobus.graph.operations import parse_plan_text
 from ontobus.support import limits
+from ontobus.support.decoding import file_text
 from ontobus.support.errors import InvalidInput
-from ontobus.support.files import decode, size_in_words
+from ontobus.support.files import size_in_words
 from ontobus.support.jsontext import Json, compact
 
 if TYPE_CHECKING:
@@ -86,7 +87,7 @@ class Handlers:
             program.stdin = None
         if program.returncode:
             raise HandlerExited(f"{command[0]} ended with status {program.returncode}")
-        text = decode(printed)[0]
+        text = file_text(printed, "the handler's output")
         return parse_plan_text(text, "the handler's output") if text.strip() else []
 
 

@@ -7,10 +7,12 @@ from typing import Any
 
 from ontobus.bus.guard.guard import Guard
 from ontobus.contracts.rights import PROJECT_MEMORY
+from ontobus.graph.log.encoding import stored_text, wide_encoding
 from ontobus.graph.operations import text_of
 from ontobus.support import limits
+from ontobus.support.decoding import with_plain_line_ends
 from ontobus.support.errors import InvalidInput, SchemaViolation, StoreUnavailable
-from ontobus.support.files import read_text, size_in_words, sync_folder, wide_encoding
+from ontobus.support.files import read_bytes, size_in_words, sync_folder
 from ontobus.support.locks import FileLock
 from ontobus.support.secrets import find_secret
 from ontobus.support.workspace import Workspace
@@ -35,7 +37,10 @@ def project_file(workspace: Workspace, slug: Any) -> Path:
 def read(workspace: Workspace, guard: Guard, slug: Any) -> str:
     guard.require("read", PROJECT_MEMORY)
     path = project_file(workspace, slug)
-    return read_text(path, limit=limits.PLAN_BYTES, shown=workspace.shown(path)) if path.exists() else ""
+    if not path.exists():
+        return ""
+    content = read_bytes(path, limit=limits.PLAN_BYTES, shown=workspace.shown(path))
+    return with_plain_line_ends(stored_text(content))
 
 
 def append(workspace: Workspace, guard: Guard, slug: Any, text: Any) -> None:

@@ -12,6 +12,7 @@ from ontobus.bus.commit.committer import Request
 from ontobus.bus.commit.operations import refuse_secrets
 from ontobus.bus.session.local import LocalSession
 from ontobus.graph.log.dialects import Unrecognised, normalise
+from ontobus.graph.log.encoding import stored_text
 from ontobus.graph.log.store import LogStore
 from ontobus.graph.model import Triple, triple_of
 from ontobus.graph.operations import Operation
@@ -19,7 +20,6 @@ from ontobus.graph.schema import check_graph
 from ontobus.graph.stored_view import StoredView
 from ontobus.support import limits
 from ontobus.support.errors import InvalidInput, OntobusError, SchemaViolation
-from ontobus.support.files import decode
 from ontobus.support.jsontext import Json, compact, parse_json
 from ontobus.support.progress import Progress
 from ontobus.support.secrets import redact
@@ -43,10 +43,10 @@ def _copy_as_lines(source: BinaryIO, copy: Path) -> None:
         size = file.tell()
         file.seek(0)
         # A whole `export` is one JSON value, which may be far larger than a record.
-        if size > limits.RECORD_BYTES and '"entities"' in decode(file.read(64))[0]:
+        if size > limits.RECORD_BYTES and '"entities"' in stored_text(file.read(64)):
             file.seek(0)
             with suppress(InvalidInput, Unrecognised):
-                records = normalise(parse_json(decode(file.read())[0], "the file"))
+                records = normalise(parse_json(stored_text(file.read()), "the file"))
                 file.seek(0)
                 file.truncate()
                 file.writelines(f"{compact(record)}\n".encode() for record in records)

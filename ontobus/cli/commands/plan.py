@@ -19,7 +19,7 @@ from argparse import ArgumentParser, Namespace
 
 from ontobus.bus.api.plans import apply_plan
 from ontobus.cli import caller, options
-from ontobus.cli.output import print_json
+from ontobus.cli.output import print_json, warn_of_encoding
 from ontobus.graph.operations import parse_plan_text
 from ontobus.support import limits
 
@@ -38,7 +38,9 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> None:
     text = options.read_input(args.file, limits.PLAN_BYTES)
-    plan = parse_plan_text(text, "the plan" if args.file == "-" else args.file)
+    name = "the plan" if args.file == "-" else args.file
+    plan = parse_plan_text(text, name)
+    warn_of_encoding(text, name)
     with caller.session(args) as session:
         receipt = apply_plan(session, plan, ack=args.ack, dry_run=args.dry_run, record=args.record)
         caller.warn_of(receipt)

@@ -8,7 +8,7 @@ from argparse import ArgumentParser, Namespace
 from typing import Any
 
 from ontobus.cli import caller, options
-from ontobus.cli.output import print_json, tell
+from ontobus.cli.output import print_json, tell, warn_of_encoding
 from ontobus.graph.new_workspace import start_workspace
 from ontobus.graph.schema import STARTER_SCHEMA
 from ontobus.graph.schema.append import append_schema, merge_fragment
@@ -47,4 +47,6 @@ def _fragment(workspace: Workspace, args: Namespace) -> Any:
     text = read_text(file, limit=limits.SETTINGS_BYTES, shown=args.file)
     if file.suffix.lower() == ".json":
         return parse_json(text, args.file)
-    return parse_yaml(text, path=args.file, limit=limits.SETTINGS_BYTES).data or {}
+    fragment = parse_yaml(text, path=args.file, limit=limits.SETTINGS_BYTES).data
+    warn_of_encoding(text, args.file)
+    return fragment or {}

@@ -10,9 +10,10 @@ from contextlib import suppress
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
+from ontobus.graph.log.encoding import wide_encoding
 from ontobus.graph.records import FOREIGN_START
 from ontobus.support.errors import StoreUnavailable
-from ontobus.support.files import copy_permissions, stat_signature, sync_folder, wide_encoding
+from ontobus.support.files import copy_permissions, stat_signature, sync_folder
 from ontobus.support.locks import BINARY
 
 if sys.platform == "darwin":

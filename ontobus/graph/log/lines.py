@@ -7,9 +7,10 @@ from collections.abc import Iterator
 from typing import Any, BinaryIO, NamedTuple
 
 from ontobus.graph.log.dialects import TIME_KEYS
+from ontobus.graph.log.encoding import line_text
 from ontobus.graph.records import FOREIGN_START, OUR_START
 from ontobus.support import limits
-from ontobus.support.files import decode_narrow, size_in_words
+from ontobus.support.files import size_in_words
 
 _OURS, _FOREIGN = OUR_START.encode(), FOREIGN_START.encode()
 _STRING = r'"(?:[^"\\]++|\\.)*+"?'
@@ -160,7 +161,7 @@ def _starts_like_ours(raw: bytes) -> bool:
 
 def _values(raw: bytes) -> tuple[list[Any], str | None]:
     """The values that a stretch starts with, and what is wrong with the rest of it."""
-    text = decode_narrow(raw.removeprefix(codecs.BOM_UTF8))[0]
+    text = line_text(raw.removeprefix(codecs.BOM_UTF8))
     if _is_too_deep(text):
         return [], _TOO_DEEP
     values, position = _scan(text)

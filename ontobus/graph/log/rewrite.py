@@ -11,13 +11,14 @@ from typing import Any, BinaryIO, NamedTuple
 
 from ontobus.graph.cells import load
 from ontobus.graph.log.dialects import normalise
+from ontobus.graph.log.encoding import line_text
 from ontobus.graph.log.file import LogFile, as_utf8, chunks
 from ontobus.graph.log.index import Index
 from ontobus.graph.log.lines import Piece, pieces
 from ontobus.graph.log.reader import records_in
 from ontobus.graph.records import encode, scrubbed, subject_of, with_id
 from ontobus.graph.tables.database import paged
-from ontobus.support.files import decode_narrow, replace_file
+from ontobus.support.files import replace_file
 from ontobus.support.jsontext import Json, compact
 
 _RECORDS = "SELECT seq, id, body, position FROM records WHERE seq > ? ORDER BY seq LIMIT ?"
@@ -114,7 +115,7 @@ def _edited(
 def _pieces_about(log: LogFile, size: int, entity_id: str) -> list[Piece]:
     def is_about(piece: Piece) -> bool:
         records, others = records_in(piece)
-        texts = map(compact, others) if piece.values else [decode_narrow(log.read(piece.start, piece.end))[0]]
+        texts = map(compact, others) if piece.values else [line_text(log.read(piece.start, piece.end))]
         return any(entity_id in (subject_of(record), record.get("to")) for record in records) or any(
             _is_its_own(text, entity_id) for text in texts
         )

@@ -64,6 +64,6 @@ def _definitions(text: Callable[[], str], path: str) -> Definitions:
             f"the schema can't be read: {error.message}",
             path=path,
             line=error.line,
-            fix="correct the file; until then every write is refused",
+            fix=f"{error.fix or 'correct the file'}; until then every write is refused",
         )
         return {**read_definitions("", path), "error": error_to_json(refusal)}

@@ -12,8 +12,8 @@ from ontobus.hosts.wiring.edits import Edits
 from ontobus.registry.policy.parsing import parse_policy
 from ontobus.registry.policy.policy import DEFAULT_FOLDERS
 from ontobus.support import limits
+from ontobus.support.decoding import decode, file_text
 from ontobus.support.errors import InvalidInput
-from ontobus.support.files import decode, wide_encoding
 from ontobus.support.jsontext import Json
 from ontobus.support.workspace import POLICY_NAME
 from ontobus.support.yamltext import parse_yaml
@@ -31,9 +31,9 @@ class PolicyFile:
         self._record = edits.record
         self._path = edits.workspace.policy
         content = edits.read(self._path) or b""
-        self._encoding = wide_encoding(content) or "utf-8"
-        self._text = self._original = content.decode(self._encoding, "surrogateescape")
         self._data, self._folders = _read(content)
+        self._encoding = json.detect_encoding(content)
+        self._text = self._original = decode(content)
 
     def add_folders(self, folders: list[str]) -> None:
         listed = set(map(os.path.normpath, self._folders))
@@ -121,7 +121,7 @@ class PolicyFile:
 
 def _read(content: bytes) -> tuple[Json, list[str]]:
     """A policy's other keys, and its folders."""
-    text = decode(content)[0]
+    text = file_text(content, POLICY_NAME)
     data = parse_yaml(text, path=POLICY_NAME, limit=limits.SETTINGS_BYTES).data or {}
     folders = list(parse_policy(text, POLICY_NAME).skills)
     return {key: value for key, value in data.items() if key != "skills"}, folders

@@ -4,16 +4,30 @@ import json
 import os
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 
 from ontobus.registry.skills.globs import glob_of
 from ontobus.registry.skills.host_folders import known_folders, usual_folders
 from ontobus.registry.skills.registry import Registry
 from ontobus.registry.skills.unscanned import unscanned_folders
+from ontobus.support import limits
+from ontobus.support.decoding import encoding_warnings
+from ontobus.support.errors import InvalidInput
+from ontobus.support.files import read_text
 from ontobus.support.findings import Finding
 from ontobus.support.wording import counted, some
-from ontobus.support.workspace import POLICY_NAME
+from ontobus.support.workspace import POLICY_NAME, Workspace
 
 _PLAIN_IN_YAML = re.compile(r"(?:[\w~/]|\.[A-Za-z./])[\w.~/*-]*")
+
+
+def check_encodings(workspace: Workspace) -> Iterator[Finding]:
+    """Warn of stray bytes in the policy, the lock and the schema, where a comment may hold them."""
+    for file in (workspace.policy, workspace.lock, workspace.schema):
+        if file.is_file():
+            with suppress(InvalidInput):
+                text = read_text(file, limit=limits.SETTINGS_BYTES)
+                yield from encoding_warnings(text, workspace.shown(file))
 
 
 def check_policy_folders(registry: Registry) -> Iterator[Finding]:

@@ -7,10 +7,9 @@ import warnings
 from collections.abc import Iterator, Sequence
 
 from ontobus.contracts.contract import Contract
-from ontobus.contracts.skillfile import first_graph_mention, read_start
+from ontobus.contracts.skillfile import first_graph_mention, read_start, text_of_start
 from ontobus.registry.skills.scanner import SCRIPT_ENDINGS
 from ontobus.registry.skills.skill import Skill
-from ontobus.support.files import decode
 from ontobus.support.findings import Finding, Severity
 from ontobus.support.workspace import Workspace
 
@@ -45,14 +44,14 @@ def _function_problem(folder: str, handler: str) -> str | None:
         return f"{name} leads outside the skill's folder"
     if len(source) == _SCRIPT_BYTES:
         return None
-    text = decode(source)[0]
     try:
         with warnings.catch_warnings(action="ignore"):
-            symbols = symtable.symtable(text, name, "exec").get_symbols()
+            # As bytes, so that Python heeds the file's own `coding:` line.
+            symbols = symtable.symtable(source, name, "exec").get_symbols()  # type: ignore[arg-type]
     except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
         return f"{name} is not valid Python (line {getattr(error, 'lineno', None) or 1})"
     defined = {symbol.get_name() for symbol in symbols if symbol.is_assigned() or symbol.is_imported()}
-    return None if function in defined or "import *" in text else f"{name} defines no {function}"
+    return None if function in defined or b"import *" in source else f"{name} defines no {function}"
 
 
 def _script_problem(folder: str, command: Sequence[str]) -> str | None:
@@ -76,7 +75,7 @@ def check_undeclared_use(
         yield Finding("undeclared-use", "warning", skill.path, graph_line, message)
         return
     for script in scripts:
-        if line := first_graph_mention(decode(_start_of(script) or b"")[0]):
+        if line := first_graph_mention(text_of_start(_start_of(script) or b"")):
             yield Finding("undeclared-use", "warning", workspace.shown(script), line, message)
             return
 

@@ -28,7 +28,7 @@ def check_registry(
     whole: Registry, without: Sequence[str] = (), *, is_partial: bool = False
 ) -> list[Finding]:
     """Every check, by what is declared. `without` names skills to treat as removed."""
-    from ontobus.registry.checks.folders import check_policy_folders, check_unscanned_folders
+    from ontobus.registry.checks.folders import check_encodings, check_policy_folders, check_unscanned_folders
     from ontobus.registry.checks.governance import check_lock_entries, check_policy_names
     from ontobus.registry.diff.contracts import lost_writers
 
@@ -36,6 +36,7 @@ def check_registry(
     type_names, fault = load_vocabulary(whole.workspace)
     known = KnownTypes(type_names)
     general = [fault] if fault else []
+    general += check_encodings(whole.workspace)
     if without:
         general += lost_writers(whole.under(None), registry.under(None))
     # Some of the skills can't show that a name in the policy or the lock belongs to none.

@@ -1,7 +1,9 @@
 """Finds the mails in files, mboxes and Maildirs. Only ever reads."""
 
 import codecs
+import errno
 import io
+import json
 import os
 import re
 import sys
@@ -30,6 +32,8 @@ def mails_in(path: str) -> Iterator[tuple[str, bytes | OSError]]:
                 yield from _split(path, file)
     except OSError as error:
         yield path, error
+    except UnicodeDecodeError:
+        yield path, OSError(errno.EILSEQ, "it is damaged UTF-16 or UTF-32; save it as UTF-8")
 
 
 def _holds_mail(entry: Path) -> bool:
@@ -59,8 +63,7 @@ def _split(name: str, file: io.BufferedReader) -> Iterator[tuple[str, bytes]]:
 
 
 def _lines(file: io.BufferedReader) -> Iterator[bytes]:
-    """With plain line ends and no byte-order marks. Latin-1 passes every byte through unchanged."""
-    is_utf16 = file.peek(2)[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
-    with io.TextIOWrapper(file, "utf-16" if is_utf16 else "latin-1", errors="replace") as text:
+    """Yield UTF-8 lines with plain ends and no byte-order marks. Other bytes pass through unchanged."""
+    with io.TextIOWrapper(file, json.detect_encoding(file.peek(4)), "surrogateescape") as text:
         for line in text:
-            yield line.encode("utf-8" if is_utf16 else "latin-1").removeprefix(codecs.BOM_UTF8)
+            yield line.encode("utf-8", "surrogateescape").removeprefix(codecs.BOM_UTF8)

@@ -6,8 +6,6 @@ import unicodedata
 from contextlib import suppress
 from datetime import UTC, datetime
 from email import message_from_bytes, policy
-from email.errors import HeaderParseError
-from email.header import decode_header
 from email.message import EmailMessage
 from email.utils import getaddresses, parsedate_to_datetime
 from typing import NamedTuple
@@ -85,7 +83,9 @@ def _parse(message: EmailMessage) -> Mail:
 def _header(message: EmailMessage, name: str) -> str:
     """Unparsed, so that one malformed header costs only itself."""
     value = next((value for key, value in message.raw_items() if key.lower() == name), "")
-    return " ".join(_decoded(value.encode("utf-8", "surrogateescape"), None).split())[:_LONGEST_HEADER]
+    return " ".join(value.encode("utf-8", "surrogateescape").decode(errors="replace").split())[
+        :_LONGEST_HEADER
+    ]
 
 
 def _addresses(header: str) -> list[Address]:
@@ -98,13 +98,8 @@ def _addresses(header: str) -> list[Address]:
 
 
 def _one_line(header: str) -> str:
-    def decode(encoded: re.Match[str]) -> str:
-        with suppress(HeaderParseError):
-            parts = decode_header(encoded[0])
-            return "".join(part if isinstance(part, str) else _decoded(part, code) for part, code in parts)
-        return encoded[0]
-
-    text = re.sub(r"(?:=\?[\w*-]+\?[bBqQ]\?[^?]*\?=(?: (?==\?))?)+", decode, header)
+    """Return a header's text with its encoded words decoded."""
+    text = str(policy.default.header_factory("subject", header))
     return _cleaned(" ".join(text.split()))[:_LONGEST_NAME]
 
 
@@ -123,23 +118,18 @@ def _body(message: EmailMessage) -> str:
         part = message.get_body((subtype,))
         payload = part.get_payload(decode=True) if part is not None else None
         if part is not None and isinstance(payload, bytes) and payload.strip():
-            text = _decoded(payload, part.get_content_charset()).replace("\r\n", "\n")
+            text = _decoded(payload, part.get_content_charset("utf-8")).replace("\r\n", "\n")
             if str(part.get_param("delsp")).lower() == "yes":
                 text = re.sub(r"(?m)(?<!^--) \n(?![>\n])", "", text)
             return text_of_html(text) if subtype == "html" else text
     return ""
 
 
-def _decoded(data: bytes, charset: str | None) -> str:
-    """Labels are often wrong, whereas bytes are seldom valid UTF-8 by chance."""
-    is_plainly_utf8 = not data.isascii() and b"\0" not in data
-    label = {"iso-8859-1": "cp1252", "gb2312": "gb18030"}.get(charset or "", charset or "utf-8")
-    for encoding in ("utf-8", label) if is_plainly_utf8 else (label,):
-        with suppress(LookupError, ValueError):
-            return data.decode(encoding)
-    text = data.decode("utf-8", "replace")
-    is_cut_utf8 = any(ord(letter) > 127 and letter != "\ufffd" for letter in text[:10_000])
-    return text if is_cut_utf8 else data.decode("cp1252", "replace")
+def _decoded(data: bytes, charset: str) -> str:
+    try:
+        return data.decode(charset, "replace")
+    except (LookupError, ValueError):
+        raise BrokenMail("its charset is unknown") from None
 
 
 def _cleaned(text: str) -> str:

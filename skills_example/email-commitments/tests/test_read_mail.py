@@ -85,19 +85,24 @@ def test_an_mbox_reads_the_same_however_it_was_saved(ws, capsys, saved):
 @pytest.mark.parametrize(
     ("text", "encoding", "label"),
     [
-        ("I’ll pay 5 € to Zoë", "cp1252", "iso-8859-1"),
-        ("I’ll pay 5 € to Zoë", "cp1252", "utf-8"),
-        ("I’ll pay 5 € to Zoë", "utf-8", "no-such-charset"),
-        ("I’ll pay 5 € to Zoë", "utf-8", "iso-8859-1"),
+        ("I’ll pay 5 € to Zoë", "cp1252", "windows-1252"),
+        ("I’ll pay 5 € to Zoë", "utf-8", "utf-8"),
         ("I’ll pay 5 € to Zoë", "utf-16", "utf-16"),
         ("I'll pay Жанна", "koi8-r", "koi8-r"),
         ("I'll pay 山田", "iso-2022-jp", "iso-2022-jp"),
     ],
 )
-def test_charsets_also_when_the_label_is_wrong(ws, text, encoding, label):
+def test_a_body_is_read_in_the_charset_that_it_declares(ws, text, encoding, label):
     body = base64.b64encode(text.encode(encoding))
     read(ws, mail(body, Content_Type=f"text/plain; charset={label}", Content_Transfer_Encoding="base64"))
     assert stored(ws, "Message", "content") == [text]
+
+
+def test_a_charset_is_never_guessed(ws, capsys):
+    read(ws, mail("I'll pay Zoë".encode("cp1252"), Content_Type="text/plain; charset=utf-8"))
+    read(ws, mail(b"I'll pay Bo", Content_Type="text/plain; charset=no-such-charset"))
+    assert stored(ws, "Message", "content") == ["I'll pay Zo\ufffd"]
+    assert "its charset is unknown" in capsys.readouterr().err
 
 
 def test_headers_encoded_raw_and_as_outlook_writes_them(ws):

@@ -142,7 +142,7 @@ def test_the_starter_and_the_example_in_it_are_sound():
     assert "Invoice" in schema.type_names and not schema.findings
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-32"])
 def test_files_as_people_save_them(ws, encoding):
     ws.schema("\r\ntypes:\r\n  Café: {required: [x]}".encode(encoding))
     assert "Café" in load_schema(Workspace(ws.root)).type_names

@@ -10,6 +10,7 @@ from ontobus.registry.access import all_access, resolve
 from ontobus.registry.policy.policy import Seal
 from ontobus.support import stamps as caching
 from ontobus.support.errors import ContractViolation
+from ontobus.support.version import __version__
 from ontobus.support.workspace import Workspace
 
 
@@ -232,7 +233,7 @@ def test_a_warm_resolve_gives_the_same_answer_without_heavy_imports(ws, settle):
 
 
 @pytest.mark.parametrize(
-    "damage", ["", "[]", '["0.1.0", 7]', '["0.1.0", [1, 2, 3, 4]]', '["0.1.0", {"a": 1}]']
+    "damage", ["", "[]", *(json.dumps([__version__, value]) for value in (7, [1, 2, 3, 4], {"a": 1}))]
 )
 def test_damaged_caches_are_rebuilt(ws, settle, damage):
     ws.skill("a", reads=["Task"])
