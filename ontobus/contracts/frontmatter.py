@@ -4,25 +4,27 @@ import json
 import re
 from typing import NamedTuple
 
+from frontmatter.default_handlers import YAMLHandler
+
 from ontobus.support import limits
 from ontobus.support.errors import InvalidInput
 from ontobus.support.files import size_in_words
 from ontobus.support.findings import Finding
 from ontobus.support.yamltext import Document, parse_yaml
 
-_OPENING = re.compile(r"\s*-{3,}[ \t]*(?:#[^\n]*)?\n")
-_CLOSING = re.compile(r"\n(?:-{3,}|\.\.\.)[ \t]*(?:\n|\Z)")
+_OPENING_FENCE = r"\A\s*-{3,}[ \t]*(?:#[^\n]*)?\n"
+_CLOSING_FENCE = r"(?<=\n)(?:-{3,}|\.\.\.)[ \t]*(?:\n|\Z)"
+_FENCES = YAMLHandler(re.compile(f"{_OPENING_FENCE}|{_CLOSING_FENCE}"))
 _LATE_OPENING = re.compile(r"---[ \t]*\n(?:name|description|ontology|metadata):")
 _CONTROL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u2028\u2029\ufffe\uffff]")
 # Text pasted from a web page has no-break spaces where YAML needs plain ones.
 _PASTED_SPACE = re.compile(r"\u00a0(?<![^\s:,-]\u00a0)")
 _ENTRY = re.compile(r"^(?!ontology|metadata)([\w-]+):[ \t]+(\S.*(?:\n+[ \t].*)*)", re.MULTILINE)
-_PLAIN_LINE = re.compile(r"([A-Za-z][\w-]{0,99}): +(?!(?i:true|false|null) *\n)([^\W\d_][^#\t\n]*)\n")
 _CONTRACT_KEY = re.compile(r"\n[ \t]*(?:ontology[\w.]*|metadata|reads|writes):")
 
 
 class Frontmatter(NamedTuple):
-    """`body` is where the Markdown starts in the file's text."""
+    """A parsed frontmatter, with what was mended in it. The Markdown starts at the offset `body`."""
 
     document: Document
     body: int
@@ -34,21 +36,21 @@ def line_at(text: str, position: int) -> int:
 
 
 def read_frontmatter(text: str, path: str) -> Frontmatter:
-    """Raises InvalidInput, with the line, where the frontmatter can't be read."""
-    opening = _OPENING.match(text)
-    if not opening:
+    """Parse a SKILL.md's frontmatter. Raises InvalidInput, with the line, where it can't be read."""
+    if not _FENCES.detect(text):
         _refuse_late_opening(text, path)
         return Frontmatter(Document({}, {}), 0, [])
-    first_line = line_at(text, opening.end())
-    closing = _CLOSING.search(text, opening.end() - 1)
-    source = text[opening.end() : closing.start() + 1 if closing else None]
-    if len(source.encode("utf-8", "replace")) > limits.FRONTMATTER_BYTES:
-        problem = f"the frontmatter is over the size limit of {size_in_words(limits.FRONTMATTER_BYTES)}"
-        raise InvalidInput(problem, path=path, line=first_line - 1, fix="shorten it, or close it with ---")
-    if not closing:
+    fence_line = line_at(text, text.index("-"))
+    try:
+        source, body = _FENCES.split(text)
+    except ValueError:
         raise InvalidInput(
-            "unclosed frontmatter", path=path, line=first_line - 1, fix="end it with a line of ---"
-        )
+            "unclosed frontmatter", path=path, line=fence_line, fix="end it with a line of ---"
+        ) from None
+    if len(source.encode()) > limits.FRONTMATTER_BYTES:
+        problem = f"the frontmatter is over the size limit of {size_in_words(limits.FRONTMATTER_BYTES)}"
+        raise InvalidInput(problem, path=path, line=fence_line, fix="shorten it, or close it with ---")
+    first_line = fence_line + 1
     findings: list[Finding] = []
     document = _parse_mending(source, path, first_line, findings)
     if document.data is None:
@@ -57,7 +59,7 @@ def read_frontmatter(text: str, path: str) -> Frontmatter:
         raise InvalidInput(
             "the frontmatter is not a mapping", path=path, line=first_line, fix="write `key: value` lines"
         )
-    return Frontmatter(document, closing.end(), findings)
+    return Frontmatter(document, len(text) - len(body), findings)
 
 
 def _refuse_late_opening(text: str, path: str) -> None:
@@ -93,42 +95,12 @@ def _parse_mending(source: str, path: str, first_line: int, findings: list[Findi
         note(control.start(), f"the control character U+{ord(control[0]):04X} was read as a space; remove it")
         source = _CONTROL.sub(" ", source)
     try:
-        return plain_lines(source, first_line) or parse_yaml(
-            source, path=path, limit=limits.FRONTMATTER_BYTES, first_line=first_line
-        )
+        return parse_yaml(source, path=path, limit=limits.FRONTMATTER_BYTES, first_line=first_line)
     except InvalidInput as error:
         if not error.is_syntax_error:
             raise
     mended = _ENTRY.sub(quoted_if_invalid, source)
     return parse_yaml(mended, path=path, limit=limits.FRONTMATTER_BYTES, first_line=first_line)
-
-
-def plain_lines(source: str, first_line: int) -> Document | None:
-    """A short cut for frontmatter that opens with `key: words` lines, as most does. None if in doubt."""
-    head = Document({}, {(): first_line})
-    position, number = 0, first_line
-    while (plain := _PLAIN_LINE.match(source, position)) and plain[1] not in head.data:
-        if ": " in f"{plain[2]} ":
-            return None
-        head.data[plain[1]] = plain[2].rstrip(" ")
-        head.lines[plain[1],] = number
-        position, number = plain.end(), number + 1
-    if not head.data:
-        return None
-    return _with_rest(head, source[position:], number) if position < len(source) else head
-
-
-def _with_rest(head: Document, source: str, first_line: int) -> Document | None:
-    """Only a new key ends the value before it, and an alias is bounded by the size of the whole."""
-    if not source[0].isalpha() or "&" in source:
-        return None
-    try:
-        rest = parse_yaml(source, path="", limit=limits.FRONTMATTER_BYTES, first_line=first_line)
-    except InvalidInput:
-        return None
-    if not isinstance(rest.data, dict) or head.data.keys() & rest.data.keys():
-        return None
-    return Document(head.data | rest.data, rest.lines | head.lines)
 
 
 def _is_valid(entry: str) -> bool:

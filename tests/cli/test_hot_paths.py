@@ -47,6 +47,7 @@ HEAVY = {
     *(
         "dataclasses",
         "inspect",
+        "frontmatter",
         "hashlib",
         "logging",
         "subprocess",

@@ -2,17 +2,16 @@ import itertools
 import json
 
 import pytest
-from hypothesis import HealthCheck, assume, given, settings
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ontobus.contracts.contract import KEYS, Subscription, contract_as_declared
-from ontobus.contracts.frontmatter import plain_lines
 from ontobus.contracts.model import ContractModel
 from ontobus.contracts.reader import parse_skill_file, read_skill_file
 from ontobus.contracts.skillfile import skill_file_from_cache
 from ontobus.contracts.tidy import tidy_contract
 from ontobus.contracts.validation import unknown_keys, validate
-from ontobus.support.yamltext import Document, parse_yaml
+from ontobus.support.yamltext import Document
 from tests.helpers import SAMPLES
 
 SAMPLE_FILES = [path.read_bytes() for path in sorted((SAMPLES / "skills").rglob("*.md"))]
@@ -253,32 +252,11 @@ def test_any_value_in_any_placement_gives_a_result_or_a_finding(contract):
         assert_sound(f"---\n{json.dumps(frontmatter)}\n---\n".encode())
 
 
-WORDS = st.lists(st.sampled_from([*"aé1 :#,'\"[}&-\t\u00a0\ufeff", "true", "Null"]), max_size=4).map("".join)
-LINES = st.builds(
-    "{}: {}{}\n".format, st.sampled_from(["name", "on", "a-b"]), st.sampled_from(["a", ""]), WORDS
-)
-
-
-REST = st.sampled_from(
-    [
-        "",
-        "m: {a: [1]}\n",
-        "m:\n  b: c\n",
-        "  more\n",
-        "\n  more\n",
-        "word\n",
-        "name: 1\n",
-        "m: 1\n<<: {on: b}\n",
-    ]
-)
-
-
-@settings(max_examples=300, suppress_health_check=[HealthCheck.filter_too_much])
-@given(st.lists(LINES, min_size=1, max_size=2).map("".join), REST)
-def test_the_short_cut_for_plain_lines_agrees_with_the_parser(head, rest):
-    source = head + rest
-    assume(quick := plain_lines(source, 2))
-    assert quick == parse_yaml(source, path="SKILL.md", limit=1000, first_line=2)
+@pytest.mark.parametrize("opening", ["---", "\n  -----\t", "--- # a comment"])
+@pytest.mark.parametrize("closing", ["---", "---- \n", "...\nbody\n---\n"])
+def test_fences_as_people_write_them(opening, closing):
+    file = parse_skill_file(f"{opening}\n\nontology: {{reads: [Tree]}}\n{closing}".encode(), "SKILL.md", "a")
+    assert (file.contract.line_of("reads"), file.findings) == (opening.count("\n") + 3, ())
 
 
 def test_the_short_cut_for_tidy_contracts_agrees_with_the_model():
