@@ -1,6 +1,12 @@
 import pytest
 
 from tests.hosts.replay import Host
+from tests.hosts.terminal import QuickFolder
+
+
+@pytest.fixture
+def ws(tmp_path):
+    return QuickFolder(tmp_path / "workspace")
 
 
 def wired(name, ws):

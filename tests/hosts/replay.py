@@ -12,6 +12,7 @@ import sys
 import uuid
 from pathlib import Path
 
+from ontobus.support.workspace import Workspace
 from tests.helpers import require
 
 HERE = Path(__file__).parent
@@ -56,18 +57,18 @@ class Agent:
         return output
 
     def acts_as(self):
-        return author_of(self.start(WHO))
+        return self.author_of(self.start(WHO))
+
+    def author_of(self, process):
+        """The skill that the log names for the Note which a running WHO makes."""
+        out, errors = process.communicate(timeout=120)
+        assert process.returncode == 0, errors
+        note = json.loads(out)["id"]
+        (record,) = [line for line in Workspace(self.root).log.read_text().splitlines() if note in line]
+        return json.loads(record)["ontobus"]["skill"]
 
 
-WHO = """ontobus create --type Note --props '{"content": "x"}' --id n$$$RANDOM | python -c '
-import json, sys; print(json.load(sys.stdin)["id"])' | xargs ontobus history --id"""
-
-
-def author_of(process):
-    """Of the Note that WHO made."""
-    out, errors = process.communicate(timeout=120)
-    assert process.returncode == 0, errors
-    return json.loads(out)[0]["by"]
+WHO = """ontobus create --type Note --props '{"content": "x"}'"""
 
 
 class ClaudeAgent(Agent):
@@ -270,6 +271,7 @@ class Host:
 
     def conversation(self):
         """Its own agent, at the start of the first turn."""
+        self.ws.run("scan", code=None)  # Fills the caches, which would take a hook ten times as long.
         if self.name == "claude-code":
             agent = ClaudeAgent(self.ws.root)
         else:
@@ -281,6 +283,7 @@ class Host:
     def add_to_policy(self, lines):
         with open(self.ws.root / "ontobus.yaml", "a") as policy:
             policy.write(f"{lines}\n")
+        self.ws.run("scan")
 
     def close(self):
         if self.plugin:

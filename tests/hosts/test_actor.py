@@ -54,6 +54,7 @@ def test_only_a_skill_with_a_contract_displaces_one_that_has_one(claude):
     agent.activate("plain")
     agent.activate("ontology")
     assert agent.acts_as() == "plain"
+    agent.run("ontobus list --type Note")
     for skill in ("notes", "plain", "ontology", "one-of-the-hosts-own", "operator"):
         agent.activate(skill)
     assert agent.acts_as() == "notes"
@@ -208,7 +209,7 @@ def test_an_unreadable_policy_stops_only_graph_calls(claude):
     assert agent.turn() == ""
     agent.activate("notes")
     assert agent.run("sh skills/notes/a.sh") == "fine\n"
-    assert "ontobus.yaml" in agent.run(WHO.partition("|")[0], code=3)
+    assert "ontobus.yaml" in agent.run(WHO, code=3)
     claude.ws.write("ontobus.yaml", good)
     assert agent.acts_as() == "notes"
 

@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from ontobus.hosts.tool_calls import TOOL_NAMES
-from tests.hosts.replay import WHO, Denied, OpenClawAgent, author_of, new_id
+from tests.hosts.replay import WHO, Denied, OpenClawAgent, new_id
 from tests.mcp.wire import Client, entity
 
 
@@ -48,7 +48,7 @@ def test_two_conversations_do_not_mix(host):
     for skill, agent in agents.items():
         agent.activate(skill)
     running = [(skill, agent.start(WHO)) for _ in range(2) for skill, agent in agents.items()]
-    assert [author_of(process) for _, process in running] == [skill for skill, _ in running]
+    assert [agents[skill].author_of(process) for skill, process in running] == [skill for skill, _ in running]
 
 
 def test_a_command_left_running_keeps_its_actor(host):
@@ -57,7 +57,7 @@ def test_a_command_left_running_keeps_its_actor(host):
     left_running = agent.start(f"read go; {WHO}", run_in_background=True)
     agent.activate("mail")
     assert agent.acts_as() == "mail"
-    assert author_of(left_running) == "notes"
+    assert agent.author_of(left_running) == "notes"
 
 
 def test_the_agent_is_told_once_of_new_events(host):

@@ -13,7 +13,7 @@ import yaml
 import ontobus
 from ontobus.hosts.wiring import skill
 from ontobus.registry.skills.host_folders import HOSTS, host_folders
-from tests.helpers import Folder
+from tests.hosts.terminal import QuickFolder
 
 COMMAND = [sys.executable, "-P", "-m", "ontobus"]
 SETTINGS = ".claude/settings.json"
@@ -25,7 +25,7 @@ CONFIGS = {"claude-code": ".mcp.json", "opencode": "opencode.jsonc", "openclaw":
 def ws(scratch_home, monkeypatch):
     """A workspace in the home folder, with a name that a shell would split, which OpenClaw uses."""
     monkeypatch.delenv("OPENCLAW_CONFIG_PATH", raising=False)
-    folder = Folder(scratch_home / "Zoë's $HOME")
+    folder = QuickFolder(scratch_home / "Zoë's $HOME")
     monkeypatch.setenv("OPENCLAW_WORKSPACE_DIR", str(folder.root))
     return folder
 
@@ -170,7 +170,7 @@ def test_after_a_move_the_stale_parts_are_updated(ws, host, monkeypatch):
 
 
 def test_two_workspaces_share_openclaw(ws):
-    other = Folder(ws.root.with_name("other"))
+    other = QuickFolder(ws.root.with_name("other"))
     ws.write(CONFIGS["openclaw"], "{plugins: {allow: ['a'], entries: { }}}")
     before = snapshot(ws)
     assert wire(ws, "openclaw").stderr == ""
