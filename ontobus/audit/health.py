@@ -67,8 +67,8 @@ def _secret_in(view: StoredView, schema: Schema, record: Json, entity_id: str) -
         return kind
     if record["op"] in ("create", "update"):
         body = record["entity"] if record["op"] == "create" else record
-        type_name = body["type"] if record["op"] == "create" else view.last_type(entity_id)
-        if type_name and (name := schema.forbidden(type_name, body["properties"])):
+        entity = body if record["op"] == "create" else view.last_state(entity_id)
+        if entity and (name := schema.forbidden(entity["type"], body["properties"])):
             return f"the forbidden property {name}"
     return None
 

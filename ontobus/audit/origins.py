@@ -5,10 +5,9 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ontobus.audit.evidence import author_of, utc_time
-from ontobus.bus.guard.visible_graph import not_found
 from ontobus.bus.inbox.inbox import causes
 from ontobus.graph.events import Change
-from ontobus.graph.model import ids_in
+from ontobus.graph.model import ids_in, not_found
 from ontobus.graph.records import provenance, subject_of
 from ontobus.graph.schema import Schema
 from ontobus.graph.stored_view import StoredView

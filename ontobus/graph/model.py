@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 from typing import Any, Literal, Protocol, TypedDict
 
 from ontobus.rules.values import same
+from ontobus.support.errors import NotFound
 from ontobus.support.jsontext import Json, digest, key_sorted
 
 
@@ -79,6 +80,10 @@ def version_of(entity: EntityData) -> str:
 
 def new_entity_id(type_name: str) -> str:
     return f"{type_name.lower()[:4]}_{os.urandom(8).hex()}"
+
+
+def not_found(entity_id: str, fix: str | None = None) -> NotFound:
+    return NotFound(f"Entity not found: {entity_id}", fix=fix)
 
 
 def now() -> str:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from ontobus.graph.cells import key, load
 from ontobus.graph.events import Change, Delivery, Feed, Standings
 from ontobus.graph.model import Direction, EntityData, RelationData, Triple, holds, kind_of
-from ontobus.graph.records import DELIVERY_OPS, with_id
+from ontobus.graph.records import DELIVERY_OPS, subject_of, with_id
 from ontobus.graph.tables import feeds, terms
 from ontobus.graph.tables.database import PAGE, Database, Row, head, paged, rows_among
 from ontobus.graph.tables.feeds import CHANGE_COLUMNS
@@ -26,7 +26,8 @@ class Unreadable(NamedTuple):
 class Holder(NamedTuple):
     """An entity that has an id, or had it."""
 
-    type: str
+    entity: EntityData
+    """As it is now, or was when it was deleted."""
     deleted_at: int | None
     """The number of the record that deleted it."""
 
@@ -108,24 +109,24 @@ class StoredView:
         """How many entities and relations there are."""
         return self._rows("SELECT (SELECT count(*) FROM entities), (SELECT count(*) FROM relations)")[0]
 
-    def last_type(self, entity_id: str) -> str | None:
-        """An entity's type, also after it was deleted. None if it never existed."""
+    def last_state(self, entity_id: str) -> EntityData | None:
+        """An entity as it is, or as it was when it was deleted. None if it never existed."""
         entity = self.get(entity_id)
-        if entity is None:
-            deletions = self._deletions(entity_id)
-            entity = max(deletions).last_state if deletions else None
-        return entity["type"] if entity else None
+        if entity is not None:
+            return entity
+        deletions = self._deletions(entity_id)
+        return max(deletions).last_state if deletions else None
 
     def holders(self, entity_id: str) -> list[Holder]:
         """Each entity that has had this id, oldest first."""
         sql = """SELECT doc, EXISTS (SELECT 1 FROM records r WHERE r.entity = e.id AND r.seq < e.seq)
             FROM entities e WHERE id = ?"""
         rows = self._rows(sql, key(entity_id))
-        living = [Holder(load(rows[0][0])["type"], None)] if rows else []
+        living = [Holder(load(rows[0][0]), None)] if rows else []
         if rows and not rows[0][1]:
             return living
         deletions = sorted(self._deletions(entity_id))
-        return [Holder(state["type"], one.seq) for one in deletions if (state := one.last_state)] + living
+        return [Holder(state, one.seq) for one in deletions if (state := one.last_state)] + living
 
     def linked_at(self, triple: Triple) -> int | None:
         """The number of the record that made a relation. None if there is no such relation."""
@@ -133,14 +134,19 @@ class StoredView:
         rows = self._rows(sql, *map(key, triple))
         return rows[0][0] if rows else None
 
-    def type_at(self, entity_id: str, change: Change) -> str | None:
-        """The type of the entity that had this id at the time of a change, or that had it next."""
+    def holder_at(self, entity_id: str, change: Change) -> EntityData | None:
+        """The last state of the entity that had this id at the time of a change, or that had it next."""
         created = self._rows("SELECT seq FROM entities WHERE id = ?", key(entity_id))
         if not created or created[0][0] > change.seq:
             ended = [deletion for deletion in self._deletions(entity_id) if deletion.seq >= change.seq]
-            if ended and (last_state := min(ended).last_state):
-                return last_state["type"]
-        return self.last_type(entity_id)
+            if ended:
+                return min(ended).last_state
+        return self.last_state(entity_id)
+
+    def type_of(self, change: Change) -> str | None:
+        """The type of an event's entity, as that entity spells it."""
+        entity = self.holder_at(subject_of(change.record) or "", change)
+        return entity["type"] if entity else None
 
     def history(self, entity_id: str) -> list[Change]:
         """The events of an entity, and of the relations at either of its ends, in log order."""

@@ -7,9 +7,8 @@ from typing import Any, Self
 from ontobus.bus.api.objects import Entity, Relation, entity_from, refreshed
 from ontobus.bus.api.payloads import creation, ensuring, properties_of, update_step
 from ontobus.bus.api.reads import Reads
-from ontobus.bus.guard.visible_graph import not_found
 from ontobus.bus.session.protocol import Session
-from ontobus.graph.model import new_entity_id
+from ontobus.graph.model import new_entity_id, not_found
 from ontobus.graph.operations import text_of
 from ontobus.support.errors import InvalidInput, NotFound
 from ontobus.support.jsontext import Json, plain_copy

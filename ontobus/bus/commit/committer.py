@@ -119,8 +119,9 @@ class Committer:
             request.still_due(draft)
         for entity_id, version in request.expect.items():
             entity = draft.prior(entity_id)
-            if entity and version is not None and self._guard.sees(entity["type"]):
-                unchanged = version_of(entity) == version
+            shown = entity and self._guard.show(entity)
+            if shown and version is not None:
+                unchanged = version_of(shown) == version
             else:
                 unchanged = entity is None and version is None
             if not unchanged:
@@ -152,8 +153,8 @@ class Committer:
         return [violation.message for violation in violations if violation.enforcement != "log"]
 
     def _may_see(self, draft: Draft, entity_id: str) -> bool:
-        entity = draft.get(entity_id) or draft.prior(entity_id)
-        return entity is None or self._guard.sees(entity["type"])
+        """Whether a message may name or quote this entity."""
+        return not self._guard.hides(draft.get(entity_id) or draft.prior(entity_id))
 
 
 def _named_entities(

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from ontobus.bus.commit.operations import Steps
+from ontobus.bus.guard.visibility import DeclaredVisibility
 from ontobus.contracts.contract import Condition
 from ontobus.graph.model import EntityData, kind_of
 from ontobus.graph.schema import Schema
@@ -34,30 +35,32 @@ class _Repaired(EntitySubject):
 
 
 def check_preconditions(access: Access, schema: Schema, steps: Steps) -> None:
+    """Raises ConditionFailed unless each precondition held before the transaction, or is made good by it."""
     draft = steps.draft
     for condition, rule in _enforced(access.contract.preconditions if access.contract else ()):
         refs = schema.refs(rule.type)
-        for entity_id, entity in _subjects(rule, steps, after=False):
-            before = EntitySubject(
-                draft if entity is steps.born.get(entity_id or "") else draft.before, entity, refs
-            )
+        for entity in _subjects(rule, steps, after=False):
+            is_new = entity is steps.born.get(entity["id"])
+            before = EntitySubject(draft if is_new else draft.before, entity, refs)
             if rule.holds(before):
                 continue
-            survivor = entity if entity_id is None else _survivor(steps, entity)
+            survivor = _survivor(steps, entity) if rule.needs_subject else entity
             # Deleting an entity repairs nothing, though it takes the entity's links away.
             if not (survivor and rule.holds(_Repaired(before, EntitySubject(draft, survivor, refs)))):
-                raise _failure("precondition", access, condition, rule, steps, entity_id)
+                raise _failure("precondition", access, condition, rule, steps, entity)
 
 
 def check_postconditions(access: Access, schema: Schema, steps: Steps) -> None:
+    """Raises ConditionFailed unless each postcondition holds after the transaction."""
     for condition, rule in _enforced(access.contract.postconditions if access.contract else ()):
-        for entity_id, entity in _subjects(rule, steps, after=True):
+        for entity in _subjects(rule, steps, after=True):
             if not rule.holds(EntitySubject(steps.draft, entity, schema.refs(rule.type))):
-                raise _failure("postcondition", access, condition, rule, steps, entity_id)
+                raise _failure("postcondition", access, condition, rule, steps, entity)
 
 
 @lru_cache(maxsize=1024)
 def _enforced(conditions: tuple[Condition, ...]) -> list[tuple[Condition, Rule]]:
+    """The rules to check, each with the condition that it comes from."""
     rules = []
     for condition in conditions:
         if condition.enforced and (rule := parse(condition.text)):
@@ -68,9 +71,10 @@ def _enforced(conditions: tuple[Condition, ...]) -> list[tuple[Condition, Rule]]
     return rules
 
 
-def _subjects(rule: Rule, steps: Steps, *, after: bool) -> Iterator[tuple[str | None, EntityData]]:
+def _subjects(rule: Rule, steps: Steps, *, after: bool) -> Iterator[EntityData]:
+    """The entities that a rule must hold for, before or after. A stand-in, if it needs none."""
     if not rule.needs_subject:
-        yield None, {"id": "", "type": rule.type, "properties": {}, "created": None, "updated": None}
+        yield {"id": "", "type": rule.type, "properties": {}, "created": None, "updated": None}
         return
     kind = kind_of(rule.type)
     for entity_id in steps.born if rule.created_only else steps.subjects:
@@ -79,7 +83,7 @@ def _subjects(rule: Rule, steps: Steps, *, after: bool) -> Iterator[tuple[str | 
         else:
             # An id that is deleted and used again stands for two entities, and both are subjects.
             states = [None if rule.created_only else steps.draft.prior(entity_id), steps.born.get(entity_id)]
-        yield from ((entity_id, entity) for entity in states if entity and kind_of(entity["type"]) == kind)
+        yield from (entity for entity in states if entity and kind_of(entity["type"]) == kind)
 
 
 def _survivor(steps: Steps, entity: EntityData) -> EntityData | None:
@@ -89,21 +93,25 @@ def _survivor(steps: Steps, entity: EntityData) -> EntityData | None:
 
 
 def _failure(
-    which: str, access: Access, condition: Condition, rule: Rule, steps: Steps, entity_id: str | None
+    which: str, access: Access, condition: Condition, rule: Rule, steps: Steps, entity: EntityData
 ) -> ConditionFailed:
-    """It names no value, since the caller may not be a reader."""
+    """The error for a condition that fails for an entity. It names no value: the caller may be no reader."""
     assert access.contract is not None
-    if entity_id is None:
-        subject = ""
-    elif entity_id in steps.step_of or access.may_read(rule.type):
-        subject = f" for {'' if steps.draft.prior(entity_id) else 'the new '}{rule.type} {entity_id}"
-    else:
-        subject = f" for a {rule.type} that it involves"
+    subject, step = "", None
+    if rule.needs_subject:
+        entity_id = entity["id"]
+        step = steps.step_of.get(entity_id, steps.subjects.get(entity_id))
+        if entity_id not in steps.step_of and DeclaredVisibility(access.may_read).hides(entity):
+            subject = f" for a {rule.type} that it involves"
+        elif steps.draft.prior(entity_id):
+            subject = f" for {rule.type} {entity_id}"
+        else:
+            subject = f" for the new {rule.type} {entity_id}"
     return ConditionFailed(
         f"{access.skill}'s {which} fails{subject}; nothing was written",
         rule=condition.text,
         path=access.contract.path,
         line=condition.line,
         fix="change the write so that the condition holds",
-        step=None if entity_id is None else steps.step_of.get(entity_id, steps.subjects.get(entity_id)),
+        step=step,
     )

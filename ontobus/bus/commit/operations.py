@@ -1,7 +1,6 @@
 """Carries out a transaction's operations on a draft, checking the right to each."""
 
 from ontobus.bus.guard.guard import Guard
-from ontobus.bus.guard.visible_graph import not_found
 from ontobus.graph.draft import Draft
 from ontobus.graph.model import (
     ANY_TYPE,
@@ -12,6 +11,7 @@ from ontobus.graph.model import (
     View,
     ids_in,
     new_entity_id,
+    not_found,
     triple_of,
     version_of,
 )
@@ -39,12 +39,20 @@ def first_match(view: View, type_name: str, match: Json) -> EntityData | None:
     return next((entity for entity in candidates if where.matches(entity["properties"])), None)
 
 
-def as_shown(guard: Guard, entity: EntityData, sent: Json, *, is_new: bool = False) -> EntityData:
-    """A caller that may not read an entity is told only its id, its type and what it sent."""
-    shows = guard.sees if is_new else guard.reveals
-    if shows(entity["type"]):
-        return entity
+def _reply(entity: EntityData, shown: EntityData | None, sent: Json) -> EntityData:
+    """What a write answers with. A caller that is shown nothing gets the id, the type and what it sent."""
+    if shown:
+        return shown
     return {"id": entity["id"], "type": entity["type"], "properties": sent, "created": None, "updated": None}
+
+
+def ensured(guard: Guard, found: EntityData, match: Json) -> EntityData:
+    """What `ensure` answers with when it finds a match."""
+    shown = guard.reveal(found)
+    # Ensuring needs no `reads`, so under `observe` it is no sign that the skill lacks that right.
+    if shown and guard.access.may_read(found["type"]):
+        guard.require("read", found["type"])
+    return _reply(found, shown, match)
 
 
 class Steps:
@@ -101,16 +109,14 @@ class Steps:
         }
         self.born[entity["id"]] = entity
         self._put(entity, sent, {"op": "create", "entity": entity}, fresh_id=not operation.id)
-        return as_shown(self._guard, entity, sent, is_new=True)
+        return _reply(entity, self._guard.show(entity), sent)
 
     def _ensure(self, operation: Operation) -> EntityData:
         self._guard.require("write", operation.type)
         found = first_match(self.draft, operation.type, operation.match)
         if found is None:
             return self._create(operation)
-        if self._guard.access.may_read(found["type"]) and self._guard.sees(found["type"]):
-            self._guard.require("read", found["type"])
-        return as_shown(self._guard, found, operation.match)
+        return ensured(self._guard, found, operation.match)
 
     def _update(self, operation: Operation) -> EntityData:
         old = self._existing(operation.id)
@@ -129,7 +135,7 @@ class Steps:
             # `ontology.py` has no record that removes a property, but a repeated create replaces.
             change = {"op": "create", "entity": entity}
         self._put(entity, sent, change)
-        return as_shown(self._guard, entity, sent)
+        return _reply(entity, self._guard.reveal(entity), sent)
 
     def _delete(self, operation: Operation) -> Json:
         entity = self._existing(operation.id)
@@ -153,9 +159,9 @@ class Steps:
             "properties": operation.properties,
         }
         stored = self.draft.relation(triple)
-        ends = filter(None, map(self.draft.get, (operation.source, operation.target)))
+        ends = map(self.draft.get, (operation.source, operation.target))
         # Passing over a repeat would tell a caller that can't see the relation what it holds.
-        is_hidden = stored and not all(self._guard.sees(end["type"]) for end in ends)
+        is_hidden = stored and any(map(self._guard.hides, ends))
         if stored is None or (
             operation.properties and (is_hidden or not same(operation.properties, stored["properties"]))
         ):
@@ -209,8 +215,8 @@ class Steps:
     def _check_version(self, entity: EntityData, expected: str) -> None:
         if expected:
             # A version is a hash of the content, so guessing at it is a way of reading.
-            self._guard.require("read", entity["type"])
-            if version_of(self.draft.prior(entity["id"]) or entity) != expected:
+            shown = self._guard.read(self.draft.prior(entity["id"]) or entity)
+            if version_of(shown) != expected:
                 raise changed_since(entity["id"])
 
 

@@ -105,7 +105,8 @@ class Deliveries:
 
         def still_due(view: View) -> None:
             """A change that leaves the event matching is harmless, unless the handler writes over it."""
-            entity = view.get(seen["id"])
+            stored = view.get(seen["id"])
+            entity = stored and self._session.current_inbox().visibility.show(stored)
             if entity != seen:
                 overwrites = any(operation.id == seen["id"] for operation in request.operations)
                 if entity is None or overwrites or not job.route.feed.where.matches(entity["properties"]):

@@ -3,6 +3,8 @@
 import time
 from typing import TYPE_CHECKING, Literal
 
+from ontobus.bus.guard.visibility import Visibility
+from ontobus.graph.model import ANY_TYPE, EntityData, not_found
 from ontobus.graph.store import Trail, Use
 from ontobus.registry.access import Access
 from ontobus.registry.policy.policy import FORBIDDEN_FLOW
@@ -21,8 +23,12 @@ _REASONS = {ContractViolation: "contract", ConditionFailed: "condition", SchemaV
 LONGEST_NAME = 80
 
 
-class Guard:
-    """Facts are gathered during an operation and reported after it, outside the writer lock."""
+class Guard(Visibility):
+    """One caller's rights at work: what it is shown, what it is refused, and what the audit trail hears.
+
+    It sees what its contract allows, more under `observe`, and less where its conversation bars a flow.
+    Facts for the trail are gathered during an operation and reported after it, outside the writer lock.
+    """
 
     def __init__(
         self, access: Access, trail: Trail, *, sealed: bool, exposure: "Exposure | None" = None
@@ -30,7 +36,8 @@ class Guard:
         self.access = access
         self.exposure = exposure
         self._trail = trail
-        self._sealed = sealed
+        self.is_sealed = sealed
+        self._seen_types: dict[str, bool] = {}
         self._facts: set[_Fact] = set()
         self._reported: set[_Fact] = set()
         self._day = 0.0
@@ -41,27 +48,43 @@ class Guard:
         """How surely the caller is who its records say."""
         if self.access.skill is None:
             return "operator"
-        if self._sealed:
+        if self.is_sealed:
             return "sealed"
         return "hosted" if self.exposure else "cooperative"
 
     def refresh(self) -> None:
         """Take up the rights of this moment."""
         self.access = self.access.refreshed()
+        self._seen_types.clear()
         if self.exposure:
             self.exposure.refresh()
 
-    def sees(self, type_name: str) -> bool:
-        """For open-ended reads, which leave out what they may not show."""
-        allowed = self.access.may_read(type_name) or self._lets_through(type_name)
-        return allowed and not (self.exposure and self.exposure.bars(type_name))
+    @property
+    def sees_everything(self) -> bool:
+        return self.sees_type(ANY_TYPE) and not self.access.denied
 
-    def reveals(self, type_name: str) -> bool:
-        """As `sees`, where stored values are then shown without having been asked for."""
-        if not self.sees(type_name):
-            return False
-        self._expose(type_name)
-        return True
+    def sees_type(self, type_name: str) -> bool:
+        is_seen = self._seen_types.get(type_name)
+        if is_seen is None:
+            is_allowed = self.access.may_read(type_name) or self._lets_through(type_name)
+            is_seen = is_allowed and not (self.exposure and self.exposure.bars(type_name))
+            self._seen_types[type_name] = is_seen
+        return is_seen
+
+    def read(self, entity: EntityData) -> EntityData:
+        """As `show`, for an entity that the caller asked for by its id. An unreadable type is refused."""
+        self.require("read", entity["type"])
+        shown = self.show(entity)
+        if shown is None:
+            raise not_found(entity["id"])
+        return shown
+
+    def reveal(self, entity: EntityData) -> EntityData | None:
+        """As `show`, for stored values that come with a reply. The conversation has then read them."""
+        shown = self.show(entity)
+        if shown is not None:
+            self._expose(entity["type"])
+        return shown
 
     def require(self, action: Action, type_name: str, name: str | None = None) -> None:
         """Raises unless the caller may do this. `name` is the property, for an update."""
@@ -71,7 +94,7 @@ class Guard:
         self._facts.add((outcome, action, type_name, name))
 
     def require_link(self, one_end: str, other_end: str) -> None:
-        """A relation needs `writes` on one end, and `reads` or `writes` on the other.
+        """Raises unless the caller has `writes` on one end of a relation, and either right on the other.
 
         Several contracts allow one link, so the trail gets both ends, and not the rights that served now.
         """
@@ -82,6 +105,7 @@ class Guard:
         self._facts.add(("observed" if "observed" in outcomes else "used", "link", one_end, other_end))
 
     def require_far_end(self, type_name: str) -> None:
+        """Raises unless a ref may name an entity of this type, which needs `reads` or `writes` on it."""
         self._facts.add((self._far_outcome(type_name), "refer", type_name, None))
 
     def attribute(self, error: OntobusError, type_name: str | None) -> None:
@@ -89,33 +113,38 @@ class Guard:
         self._refused[error] = ("refused", "write", type_name, None)
 
     def report(self) -> None:
+        """Tell the audit trail of the rights that the operation used, each once a day."""
         facts, self._facts = self._facts, set()
         self._refused.clear()
         if self.access.skill is None:
             return
-        if (today := time.time() // _A_DAY) != self._day:
+        today = time.time() // _A_DAY
+        if today != self._day:
             self._day, self._reported = today, set()
         for fact in sorted(facts - self._reported, key=str):
             self._reported.add(fact)
             self._record(fact, None)
 
     def report_refusal(self, error: OntobusError, action: Action) -> None:
+        """Tell the audit trail of an error, if it is a refusal."""
         reason = "flow" if error.rule == FORBIDDEN_FLOW else _REASONS.get(type(error))
         if self.access.skill is not None and reason:
             self._record(self._refused.get(error, ("refused", action, None, None)), reason)
 
     def forget(self) -> None:
-        """What was asked for did not happen, so it was no use of a right."""
+        """Drop the facts of an operation that failed, since it used no right."""
         self._facts.clear()
         self._refused.clear()
 
     def _outcome(self, action: Action, type_name: str, name: str | None = None) -> str:
-        """used or observed. A refusal is raised."""
+        """How the trail counts an action: as used, or as observed. A refusal is raised."""
         access = self.access
         if action == "read":
             allowed = access.may_read(type_name)
+        elif name is None:
+            allowed = access.may_write(type_name)
         else:
-            allowed = access.may_write(type_name) if name is None else access.may_update(type_name, name)
+            allowed = access.may_update(type_name, name)
         if not allowed and not self._lets_through(type_name):
             error = access.refusal(action, type_name, name)
             self._refused[error] = ("refused", action, type_name, name)
@@ -123,6 +152,7 @@ class Guard:
         return "used" if allowed else "observed"
 
     def _expose(self, type_name: str) -> None:
+        """Note that a hosted caller's conversation has read the type. Raises if it may not."""
         if self.exposure:
             try:
                 self.exposure.read(type_name)
@@ -145,7 +175,7 @@ class Guard:
 
 
 def for_trail(name: str | None) -> str | None:
-    """A caller chooses these names, so they could be huge or hold a secret."""
+    """A name, shortened and with secrets masked, since the caller chose it."""
     if name is None or (len(name) < 16 and name.isalpha()):
         return name
     return redact(name[:1000])[:LONGEST_NAME]

@@ -21,6 +21,7 @@ _NAMING_PROPERTIES = ("name", "title", "subject")
 def neighbours(
     graph: VisibleGraph, entity_id: str, rel: str | None, directions: tuple[Direction, ...]
 ) -> Iterator[Json]:
+    """The entity at the far end of each relation, with the relation's name and direction."""
     if directions == BOTH_DIRECTIONS:
         relations = [one for one in graph.relations_at_either_end(entity_id) if rel in (None, one["rel"])]
     else:
@@ -58,6 +59,7 @@ def reachable(
 
 
 def search(graph: VisibleGraph, text: str, type_name: str | None) -> Iterator[EntityData]:
+    """The entities that hold every word of `text`, whole or as part of a longer one."""
     words = words_of(text)
     if not words:
         raise InvalidInput("there is nothing to search for", fix="give a word, or part of one")
@@ -68,7 +70,7 @@ def search(graph: VisibleGraph, text: str, type_name: str | None) -> Iterator[En
 
 
 def about(graph: VisibleGraph, schema: "Schema", id_or_name: str) -> Json:
-    """With an ambiguous name, `entity` is null and `candidates` lists the choices."""
+    """An entity with all that links to it. With an ambiguous name, there are only `candidates`."""
     try:
         candidates = [graph.get(id_or_name)]
     except NotFound:
@@ -103,8 +105,9 @@ def path(graph: VisibleGraph, schema: "Schema", source: str, target: str) -> lis
 
 
 def history(graph: VisibleGraph, entity_id: str) -> list[Json]:
+    """An entry for each event of an entity and of its relations, oldest first."""
     entries = []
-    for change in graph.history(entity_id):
+    for change, properties in graph.history(entity_id):
         record = change.record
         ours = provenance(record)
         is_link = change.event in LINK_EVENTS
@@ -117,9 +120,7 @@ def history(graph: VisibleGraph, entity_id: str) -> list[Json]:
                 "level": ours.get("level", "unattributed"),
                 "cause": ours.get("cause"),
                 "changed": change.changed,
-                "properties": (record["entity"] if record["op"] == "create" else record).get(
-                    "properties", {}
-                ),
+                "properties": properties,
                 "relation": {name: record[name] for name in ("from", "rel", "to")} if is_link else None,
             }
         )
@@ -129,15 +130,19 @@ def history(graph: VisibleGraph, entity_id: str) -> list[Json]:
 def _named(graph: VisibleGraph, name: str) -> list[EntityData]:
     """The entities with exactly that name, else with those whole words in it, else with those parts."""
     words = words_of(name)
-    tiers: tuple[list[EntityData], ...] = ([], [], [])
-    for entity in graph.with_words(words) if words else ():
+    if not words:
+        return []
+    exact, by_words, by_parts = [], [], []
+    for entity in graph.with_words(words):
         labels = [entity["properties"].get(field) for field in _NAMING_PROPERTIES]
         label = fold(next((label for label in labels if isinstance(label, str)), ""))
         if label.split() == fold(name).split():
-            tiers[0].append(entity)
+            exact.append(entity)
+        elif set(words) <= set(label.split()):
+            by_words.append(entity)
         elif all(word in label for word in words):
-            tiers[1 if set(words) <= set(label.split()) else 2].append(entity)
-    return next(filter(None, tiers), [])
+            by_parts.append(entity)
+    return exact or by_words or by_parts
 
 
 def _links(graph: VisibleGraph, schema: "Schema", entity: EntityData) -> Iterator[Json]:
@@ -157,7 +162,9 @@ def _implied(
 ) -> Iterator[Json]:
     """The relations that refs stand for. Each runs from the entity that is named to the one that names it."""
     for implied, holders in schema.implied_relations.items():
-        for type_name, name in holders if rel in (None, implied) else ():
+        if rel not in (None, implied):
+            continue
+        for type_name, name in holders:
             if "outgoing" in directions:
                 for other in graph.having(name, entity_id, type_name):
                     yield {"relation": implied, "direction": "outgoing", "entity": other}

@@ -1,61 +1,69 @@
 """The one filter on reads: the graph as a caller may see it. Matching, walking and counting come after it."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 from ontobus.bus.guard.guard import Guard
+from ontobus.bus.guard.visibility import End
 from ontobus.graph.events import LINK_EVENTS, Change
-from ontobus.graph.model import ANY_TYPE, Direction, EntityData, RelationData, kind_of, triple_of
-from ontobus.graph.stored_view import Holder, StoredView
+from ontobus.graph.model import Direction, EntityData, RelationData, holds, kind_of, not_found
+from ontobus.graph.records import entity_after
+from ontobus.graph.stored_view import StoredView
 from ontobus.graph.where import Where
-from ontobus.support.errors import NotFound
-
-
-def not_found(entity_id: str, fix: str | None = None) -> NotFound:
-    return NotFound(f"Entity not found: {entity_id}", fix=fix)
+from ontobus.support.jsontext import Json
 
 
 class VisibleGraph:
+    """The stored graph at one moment, with every entity and relation passed through the caller's guard.
+
+    Asking for an unreadable type, or for such an entity by its id, is refused. Any other read leaves it out.
+    """
+
     def __init__(self, stored: StoredView, guard: Guard) -> None:
         self._stored = stored
         self._guard = guard
-        self._sees_all = guard.sees(ANY_TYPE) and not guard.access.denied
-        self._holders: dict[str, list[Holder]] = {}
+        self._sees_everything = guard.sees_everything
+        self._known_ends: dict[str, End] = {}
 
     def get(self, entity_id: str) -> EntityData:
-        """Asking for an unreadable entity by its id is refused."""
         entity = self._stored.get(entity_id)
         if entity is None:
             raise not_found(entity_id)
-        self._guard.require("read", entity["type"])
-        return entity
+        return self._guard.read(entity)
 
     def require_id(self, entity_id: str) -> bool:
         """Like `get`, for an entity that may have been deleted. False if it never existed."""
-        type_name = self._stored.last_type(entity_id)
-        if type_name is not None:
-            self._guard.require("read", type_name)
-        return type_name is not None
+        entity = self._stored.last_state(entity_id)
+        if entity is not None:
+            self._guard.read(entity)
+        return entity is not None
 
     def peek(self, entity_id: str) -> EntityData | None:
-        """None for an unreadable entity, as for a missing one."""
-        return next(self._shown(filter(None, [self._stored.get(entity_id)])), None)
+        """Like `get`, but None for an unreadable entity, as for a missing one."""
+        entity = self._stored.get(entity_id)
+        if entity is None:
+            return None
+        return next(self._noting_reads(self._shown([entity])), None)
 
     def find(self, type_name: str | None, where: Where) -> Iterator[EntityData]:
+        """The entities of a type, or of any, that match a filter."""
         if type_name is None:
-            return self._shown(self._stored.find(None, where))
+            return self._noting_reads(self._shown(self._stored.find(None, where), where.matches))
         self._guard.require("read", type_name)
-        return self._stored.find(type_name, where)
+        return self._shown(self._stored.find(type_name, where), where.matches)
 
     def having(self, name: str, value: Any, type_name: str | None = None) -> Iterator[EntityData]:
-        return self._shown(self._stored.having(name, value, type_name))
+        """The entities whose property `name` is `value`, or is a list that holds it."""
+        found = self._stored.having(name, value, type_name)
+        return self._noting_reads(self._shown(found, lambda properties: holds(properties.get(name), value)))
 
     def with_words(self, words: list[str], type_name: str | None = None) -> Iterator[EntityData]:
+        """The candidates for a search. The caller must still look for the words in what is shown."""
         found = self._stored.with_words(words)
         if type_name is None:
-            return self._shown(found)
+            return self._noting_reads(self._shown(found))
         self._guard.require("read", type_name)
-        return (entity for entity in found if kind_of(entity["type"]) == kind_of(type_name))
+        return self._shown(entity for entity in found if kind_of(entity["type"]) == kind_of(type_name))
 
     def relations(self, entity_id: str, direction: Direction, rel: str | None = None) -> list[RelationData]:
         return list(filter(self.shows, self._stored.relations(entity_id, direction, rel)))
@@ -67,46 +75,42 @@ class VisibleGraph:
         return filter(self.shows, self._stored.all_relations())
 
     def shows(self, relation: RelationData) -> bool:
-        """An end that never existed has no type to hide, but then the other end must be readable."""
-        if self._sees_all:
-            return True
-        ends = (self._sees_end(relation, relation["from"]), self._sees_end(relation, relation["to"]))
-        return False not in ends and (True in ends or self._guard.sees(ANY_TYPE))
+        return self._sees_everything or self._guard.shows(relation, self._stored, self._known_ends)
 
-    def history(self, entity_id: str) -> Iterator[Change]:
+    def history(self, entity_id: str) -> Iterator[tuple[Change, Json]]:
+        """An id's events, each with the values that it wrote, as far as the caller may see them."""
         if not self.require_id(entity_id):
             raise not_found(entity_id)
-        # The id may have belonged to an entity of another type before.
-        readable = False
+        # Each state is judged by itself, since the id may have belonged to another entity before.
+        state = shown = None
         for change in self._stored.history(entity_id):
-            record: Any = change.record
-            if change.event == "created":
-                readable = self._guard.reveals(record["entity"]["type"])
-            is_link = change.event in LINK_EVENTS
-            ends = [self._stored.type_at(record[end], change) for end in ("from", "to") if is_link]
-            if readable and all(self._guard.sees(end) for end in ends if end is not None):
-                yield change
+            record = change.record
+            if change.event in LINK_EVENTS:
+                if shown and self._guard.shows_event(change, self._stored):
+                    yield change, record.get("properties", {})
+                continue
+            state = entity_after(state, record) or state
+            shown = state and self._guard.reveal(state)
+            if shown:
+                written = record["entity"] if record["op"] == "create" else record
+                values = written.get("properties", {})
+                yield change, {name: values[name] for name in values if name in shown["properties"]}
 
-    def _sees_end(self, relation: RelationData, entity_id: str) -> bool | None:
-        if entity_id not in self._holders:
-            self._holders[entity_id] = self._stored.holders(entity_id)
-        if not (holders := self._holders[entity_id]):
-            return None
-        # Another program's delete leaves relations behind, and taking over the id must not reveal them.
-        for earlier in holders[:-1]:
-            if not self._guard.sees(earlier.type):
-                linked_at = self._stored.linked_at(triple_of(relation))
-                if linked_at and earlier.deleted_at and linked_at < earlier.deleted_at:
-                    return False
-        return self._guard.sees(holders[-1].type)
-
-    def _shown(self, entities: Iterable[EntityData]) -> Iterator[EntityData]:
-        readable: dict[str, bool] = {}
+    def _shown(
+        self, entities: Iterable[EntityData], matches: Callable[[Json], bool] | None = None
+    ) -> Iterator[EntityData]:
+        """What the caller may see of each. One that is shown in part must match by that part alone."""
+        show = self._guard.show
         for entity in entities:
-            type_name = entity["type"]
-            if type_name not in readable:
-                readable[type_name] = self._guard.sees(type_name)
-                if readable[type_name]:
-                    self._guard.require("read", type_name)
-            if readable[type_name]:
-                yield entity
+            shown = show(entity)
+            if shown is entity or (shown and (matches is None or matches(shown["properties"]))):
+                yield shown
+
+    def _noting_reads(self, entities: Iterable[EntityData]) -> Iterator[EntityData]:
+        """The same entities. Each type among them counts as read, though the caller did not name it."""
+        noted = set()
+        for entity in entities:
+            if entity["type"] not in noted:
+                noted.add(entity["type"])
+                self._guard.require("read", entity["type"])
+            yield entity

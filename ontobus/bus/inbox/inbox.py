@@ -1,13 +1,14 @@
 """A skill's inbox: the matching events that it has not acknowledged."""
 
 import heapq
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from itertools import takewhile
 from typing import Any, NamedTuple
 
+from ontobus.bus.guard.visibility import DeclaredVisibility
 from ontobus.contracts.contract import Subscription
 from ontobus.graph.events import LINK_EVENTS, Change, Delivery, Feed, Standings
-from ontobus.graph.model import ANY_TYPE, kind_of
+from ontobus.graph.model import ANY_TYPE
 from ontobus.graph.records import provenance, subject_of
 from ontobus.graph.stored_view import StoredView
 from ontobus.graph.where import parse_where
@@ -32,13 +33,14 @@ class Waiting(NamedTuple):
 
 
 class Inbox:
-    """Goes by declared rights alone: being observed lets a skill ask for more, but brings it no more."""
+    """The events that a skill has not acknowledged. `observe` does not widen it."""
 
     def __init__(self, access: Access) -> None:
         if access.skill is None:
             raise InvalidInput("only a skill has an inbox", fix="name one with --as SKILL")
         self.access = access
         self.skill = access.skill
+        self.visibility = DeclaredVisibility(access.may_read)
         contract = access.contract
         subscriptions = contract.subscribes if contract else ()
         if subscriptions is None:
@@ -49,7 +51,7 @@ class Inbox:
         self.routes = [
             Route(one, Feed(self.skill, one.type, one.events, parse_where(one.where), one.start, one.own))
             for one in sorted(subscriptions, key=lambda one: not one.command)
-            if one.type == ANY_TYPE or access.may_read(one.type)
+            if one.type == ANY_TYPE or self.visibility.sees_type(one.type)
         ]
         self.handled_routes = [route for route in self.routes if route.subscription.command]
 
@@ -67,7 +69,7 @@ class Inbox:
             if one.change.seq != last and one.delivery.state not in ("ack", "dead"):
                 last = one.change.seq
                 is_wanted = type_name is None or one.change.is_about(type_name)
-                if is_wanted and may_know(self.access.may_read, view, one.change):
+                if is_wanted and self.visibility.shows_event(one.change, view):
                     yield one
 
     def page(
@@ -83,8 +85,9 @@ class Inbox:
     def event(self, view: StoredView, change: Change, route: Route) -> Json | None:
         """The event as it is delivered. None if its entity is gone or does not match now."""
         record = change.record
-        entity = change.last_state or view.get(subject_of(record) or "")
-        if entity is None or not change.is_about(entity["type"]) or not self.access.may_read(entity["type"]):
+        stored = change.last_state or view.get(subject_of(record) or "")
+        entity = stored and self.visibility.show(stored)
+        if entity is None or not change.is_about(entity["type"]):
             return None
         if not route.feed.where.matches(entity["properties"]):
             return None
@@ -106,7 +109,7 @@ class Inbox:
     def covers(self, view: StoredView, change: Change) -> bool:
         """Whether the event is one of this skill's, whatever has become of it and of its entity."""
         is_subscribed = any(route.feed.covers(change) for route in self.routes)
-        return is_subscribed and may_know(self.access.may_read, view, change)
+        return is_subscribed and self.visibility.shows_event(change, view)
 
     def would_deliver(self, view: StoredView, change: Change) -> bool:
         """For an event that it covers: whether its entity matches a subscription now."""
@@ -125,17 +128,6 @@ class Inbox:
         if delivery.state == "ack":
             raise already_acknowledged(self.skill, event_id)
         return change
-
-
-def may_know(may_read: Callable[[str], bool], view: StoredView, change: Change) -> bool:
-    """Whether a skill may read an event's entity and, for a relation, its other end."""
-    if change.event not in LINK_EVENTS and change.kind.isprintable():
-        return may_read(change.kind)
-    record = change.record
-    ends = [
-        view.type_at(end, change) for end in (subject_of(record), record.get("to")) if isinstance(end, str)
-    ]
-    return all(may_read(kind_of(end)) for end in ends if end is not None)
 
 
 def _merged(streams: list[Iterator[Waiting]], head: int) -> Iterator[Waiting]:

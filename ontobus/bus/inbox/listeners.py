@@ -1,10 +1,10 @@
 """The skills whose events wait for an agent. Every turn asks, so the list is cached and needs no scan."""
 
 import os
-from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, NamedTuple
 
+from ontobus.bus.guard.visibility import DeclaredVisibility
 from ontobus.bus.inbox.inbox import Inbox
 from ontobus.contracts.contract import WILDCARD, Contract
 from ontobus.contracts.rights import Rights
@@ -41,10 +41,9 @@ class Listener(NamedTuple):
         """Those that are heard of, and those that go to handlers, which come first."""
         return list(map(_feed, self.heard)), list(map(_feed, self.handled))
 
-    @property
-    def may_read(self) -> Callable[[str], bool]:
+    def visibility(self) -> DeclaredVisibility:
         contract = Contract(tuple(self.reads), (), (), (), None, "", {})
-        return Rights(contract, frozenset(self.denied)).may_read
+        return DeclaredVisibility(Rights(contract, frozenset(self.denied)).may_read)
 
 
 def listeners(workspace: Workspace) -> list[Listener]:

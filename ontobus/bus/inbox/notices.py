@@ -3,13 +3,11 @@
 from collections.abc import Collection, Iterator
 from typing import Any, NamedTuple
 
-from ontobus.bus.inbox.inbox import may_know
 from ontobus.bus.inbox.listeners import Listener, listeners
 from ontobus.bus.inbox.notice_text import MOST_SKILLS, notice_text
 from ontobus.graph.backlogs import Backlogs
 from ontobus.graph.events import Change, Feed
 from ontobus.graph.model import ANY_TYPE
-from ontobus.graph.records import subject_of
 from ontobus.graph.store import Store
 from ontobus.graph.stored_view import StoredView
 from ontobus.support.cache import read_cache
@@ -77,12 +75,12 @@ class _Backlog:
     def __init__(self, view: StoredView, backlogs: Backlogs, listener: Listener) -> None:
         self._view = view
         self._backlogs = backlogs
-        self._may_read = listener.may_read
+        self._visibility = listener.visibility()
         self._heard, self._handled = listener.feeds()
 
     def has_news(self, mark: int) -> bool:
         """Whether an event is pending that was not at the record `mark`."""
-        return any(may_know(self._may_read, self._view, change) for change in self._arrivals(mark))
+        return any(self._visibility.shows_event(change, self._view) for change in self._arrivals(mark))
 
     def counts(self) -> dict[str, int]:
         """By type."""
@@ -90,7 +88,7 @@ class _Backlog:
         counts: dict[str, int] = {}
         for feed, rivals in self._feeds():
             for oldest, number in self._backlogs.groups(feed, rivals):
-                if may_know(self._may_read, self._view, oldest):
+                if self._visibility.shows_event(oldest, self._view):
                     name = spellings.setdefault(oldest.kind, self._type_of(oldest, feed))
                     counts[name] = counts.get(name, 0) + number
         return counts
@@ -114,7 +112,7 @@ class _Backlog:
     def _type_of(self, change: Change, feed: Feed) -> str:
         if feed.type != ANY_TYPE:
             return feed.type
-        return self._view.type_at(subject_of(change.record) or "", change) or change.kind
+        return self._view.type_of(change) or change.kind
 
 
 def _takes(feeds: list[Feed], change: Change, properties: Json) -> bool:

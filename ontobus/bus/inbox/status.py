@@ -132,13 +132,11 @@ def _reopened(
 
 
 def _summary(view: StoredView, change: Change) -> Json:
-    entity_id = subject_of(change.record) or ""
-    type_name = view.type_at(entity_id, change)
     return {
         "id": change.id,
         "event": change.event,
-        "type": type_name,
-        "entity": entity_id,
+        "type": view.type_of(change),
+        "entity": subject_of(change.record) or "",
         "timestamp": change.time,
     }
 

@@ -125,8 +125,7 @@ class MemoryView:
         return next((entity["id"] for entity in labelled if label_of(entity) == name), None)
 
     def _is_hidden(self, entity_id: str) -> bool:
-        type_name = self._stored.last_type(entity_id)
-        return type_name is not None and not self._guard.sees(type_name)
+        return self._guard.hides(self._stored.last_state(entity_id))
 
     def _shows_link(self, link: RelationData) -> bool:
         """A relation that was made before its end holds that end's name, not its id."""
@@ -188,11 +187,12 @@ class MemoryView:
                 yield entity
 
     def _shows(self, record: Any) -> bool:
+        """Whether a record is about something that the caller may see."""
         if record["op"] in LINK_OPS:
             return self._shows_link(record)
         subject = subject_of(record)
-        type_name = None if subject is None else self._stored.last_type(subject)
-        return type_name is not None and self._guard.sees(type_name)
+        entity = None if subject is None else self._stored.last_state(subject)
+        return entity is not None and not self._guard.hides(entity)
 
 
 def look_by_name(store: GuardedStore, question: Callable[[MemoryView], T]) -> T:

@@ -72,16 +72,16 @@ class LocalSession(GuardedStore):
         return self.look(matching)
 
     def lookup(self, type: str, match: Json, staged: Any = None) -> tuple[EntityData | None, bool]:
-        from ontobus.bus.commit.operations import Steps, as_shown, first_match
+        from ontobus.bus.commit.operations import Steps, ensured, first_match
 
         def find(view: StoredView) -> tuple[EntityData | None, bool]:
             self.guard.require("write", text_of(type, "the type"))
             steps = Steps(self.guard, self.current_schema(), view, now())
             steps.take(parse_operations(staged or []))
             found = first_match(steps.draft, type, match_of(match, "match"))
-            if found and self.guard.access.may_read(type) and self.guard.sees(type):
-                self.guard.require("read", type)
-            return found and as_shown(self.guard, found, match), self.guard.sees(type)
+            if found is None:
+                return None, False
+            return ensured(self.guard, found, match), not self.guard.hides(found)
 
         return self.guarded("write", lambda: self.store.read(find))
 

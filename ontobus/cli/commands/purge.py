@@ -9,13 +9,13 @@ from contextlib import closing
 
 from ontobus.bus.api.opening import caller_identity
 from ontobus.bus.commit.committer import Request
-from ontobus.bus.guard.visible_graph import not_found
 from ontobus.bus.session.local import LocalSession
 from ontobus.cli import caller, options
 from ontobus.cli.output import print_json, say, tell
 from ontobus.cli.progress import progress_bar
 from ontobus.graph.log.store import LogStore
 from ontobus.graph.migration import is_copied
+from ontobus.graph.model import not_found
 from ontobus.graph.operations import parse_operations
 from ontobus.graph.store import Store
 from ontobus.support.errors import NotFound, OntobusError
