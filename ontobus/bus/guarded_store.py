@@ -14,12 +14,11 @@ from ontobus.registry.access import Access, resolve
 from ontobus.registry.policy.loading import load_policy
 from ontobus.support.errors import ContractViolation, OntobusError, StoreUnavailable
 from ontobus.support.files import Signature, signature
-from ontobus.support.jsontext import Json
 from ontobus.support.progress import Progress
 from ontobus.support.workspace import Workspace
 
 if TYPE_CHECKING:
-    from ontobus.bus.commit.committer import Request
+    from ontobus.bus.commit.request import Receipt, Request
     from ontobus.bus.guard.exposure import Exposure
     from ontobus.bus.inbox.inbox import Inbox
     from ontobus.graph.schema import Schema
@@ -37,6 +36,7 @@ def identify(workspace: Workspace, identity: str | None, level: str = "cooperati
 
 
 def report_refused_identity(workspace: Workspace, identity: str | None, level: str) -> None:
+    """Tell the audit trail: that of the policy's store or, if that can't be opened, the file's."""
     try:
         store = open_store(workspace, load_policy(workspace).store)
     except OntobusError:
@@ -46,7 +46,10 @@ def report_refused_identity(workspace: Workspace, identity: str | None, level: s
 
 
 class GuardedStore:
-    """Safe to share between threads. Rights and schema are looked at afresh before every operation."""
+    """A store with one caller's rights in front of it. Safe to share between threads.
+
+    Rights and schema are looked at afresh before every operation.
+    """
 
     def __init__(
         self,
@@ -72,8 +75,12 @@ class GuardedStore:
         self._is_started = False
         self._wakeups = Wakeups(self.store)
 
-    def commit_all(self, requests: list["Request"], *, dry_run: bool = False) -> list[Json | OntobusError]:
-        def commit() -> list[Json | OntobusError]:
+    def commit_all(
+        self, requests: list["Request"], *, dry_run: bool = False
+    ) -> "list[Receipt | OntobusError]":
+        """Commit several transactions with one sync, and give each one's receipt or refusal."""
+
+        def commit() -> "list[Receipt | OntobusError]":
             outcomes = [] if self._is_started else self._start(requests, dry_run)
             outcomes = outcomes or self._commit_under(self.current_schema(), requests, dry_run)
             refusals = [outcome for outcome in outcomes if isinstance(outcome, OntobusError)]
@@ -85,7 +92,7 @@ class GuardedStore:
 
         return self.guarded("write", commit)
 
-    def commit_one(self, request: "Request", *, dry_run: bool = False) -> Json:
+    def commit_one(self, request: "Request", *, dry_run: bool = False) -> "Receipt":
         """As `commit_all` for one transaction, whose refusal is raised."""
         (outcome,) = self.commit_all([request], dry_run=dry_run)
         if isinstance(outcome, OntobusError):
@@ -142,12 +149,12 @@ class GuardedStore:
 
     def _commit_under(
         self, schema: "Schema", requests: list["Request"], dry_run: bool
-    ) -> list[Json | OntobusError]:
+    ) -> "list[Receipt | OntobusError]":
         from ontobus.bus.commit.committer import Committer
 
         return Committer(self.store, self.guard, schema, self.current_inbox).commit(requests, dry_run=dry_run)
 
-    def _start(self, requests: list["Request"], dry_run: bool) -> list[Json | OntobusError]:
+    def _start(self, requests: list["Request"], dry_run: bool) -> "list[Receipt | OntobusError]":
         """Where there is no workspace, the first write makes one.
 
         A dry run does not, nor the operator's refused write. Their outcomes are returned, and else none.

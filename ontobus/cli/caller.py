@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ontobus.bus.api.opening import caller_identity, current_cause, open_session
+from ontobus.bus.commit.request import Receipt
 from ontobus.bus.guarded_store import identify, report_refused_identity
 from ontobus.bus.sealing import refuse_inside
 from ontobus.bus.session.protocol import Session, skipped_lines_notice
@@ -75,7 +76,7 @@ def apply_step(args: Namespace, step: Json) -> Any:
         return receipt["results"][0]
 
 
-def warn_of(receipt: Json) -> None:
+def warn_of(receipt: Receipt) -> None:
     _mention(receipt["warnings"])
 
 

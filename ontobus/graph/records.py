@@ -73,6 +73,8 @@ def encode(record: Json) -> str:
 
 def transaction(changes: list[Json], author: Author, timestamp: str) -> list[Logged]:
     """Stamp changes as one transaction. Several records end with a `commit`, and count once it exists."""
+    if not changes:
+        return []
     # The time in front only keeps new ids together in an index.
     txn = f"{time.time_ns() >> 24:010x}{os.urandom(7).hex()}"
     ours: Json = {"v": FORMAT_VERSION, "id": txn, "skill": author.skill, "level": author.level}

@@ -86,8 +86,8 @@ class Service:
             answer = tool.run(session, arguments)
         except OntobusError as error:
             # A model can't start the server again with another option.
-            if not callers.is_fixed and error.fix and "--as" in error.fix:
-                error.fix += "; a call names its skill with the argument skill"
+            if not callers.is_fixed and error.asks_for_identity:
+                error.fix = f"{error.fix}; a call names its skill with the argument skill"
             raise
         if tool.effect != "reads":
             self._save_soon()

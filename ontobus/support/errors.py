@@ -9,7 +9,8 @@ class OntobusError(Exception):
     """Base of every error that ontobus raises on purpose.
 
     `rule` is the text or name of what was broken, `path` and `line` say where it stands, and `step` is the
-    number, from 1, of the operation at fault.
+    number, from 1, of the operation at fault. `asks_for_identity` tells a front end that the fix is to name a
+    skill, so that it can add its own way of doing that.
     """
 
     exit_code: ClassVar[int] = 2
@@ -23,6 +24,7 @@ class OntobusError(Exception):
         line: int | None = None,
         fix: str | None = None,
         step: int | None = None,
+        asks_for_identity: bool = False,
     ) -> None:
         # Either may quote a name that the caller sent, and that name may be a secret.
         self.message = redact(message)
@@ -32,6 +34,7 @@ class OntobusError(Exception):
         self.path = path
         self.line = line
         self.step = step
+        self.asks_for_identity = asks_for_identity
 
     def __str__(self) -> str:
         place = f"{self.path}:{self.line}" if self.path and self.line else self.path
@@ -101,5 +104,5 @@ def error_to_json(error: OntobusError) -> dict[str, Any]:
 
 
 def error_from_json(data: dict[str, Any]) -> OntobusError:
-    details = {name: data.get(name) for name in _DETAILS}
+    details: dict[str, Any] = {name: data.get(name) for name in _DETAILS}
     return _BY_NAME.get(data["error"], OntobusError)(data["message"], **details)

@@ -3,7 +3,7 @@
 import os
 import time
 from collections.abc import Iterable, Iterator
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from ontobus.bus.api.objects import Entity, Event, Relation, entity_from, event_from, relation_from
 from ontobus.bus.api.opening import current_cause, open_session
@@ -13,6 +13,9 @@ from ontobus.bus.api.transaction import Transaction
 from ontobus.bus.session.protocol import Session
 from ontobus.support.errors import Conflict, OntobusError
 from ontobus.support.jsontext import Json
+
+if TYPE_CHECKING:
+    from ontobus.bus.commit.request import Receipt
 
 Events = Event | str | Iterable[Event | str]
 """An event or its id, or several."""
@@ -33,7 +36,10 @@ def connect(
 
 
 class Connection(Reads):
-    """Each write is a transaction of its own, durable when it returns. Safe to share between threads."""
+    """One skill's access to the graph. Safe to share between threads.
+
+    Each write is a transaction of its own, durable when it returns.
+    """
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
@@ -42,7 +48,7 @@ class Connection(Reads):
         self._has_read = False
 
     def create(self, type: Any, properties: Any = None, *, id: str | None = None) -> Entity:
-        """`type` is a name, or a pydantic model that gives both the type and the properties."""
+        """Store a new entity. `type` is a name, or a pydantic model that gives the properties too."""
         return entity_from(self._apply({"op": "create", **creation(type, properties, id)}))
 
     def ensure(self, type: Any, match: Any, properties: Any = None) -> Entity:
@@ -130,7 +136,7 @@ class Connection(Reads):
             error.step = None
             raise
 
-    def _commit(self, plan: list[Json], *, ack: list[str], **guards: Any) -> Json:
+    def _commit(self, plan: list[Json], *, ack: list[str], **guards: Any) -> "Receipt":
         try:
             receipt = self._session.commit(plan, ack, cause=current_cause(), **guards)
         except Conflict:

@@ -5,19 +5,21 @@ import marshal
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
-from ontobus.graph.model import EntityData, version_of
+from ontobus.graph.model import EntityData, RelationData, version_of
 from ontobus.support.errors import SchemaViolation
 from ontobus.support.jsontext import Json
 
 if TYPE_CHECKING:
     from pydantic import BaseModel
 
+    from ontobus.bus.inbox.inbox import EventData
+
 Model = TypeVar("Model", bound="BaseModel")
 
 
 @dataclass
 class Entity:
-    """A copy: changing it changes nothing that is stored."""
+    """A node of the graph. It is a copy: changing it changes nothing that is stored."""
 
     id: str
     type: str
@@ -49,6 +51,8 @@ class Entity:
 
 @dataclass(frozen=True, slots=True)
 class Relation:
+    """A named link from one entity to another."""
+
     from_id: str
     rel: str
     to_id: str
@@ -67,7 +71,10 @@ class Related:
 
 @dataclass(frozen=True, slots=True)
 class Event:
-    """`entity` is the state when the event was fetched. `id` is the key for effects outside the graph."""
+    """A change that a skill has subscribed to.
+
+    `entity` is the state when the event was fetched. `id` is the key for effects outside the graph.
+    """
 
     id: str
     event: str
@@ -86,16 +93,17 @@ def entity_from(data: EntityData) -> Entity:
 
 
 def refreshed(entity: Entity, data: EntityData) -> Entity:
+    """Give `entity` the stored values and version in `data`, and return it."""
     entity.properties, entity.created, entity.updated = data["properties"], data["created"], data["updated"]
     entity._as_stored = marshal.dumps(cast(Json, data))
     return entity
 
 
-def relation_from(data: Json) -> Relation:
+def relation_from(data: RelationData) -> Relation:
     return Relation(data["from"], data["rel"], data["to"], data["properties"])
 
 
-def event_from(data: Json) -> Event:
-    relation = data["relation"] and relation_from(data["relation"])
+def event_from(data: "EventData") -> Event:
+    relation = relation_from(data["relation"]) if data["relation"] else None
     entity = entity_from(data["entity"])
     return Event(data["id"], data["event"], entity, data["changed"], relation, data["by"], data["cause"])

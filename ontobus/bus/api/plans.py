@@ -5,22 +5,29 @@ from contextlib import suppress
 from typing import Any
 
 from ontobus.bus.api.opening import current_cause
+from ontobus.bus.commit.request import Receipt
 from ontobus.bus.session.protocol import Session
 from ontobus.graph.model import new_entity_id, now
 from ontobus.support.errors import OntobusError, StoreUnavailable
 from ontobus.support.jsontext import Json
 
 
+class PlanReceipt(Receipt):
+    """What a plan did."""
+
+    dry_run: bool
+    action: str | None
+    """The id of the Action that records it, if one was asked for."""
+
+
 def apply_plan(
     session: Session, plan: Any, *, ack: Collection[str] = (), dry_run: bool = False, record: bool = False
-) -> Json:
-    """All or nothing. With `record`, an Action tells the outcome, so a skill needs `writes: [Action]`."""
+) -> PlanReceipt:
+    """Commit a plan, all or nothing. With `record` an Action tells the outcome, which needs that right."""
     cause = current_cause()
     if not record or not isinstance(plan, list):
-        return session.commit(plan, list(ack), cause=cause, dry_run=dry_run) | {
-            "dry_run": dry_run,
-            "action": None,
-        }
+        receipt = session.commit(plan, list(ack), cause=cause, dry_run=dry_run)
+        return {**receipt, "dry_run": dry_run, "action": None}
     actor = session.describe()["skill"] or "operator"
     action = _action(actor, "success", {"steps": len(plan)})
     try:
@@ -39,7 +46,7 @@ def apply_plan(
             with suppress(OntobusError):
                 session.commit([_action(actor, "failure", details)], cause=cause)
         raise
-    return receipt | {"results": receipt["results"][:-1], "dry_run": dry_run, "action": action["id"]}
+    return {**receipt, "results": receipt["results"][:-1], "dry_run": dry_run, "action": action["id"]}
 
 
 def _action(actor: str, outcome: str, details: Json) -> Json:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from types import TracebackType
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self, TypedDict
 
 from ontobus.bus.api.objects import Entity, Relation, entity_from, refreshed
 from ontobus.bus.api.payloads import creation, ensuring, properties_of, update_step
@@ -13,14 +13,27 @@ from ontobus.graph.operations import text_of
 from ontobus.support.errors import InvalidInput, NotFound
 from ontobus.support.jsontext import Json, plain_copy
 
+if TYPE_CHECKING:
+    from ontobus.bus.commit.request import Receipt
+
+
+class Staged(TypedDict):
+    """A transaction that is ready to commit. The keys are arguments of `Session.commit`."""
+
+    plan: Any
+    """Its steps. From a `run:` program, it may be anything until the commit has checked it."""
+    expect: dict[str, str | None]
+    claims: list[str]
+
 
 class Transaction(Reads):
-    """`get` and `ensure` see what is staged; the other reads see only what is committed.
+    """Writes that are staged in a `with` block, and committed together at its end.
 
-    The commit raises Conflict if an entity that the transaction fetched has changed since.
+    `get` and `ensure` see what is staged; the other reads see only what is committed. The commit raises
+    Conflict if an entity that the transaction fetched has changed since.
     """
 
-    def __init__(self, session: Session, commit: Callable[[Json], Json | None]) -> None:
+    def __init__(self, session: Session, commit: Callable[[Staged], "Receipt | None"]) -> None:
         super().__init__(session)
         self._commit = commit
         self._steps: list[Json] = []
@@ -46,11 +59,14 @@ class Transaction(Reads):
         return entity
 
     def create(self, type: Any, properties: Any = None, *, id: str | None = None) -> Entity:
-        """The entity has its id at once, and gains its defaults and times at the commit."""
+        """Stage a new entity. It has its id at once, and gains its defaults and times at the commit."""
         return self._stage_new({"op": "create", **creation(type, properties, id)})
 
     def ensure(self, type: Any, match: Any, properties: Any = None) -> Entity:
-        """If another caller creates a match first, the commit raises Conflict, and a retry finds theirs."""
+        """The entity whose properties equal `match`, or a new one that is staged with `properties`.
+
+        If another caller creates a match first, the commit raises Conflict, and a retry finds theirs.
+        """
         step = {"op": "ensure", **ensuring(type, match, properties)}
         staged = [_as_create(one) for one in self._steps_bearing_on(step["match"])]
         found, is_whole = self._session.lookup(step["type"], step["match"], staged)
@@ -90,13 +106,20 @@ class Transaction(Reads):
         self, kind: type[BaseException] | None, error: BaseException | None, trace: TracebackType | None
     ) -> None:
         self._is_over = True
-        staged = {"plan": self._steps, "expect": self._expect, "claims": self._claims}
-        if kind is None and (receipt := self._commit(staged)):
-            final = {result["id"]: result for result in receipt["results"] if "type" in result}
-            for entity in self._created.values():
-                refreshed(entity, final[entity.id])
+        if kind is None:
+            receipt = self._commit(Staged(plan=self._steps, expect=self._expect, claims=self._claims))
+            if receipt:
+                self._complete_created(receipt)
+
+    def _complete_created(self, receipt: "Receipt") -> None:
+        """Give the entities that `create` and `ensure` returned their stored values."""
+        final: dict[str, Any] = {result["id"]: result for result in receipt["results"] if "type" in result}
+        for entity in self._created.values():
+            refreshed(entity, final[entity.id])
+            if entity.created is None:
                 # A caller that may not read it is told only what its last step sent.
-                if entity.created is None and (sent := _after_steps(None, self._steps_on[entity.id])):
+                sent = _after_steps(None, self._steps_on[entity.id])
+                if sent:
                     entity.properties = sent.properties
 
     def _fetched(self, entity: Entity) -> Entity:
@@ -131,16 +154,15 @@ class Transaction(Reads):
         return [step for steps in self._steps_on.values() if any(map(bears, steps)) for step in steps]
 
     def _check_open(self) -> None:
-        if self._is_over or not self._has_begun:
-            raise InvalidInput(
-                "this transaction is over"
-                if self._is_over
-                else "a transaction commits only as a `with` block",
-                fix="write `with skill.transaction() as tx:`",
-            )
+        fix = "write `with skill.transaction() as tx:`"
+        if self._is_over:
+            raise InvalidInput("this transaction is over", fix=fix)
+        if not self._has_begun:
+            raise InvalidInput("a transaction commits only as a `with` block", fix=fix)
 
 
 def _after_steps(entity: Entity | None, steps: list[Json]) -> Entity | None:
+    """What the staged steps leave of an entity."""
     for step in steps:
         if step["op"] == "delete":
             entity = None
@@ -154,7 +176,7 @@ def _after_steps(entity: Entity | None, steps: list[Json]) -> Entity | None:
 
 
 def _as_create(step: Json) -> Json:
-    """A staged `ensure` is one that found nothing."""
+    """The step, with an `ensure` turned into the `create` that it stands for: it found nothing."""
     if step["op"] != "ensure":
         return step
     return {"op": "create", "type": step["type"], "id": step["id"], "properties": step["properties"]}

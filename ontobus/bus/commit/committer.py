@@ -1,64 +1,55 @@
 """The one door: rights, preconditions, schema and postconditions, then one durable append."""
 
 from collections.abc import Callable
-from typing import NamedTuple
 
 from ontobus.bus.commit.operations import Steps, changed_since
+from ontobus.bus.commit.request import Receipt, Request
 from ontobus.bus.guard.guard import Guard
+from ontobus.bus.inbox import ledger
 from ontobus.bus.inbox.inbox import Inbox, already_acknowledged, check_hops
 from ontobus.graph.draft import Draft
 from ontobus.graph.events import Change, Standings
 from ontobus.graph.model import EntityData, View, now, version_of
-from ontobus.graph.operations import Operation
 from ontobus.graph.records import Author, Logged, subject_of, transaction
 from ontobus.graph.schema import Schema, Violation, check_changes
 from ontobus.graph.store import Store
 from ontobus.graph.stored_view import StoredView
 from ontobus.support.errors import Conflict, OntobusError, SchemaViolation
-from ontobus.support.jsontext import Json
-
-
-class Request(NamedTuple):
-    """One transaction."""
-
-    operations: list[Operation]
-    ack: tuple[str, ...] = ()
-    expect: dict[str, str | None] = {}  # noqa: RUF012 (never changed in place)
-    """The version of each entity that the caller fetched; None for one that it found missing."""
-    claims: tuple[str, ...] = ()
-    """The ids that `ensure` steps must create, because the caller has acted on finding no match."""
-    cause: str | None = None
-    """The event being handled, where this transaction is not the one that acknowledges it."""
-    lenient: bool = False
-    """For `import` and `purge`: schema violations only warn. Secrets are refused all the same."""
-    still_due: Callable[[View], None] | None = None
-    """For the dispatcher: raises Conflict if the event is no longer the one that the handler saw."""
 
 
 class Committer:
+    """Checks the transactions of one caller, and appends those that pass to the store."""
+
     def __init__(self, store: Store, guard: Guard, schema: Schema, inbox: Callable[[], Inbox]) -> None:
         self._store = store
         self._guard = guard
         self._schema = schema
         self._inbox = inbox
 
-    def commit(self, requests: list[Request], *, dry_run: bool = False) -> list[Json | OntobusError]:
-        """Each request stands or falls alone and sees the earlier ones. They share one sync."""
+    def commit(self, requests: list[Request], *, dry_run: bool = False) -> list[Receipt | OntobusError]:
+        """Give each request's receipt, or the error that refused it.
+
+        Each stands or falls alone and sees the earlier ones. They share one sync.
+        """
         if dry_run:
             return self._store.read(lambda view: self._decide(view, requests)[1])
         return self._store.write(lambda view: self._decide(view, requests))
 
     def _decide(
         self, view: StoredView, requests: list[Request]
-    ) -> tuple[list[Logged], list[Json | OntobusError]]:
-        skill, event_ids = self._guard.access.skill, [one for request in requests for one in request.ack]
+    ) -> tuple[list[Logged], list[Receipt | OntobusError]]:
+        """The records to append, and the outcome of each request."""
+        skill = self._guard.access.skill
+        event_ids = [event_id for request in requests for event_id in request.ack]
         standings = view.standings(skill, event_ids) if skill and event_ids else {}
-        group = Draft(view) if len(requests) > 1 else None
-        if group:
+        # The graph as the requests that have passed so far leave it.
+        group = None
+        if len(requests) > 1:
+            group = Draft(view)
             group.preload(_named_entities(view, requests, standings))
         acknowledged: set[str] = set()
         records: list[Logged] = []
-        outcomes: list[Json | OntobusError] = []
+        outcomes: list[Receipt | OntobusError] = []
         for request in requests:
             try:
                 events = [self._inbox().unacknowledged(view, one, standings) for one in request.ack]
@@ -77,23 +68,20 @@ class Committer:
 
     def _check(
         self, view: StoredView, before: View, request: Request, events: list[Change]
-    ) -> tuple[Steps, list[Logged], Json]:
-        access = self._guard.access
+    ) -> tuple[Steps, list[Logged], Receipt]:
+        """Take one request's steps on the graph as it is `before`. Raises the error that refuses it."""
         timestamp = now()
         steps = Steps(self._guard, self._schema, before, timestamp)
         if before is view and len(request.operations) > 1:
             steps.draft.preload(_named_entities(view, [request], {}))
         self._check_reads(steps.draft, request)
         steps.take(request.operations)
-        for claimed in request.claims:
-            if claimed not in steps.born:
-                raise Conflict(
-                    "someone else has created the entity that ensure found missing", fix="try again"
-                )
-        author = Author(access.skill, self._guard.level)
+        if any(claimed not in steps.born for claimed in request.claims):
+            raise Conflict("someone else has created the entity that ensure found missing", fix="try again")
+        author = Author(self._guard.access.skill, self._guard.level)
         warnings = []
         if steps.changes:
-            causes = events or ([cause] if request.cause and (cause := view.change(request.cause)) else [])
+            causes = events or self._credible_causes(view, request.cause)
             if causes:
                 hops = max(check_hops(view, cause) for cause in causes)
                 author = author._replace(cause=causes[0].id, hops=hops)
@@ -103,18 +91,28 @@ class Committer:
                 if error.step:
                     self._guard.attribute(error, steps.results[error.step - 1].get("type"))
                 raise
-        acks = [{"op": "ack", "consumer": access.skill, "event": event.id} for event in events]
-        changes = steps.changes + acks
-        receipt = {
-            "results": steps.results,
-            "names": steps.ids,
-            "changed": bool(steps.changes),
-            "acknowledged": list(request.ack),
-            "warnings": warnings,
-        }
-        return steps, transaction(changes, author, timestamp) if changes else [], receipt
+        changes = steps.changes + [ledger.acknowledgement(self._inbox().skill, event.id) for event in events]
+        receipt = Receipt(
+            results=steps.results,
+            names=steps.ids,
+            changed=bool(steps.changes),
+            acknowledged=list(request.ack),
+            warnings=warnings,
+        )
+        return steps, transaction(changes, author, timestamp), receipt
+
+    def _credible_causes(self, view: StoredView, event_id: str | None) -> list[Change]:
+        """The event that the caller names as its cause, or nothing if there is no such event.
+
+        A sealed skill may name only one of its own events, so that `why` can't be misled.
+        """
+        event = view.change(event_id) if event_id else None
+        if event is None or (self._guard.is_sealed and not self._inbox().covers(view, event)):
+            return []
+        return [event]
 
     def _check_reads(self, draft: Draft, request: Request) -> None:
+        """Raise Conflict if anything that the caller has acted on is no longer as it saw it."""
         if request.still_due:
             request.still_due(draft)
         for entity_id, version in request.expect.items():
@@ -160,13 +158,14 @@ class Committer:
 def _named_entities(
     view: StoredView, requests: list[Request], events: Standings
 ) -> dict[str, EntityData | None]:
-    """Those that checking will ask for, in one look-up."""
+    """The entities that checking will ask for, fetched in one look-up."""
     written = (step.id for request in requests for step in request.operations if step.id)
     fetched = (entity_id for request in requests for entity_id in request.expect)
     return view.get_many([*written, *fetched, *(change.entity_key for change, _ in events.values())])
 
 
 def _refusal(violations: list[Violation], steps: Steps) -> SchemaViolation:
+    """One error for all that is wrong with the earliest step at fault."""
     first = min(violations, key=lambda violation: steps.step_of.get(violation.about, 0))
     # One message for all that is wrong with that step saves an agent a round for each.
     alike = [violation.message for violation in violations if violation.about == first.about]

@@ -28,14 +28,15 @@ _KEEP_A_REFERENCE = "keep the secret in a secret store, and save only a referenc
 
 
 def first_match(view: View, type_name: str, match: Json) -> EntityData | None:
+    """The first entity of a type whose properties equal `match`."""
     where = Where.equal_to(match)
     keys = [(name, value) for name, value in match.items() if isinstance(value, str | int | float)]
-    # The longest value is the likeliest to be rare.
-    candidates = (
-        view.having(*max(keys, key=lambda key: len(str(key[1]))), type_name)
-        if keys
-        else view.entities(type_name)
-    )
+    if keys:
+        # The longest value is the likeliest to be rare.
+        name, value = max(keys, key=lambda key: len(str(key[1])))
+        candidates = view.having(name, value, type_name)
+    else:
+        candidates = view.entities(type_name)
     return next((entity for entity in candidates if where.matches(entity["properties"])), None)
 
 
@@ -56,12 +57,19 @@ def ensured(guard: Guard, found: EntityData, match: Json) -> EntityData:
 
 
 class Steps:
+    """One transaction's operations, carried out on a draft of the graph.
+
+    Each kind of operation has a method of its name, which checks the caller's right and returns its result.
+    """
+
     def __init__(self, guard: Guard, schema: Schema, before: View, timestamp: str) -> None:
         self.draft = Draft(before)
         self.changes: list[Json] = []
         """The log's records, without our key and the time."""
         self.results: list[Json] = []
+        """What each operation answers with."""
         self.ids: dict[str, str | None] = {}
+        """The id behind each step's `name`. None until that step is taken."""
         self.step_of: dict[str | Triple, int] = {}
         """The last step that wrote each entity and relation."""
         self.subjects: dict[str, int | None] = {}
@@ -72,14 +80,17 @@ class Steps:
         self._schema = schema
         self._timestamp = timestamp
         self._refs: list[tuple[int, str]] = []
+        """Each id that a ref names, with the step that wrote it."""
         self._step = 0
 
     def take(self, operations: list[Operation]) -> None:
+        """Carry out the operations in order. An error says which step is at fault."""
         self.ids = {operation.name: None for operation in operations if operation.name}
         try:
             for operation in operations:
                 self._step += 1
-                operation = with_ids(operation, self.ids) if self.ids else operation
+                if self.ids:
+                    operation = with_ids(operation, self.ids)
                 result = getattr(self, f"_{operation.op}")(operation)
                 self.results.append(result)
                 if operation.name:
@@ -87,7 +98,8 @@ class Steps:
             # A ref may name an entity that a later step creates.
             for step, named in self._refs:
                 self._step = step
-                if entity := self.draft.get(named):
+                entity = self.draft.get(named)
+                if entity:
                     self._guard.require_far_end(entity["type"])
                     self.subjects.setdefault(named, self._step)
         except OntobusError as error:
@@ -96,7 +108,7 @@ class Steps:
 
     def _create(self, operation: Operation) -> EntityData:
         self._guard.require("write", operation.type)
-        sent = operation.properties | operation.match if operation.match else operation.properties
+        sent = operation.properties | operation.match
         refuse_secrets(self._schema, operation.type, sent, operation.id, operation.type)
         if operation.id and self.draft.get(operation.id):
             raise Conflict(f"the id {operation.id} is in use", rule=ID_IN_USE, fix="update it, or use ensure")
@@ -162,9 +174,8 @@ class Steps:
         ends = map(self.draft.get, (operation.source, operation.target))
         # Passing over a repeat would tell a caller that can't see the relation what it holds.
         is_hidden = stored and any(map(self._guard.hides, ends))
-        if stored is None or (
-            operation.properties and (is_hidden or not same(operation.properties, stored["properties"]))
-        ):
+        may_differ = stored is None or is_hidden or not same(operation.properties, stored["properties"])
+        if stored is None or (operation.properties and may_differ):
             self.draft.link(relation)
             self._note_link(triple, {"op": "relate", **relation})
         return {"op": "relate", **relation, "timestamp": self._timestamp}
@@ -176,6 +187,7 @@ class Steps:
         return self._unlink(triple) | {"timestamp": self._timestamp}
 
     def _permitted_triple(self, operation: Operation, *, may_dangle: bool) -> Triple:
+        """The relation that an operation names, once the caller's right to both its ends is checked."""
         look_up = self.draft.get if may_dangle else self._existing
         types = [end["type"] for end in map(look_up, (operation.source, operation.target)) if end]
         if len(types) == 2:
@@ -221,7 +233,7 @@ class Steps:
 
 
 def refuse_secrets(schema: Schema, type_name: str, sent: Json, *beside: object) -> None:
-    """`beside` is whatever else would be stored with the properties."""
+    """Raise for a forbidden property or a secret, in `sent` or in what would be stored `beside` it."""
     if type_name and (name := schema.forbidden(type_name, sent)):
         raise SchemaViolation(
             f"{type_name} may not hold the property {name}",

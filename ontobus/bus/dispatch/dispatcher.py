@@ -2,16 +2,16 @@
 
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import closing
 
-from ontobus.bus.dispatch.deliveries import Deliveries, Result
+from ontobus.bus.dispatch.deliveries import Deliveries
+from ontobus.bus.dispatch.jobs import DeliveryReport, Result
 from ontobus.bus.dispatch.worker_process import WorkerProcess, fingerprint
 from ontobus.bus.session.local import LocalSession
 from ontobus.graph.store import DispatcherLock, Store
 from ontobus.registry.access import Access
 from ontobus.support.errors import OntobusError
-from ontobus.support.jsontext import Json
 from ontobus.support.workspace import Workspace
 
 _STANDBY_SECONDS = 0.25
@@ -25,7 +25,10 @@ _SECONDS_PER_HELD_BACK = 0.00005
 
 
 class Dispatcher(threading.Thread):
-    """`report` gets deliveries and `notify` remarks for the operator. `on_rest` is called as it rests."""
+    """Delivers one skill's events while it holds that skill's lock, and stands by while another does.
+
+    `report` gets deliveries and `notify` remarks for the operator. `on_rest` is called as it rests.
+    """
 
     def __init__(
         self,
@@ -33,7 +36,7 @@ class Dispatcher(threading.Thread):
         store: Store,
         access: Access,
         *,
-        report: Callable[[list[Json]], None],
+        report: Callable[[list[DeliveryReport]], None],
         notify: Callable[[str], None],
         on_rest: Callable[[], None],
     ) -> None:
@@ -54,7 +57,7 @@ class Dispatcher(threading.Thread):
 
     @property
     def is_resting(self) -> bool:
-        """It has nothing that it can do now, and has looked since it was last woken."""
+        """Whether it has looked since it was last woken, and found nothing that it can do now."""
         return self._rested_after == self._wakings
 
     def wake(self) -> None:
@@ -62,7 +65,7 @@ class Dispatcher(threading.Thread):
         self._woken.set()
 
     def stop(self) -> None:
-        """The delivery in hand is finished first."""
+        """Ask it to end, once the delivery in hand is finished."""
         self._stopping.set()
         self._woken.set()
 
@@ -97,6 +100,7 @@ class Dispatcher(threading.Thread):
         self._pause(_STANDBY_SECONDS)
 
     def _lead(self, lock: DispatcherLock) -> None:
+        """Deliver until it is stopped, loses the lock, or the skill is sealed or unsealed."""
         sealed = self.access.seal is not None
         with closing(
             LocalSession(self._workspace, str(self.access.path), sealed=sealed, store=self._store)
@@ -112,7 +116,7 @@ class Dispatcher(threading.Thread):
                     break
                 self._retire_outdated_worker(session)
 
-                def settle(results: list[Result]) -> None:
+                def settle(results: Sequence[Result]) -> None:
                     self._report(deliveries.settle(results))
 
                 if refused:
@@ -131,7 +135,7 @@ class Dispatcher(threading.Thread):
             self._retire_worker()
 
     def _give_way(self, held_back: int) -> None:
-        """Each look passes over every retrying event, and the other skills need the store meanwhile."""
+        """Pause if many events are retrying: each look passes over them all, and others need the store."""
         if held_back > _MANY_HELD_BACK:
             self._stopping.wait(held_back * _SECONDS_PER_HELD_BACK)
 
@@ -140,7 +144,7 @@ class Dispatcher(threading.Thread):
         return self._worker
 
     def _retire_outdated_worker(self, session: LocalSession) -> None:
-        """An idle one too, which would otherwise keep folders or a network that the policy took away."""
+        """End a worker whose code or rights have changed, even an idle one: it may hold what was revoked."""
         worker = self._worker
         if worker and not (worker.serves(session) and worker.fingerprint == fingerprint(self.access)):
             self._retire_worker()
@@ -156,7 +160,7 @@ class Dispatcher(threading.Thread):
             self._on_rest()
 
     def _pause(self, seconds: float) -> None:
-        """Deaf to commits, which can't help a dispatcher that is standing by or in trouble."""
+        """Wait the whole time, since no commit can help a dispatcher that is standing by or in trouble."""
         deadline = time.monotonic() + seconds
         while not self._stopping.is_set() and (left := deadline - time.monotonic()) > 0:
             self._woken.clear()

@@ -14,7 +14,8 @@ from types import ModuleType
 from typing import IO, TYPE_CHECKING, Any
 
 from ontobus.bus.api.objects import event_from
-from ontobus.bus.api.transaction import Transaction
+from ontobus.bus.api.transaction import Staged, Transaction
+from ontobus.bus.inbox.inbox import EventData
 from ontobus.bus.session.protocol import Session
 from ontobus.graph.operations import parse_plan_text
 from ontobus.support import limits
@@ -32,7 +33,7 @@ class HandlerExited(Exception):
 
 
 class Handlers:
-    """`session` answers their reads. What they want written is returned, for the caller to commit."""
+    """The handlers in one skill's folder. `session` answers their reads, and their writes are only staged."""
 
     def __init__(self, folder: Path, session: Session) -> None:
         self._folder = folder
@@ -40,24 +41,24 @@ class Handlers:
         self._modules: dict[str, ModuleType] = {}
         self._runner: Runner | None = None
 
-    def call(self, command: str | Sequence[str], event: Json) -> Json:
-        """The staged transaction: `plan`, and perhaps `expect` and `claims`."""
+    def call(self, command: str | Sequence[str], event: EventData) -> Staged:
+        """Run a function named as `file:name`, or a program, and return what it wants written."""
         if not isinstance(command, str):
-            return {"plan": self._run(command, event)}
-        staged: Json = {}
-        with Transaction(self._session, staged.update) as transaction:
+            return Staged(plan=self._run(command, event), expect={}, claims=[])
+        handed_over: list[Staged] = []
+        with Transaction(self._session, handed_over.append) as transaction:
             outcome = self._function(command)(event_from(event), transaction)
             if inspect.iscoroutine(outcome):
                 outcome = self._awaited(outcome)
             _refuse_lost_work(command, outcome)
-        return staged
+        return handed_over[-1]
 
     def close(self) -> None:
         if self._runner:
             self._runner.close()
 
     def _awaited(self, coroutine: Coroutine[Any, Any, Any]) -> Any:
-        """Always on the same loop, since a client that a module keeps between events is tied to its first."""
+        """Run an async handler, always on one loop: a client that a module keeps is tied to its first."""
         import asyncio
 
         self._runner = self._runner or asyncio.Runner()
@@ -72,7 +73,7 @@ class Handlers:
             raise InvalidInput(f"{file} has no function {name}", fix="correct `handler` in the contract")
         return function  # type: ignore[no-any-return]
 
-    def _run(self, command: Sequence[str], event: Json) -> Any:
+    def _run(self, command: Sequence[str], event: EventData) -> Any:
         environment = {**os.environ, "ONTOBUS_EVENT": event["id"]}
         pipe = subprocess.PIPE
         with subprocess.Popen(command, cwd=self._folder, env=environment, stdin=pipe, stdout=pipe) as program:
@@ -92,7 +93,7 @@ class Handlers:
 
 
 def _refuse_lost_work(handler: str, outcome: Any) -> None:
-    """Either slip would acknowledge the event and write nothing."""
+    """Refuse a generator or a returned plan. Either slip would acknowledge the event and write nothing."""
     if inspect.isgenerator(outcome) or inspect.isasyncgen(outcome):
         raise InvalidInput(f"the handler {handler} is a generator, so its body never ran")
     if isinstance(outcome, list) and any(isinstance(step, dict) and "op" in step for step in outcome):
@@ -102,7 +103,7 @@ def _refuse_lost_work(handler: str, outcome: Any) -> None:
         )
 
 
-def _feed(stdin: IO[bytes], event: Json) -> None:
+def _feed(stdin: IO[bytes], event: EventData) -> None:
     with suppress(OSError), stdin:
         stdin.write(compact(event).encode() + b"\n")
 
@@ -125,7 +126,7 @@ def _output(program: "subprocess.Popen[bytes]") -> bytes:
 
 
 def _load(file: Path) -> ModuleType:
-    """As Python runs a script, its neighbours can be imported."""
+    """Import a handler's file. As when Python runs a script, its neighbours can be imported."""
     # Under its own name where that is free, since `multiprocessing` and its neighbours import it by that.
     name = f"_handler_{file.stem}" if file.stem in sys.modules else file.stem
     specification = importlib.util.spec_from_file_location(name, file)

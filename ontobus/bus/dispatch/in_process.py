@@ -7,24 +7,26 @@ from contextlib import chdir, contextmanager
 from pathlib import Path
 from types import ModuleType
 
-from ontobus.bus.dispatch.deliveries import Deliveries, Job
+from ontobus.bus.dispatch.deliveries import Deliveries
 from ontobus.bus.dispatch.handlers import Handlers
+from ontobus.bus.dispatch.jobs import Job
 from ontobus.bus.inbox.inbox import HOP_LIMIT
 from ontobus.bus.session.local import LocalSession
 from ontobus.registry.access import all_access
 from ontobus.registry.access.environment import identity_environment
-from ontobus.support.errors import ConditionFailed, Conflict, OntobusError
+from ontobus.support.errors import ConditionFailed, Conflict
 from ontobus.support.workspace import Workspace
 
 
 class InProcess:
-    """A handler's module is loaded once, and lives until `close`."""
+    """Delivers every skill's events on demand. A handler's module is loaded once, and lives until `close`."""
 
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
         self._consumers: dict[Path, _Consumer] = {}
 
     def drain(self) -> int:
+        """Deliver until nothing is due, and return how many events that took."""
         paths = [access.path for access in all_access(self._workspace) if access.path and access.contract]
         for path in paths:
             if path not in self._consumers:
@@ -40,6 +42,8 @@ class InProcess:
 
 
 class _Consumer:
+    """One skill's session and handlers."""
+
     def __init__(self, workspace: Workspace, skill_file: Path) -> None:
         self.session = LocalSession(workspace, str(skill_file))
         self._folder = skill_file.parent.resolve()
@@ -50,7 +54,6 @@ class _Consumer:
     def deliver_due(self) -> int:
         jobs, refused, _ = self._deliveries.due()
         for job, failure in refused:
-            assert not isinstance(failure, dict)
             raise _noted(ConditionFailed(failure.text, rule=HOP_LIMIT), job)
         if not jobs:
             return 0
@@ -74,13 +77,11 @@ class _Consumer:
     def _deliver(self, job: Job) -> None:
         with environment({"ONTOBUS_EVENT": job.event["id"]}):
             staged = self._handlers.call(job.route.subscription.command or (), job.event)
-        (outcome,) = self.session.commit_all([self._deliveries.request(job, staged)])
-        if isinstance(outcome, OntobusError):
-            raise outcome
+        self.session.commit_one(self._deliveries.request(job, staged))
 
 
 class _Imports:
-    """Each skill expects a process of its own, so two of them may both have a `helpers.py`."""
+    """One skill's own modules, kept apart from the others': two skills may both have a `helpers.py`."""
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
@@ -104,7 +105,7 @@ class _Imports:
                         sys.modules[name] = others[name]
 
     def _is_own(self, module: ModuleType) -> bool:
-        """Not the packages of a virtual environment inside the skill, which can't be loaded twice."""
+        """Whether the module is the skill's. One in a venv inside it is not, and can't be loaded twice."""
         places = [getattr(module, "__file__", None) or "", *getattr(module, "__path__", ())]
         return any(
             Path(place).is_relative_to(self._folder) and "site-packages" not in Path(place).parts

@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection
 from contextlib import ExitStack, closing
 
 from ontobus.bus.dispatch.dispatcher import Dispatcher
+from ontobus.bus.dispatch.jobs import DeliveryReport
 from ontobus.bus.dispatch.notifier import Notifier
 from ontobus.bus.dispatch.notify_command import NotifyCommand
 from ontobus.bus.inbox.wakeups import POLL_SECONDS
@@ -16,16 +17,16 @@ from ontobus.registry.access import Access, all_access
 from ontobus.registry.policy.loading import load_policy
 from ontobus.registry.skills.registry import load_registry
 from ontobus.support.errors import OntobusError
-from ontobus.support.jsontext import Json
 from ontobus.support.workspace import Workspace
 
 _WHY_NOT = "`ontobus check` lists broken and unapproved contracts"
 
 
 class Watcher:
-    """Serves the skills in `only`, or all. `report` and `notify` are called from one thread at a time.
+    """What `ontobus watch` runs: a dispatcher for each skill in `only`, or for all.
 
-    `notify_command` is run with the notice of events that no handler takes.
+    `report` and `notify` are called from one thread at a time. `notify_command` is run with the notice of
+    events that no handler takes.
     """
 
     def __init__(
@@ -33,7 +34,7 @@ class Watcher:
         workspace: Workspace,
         only: Collection[str] = (),
         *,
-        report: Callable[[Json], None],
+        report: Callable[[DeliveryReport], None],
         notify: Callable[[str], None],
         poll: float = POLL_SECONDS,
         notifications: bool = True,
@@ -88,7 +89,7 @@ class Watcher:
                 raise dispatcher.trouble
 
     def run(self) -> None:
-        """Until `stop`. When the policy names another store, it moves there."""
+        """Deliver until `stop` is called. When the policy names another store, it moves there."""
         if not self._workspace.exists():
             start_workspace(self._workspace)
         while not self._is_stopping:
@@ -127,7 +128,7 @@ class Watcher:
         return self._notifier
 
     def _supervise(self, store: Store, url: str | None) -> None:
-        """Returns on `stop`, or when the policy names another store."""
+        """Follow changes to the contracts and the log, until `stop` or the policy names another store."""
         known_head, known_trouble = None, None
         while not self._attention.wait(self._poll):
             try:
@@ -175,7 +176,7 @@ class Watcher:
         return everyone
 
     def _mention_unserved(self) -> None:
-        """Or a typo in a contract would look like an empty inbox."""
+        """Name each skill that seems to want a dispatcher and has none, so that a typo is noticed."""
         for skill in load_registry(self._workspace).active:
             if skill.name in self._dispatchers or (self._only and skill.name not in self._only):
                 continue
@@ -187,7 +188,7 @@ class Watcher:
     def _serves(self, access: Access) -> bool:
         return _has_handler(access.contract) and (not self._only or access.skill in self._only)
 
-    def _on_reports(self, reports: list[Json]) -> None:
+    def _on_reports(self, reports: list[DeliveryReport]) -> None:
         with self._speaking:
             self._wake_all()
             self._reports += 1

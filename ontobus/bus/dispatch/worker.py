@@ -10,8 +10,9 @@ from contextlib import suppress
 from pathlib import Path
 
 from ontobus.bus.dispatch.handlers import HandlerExited, Handlers
+from ontobus.bus.inbox.inbox import EventData
 from ontobus.bus.session.channel import Channel, ChannelBroken
-from ontobus.bus.session.remote import remote_session
+from ontobus.bus.session.remote import Remote
 from ontobus.support.errors import Conflict, InvalidInput, OntobusError
 from ontobus.support.jsontext import Json
 from ontobus.support.secrets import redact
@@ -27,7 +28,7 @@ def main() -> None:
     channel = Channel(socket.socket(fileno=descriptor), limit=None)
     # In a handler's forked child, it could answer for the next event, or hide the worker's death.
     os.register_at_fork(after_in_child=channel.close)
-    handlers = Handlers(Path.cwd(), remote_session(channel))
+    handlers = Handlers(Path.cwd(), Remote(channel))
     with suppress(ChannelBroken):
         while True:
             channel.send({"idle": True})
@@ -39,7 +40,7 @@ def main() -> None:
                     break
 
 
-def _handle(handlers: Handlers, command: str | list[str], event: Json) -> Json:
+def _handle(handlers: Handlers, command: str | list[str], event: EventData) -> Json:
     os.environ["ONTOBUS_EVENT"] = event["id"]
     worker = os.getpid()
     try:

@@ -8,15 +8,16 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from typing import Any, cast
+from typing import Any
 
-from ontobus.bus.dispatch.deliveries import Failure, Job, Result
+from ontobus.bus.api.transaction import Staged
+from ontobus.bus.dispatch.jobs import Failure, Job, Result
 from ontobus.bus.sealing.sandbox import sealed
 from ontobus.bus.sealing.served import ServedSession
 from ontobus.bus.session.channel import Channel, ChannelBroken, SealedChannel
 from ontobus.bus.session.local import LocalSession
-from ontobus.bus.session.protocol import Session
-from ontobus.bus.session.remote import SESSION_CALLS, answer
+from ontobus.bus.session.protocol import SESSION_CALLS
+from ontobus.bus.session.remote import answer
 from ontobus.registry.access import Access
 from ontobus.registry.access.environment import skill_environment
 from ontobus.support.errors import StoreUnavailable
@@ -28,12 +29,13 @@ _GATHERING_SECONDS = 0.001
 """Results that come this close together share one sync."""
 _RESULTS_A_SYNC = 50
 """Fewer than a batch, so that we commit while the worker works."""
-_READS = SESSION_CALLS - {"commit", "inbox", "memory_write", "project_memory_append"}
+_HANDLER_CALLS = frozenset(name for name, effect in SESSION_CALLS.items() if effect == "read")
+"""A handler's writes are staged, and committed with its acknowledgement. A wait would stall delivery."""
 _STDERR = 2
 
 
 def fingerprint(access: Access) -> object:
-    """When this changes, the worker's code or confinement is out of date."""
+    """What a worker was started with. When this changes, its code or confinement is out of date."""
     assert access.path is not None
     handlers = [one.handler for one in (access.contract and access.contract.subscribes) or () if one.handler]
     return (
@@ -44,11 +46,13 @@ def fingerprint(access: Access) -> object:
 
 
 class WorkerProcess:
+    """A running process in which one skill's handlers are called, sealed if the policy says so."""
+
     def __init__(self, session: LocalSession, access: Access) -> None:
         assert access.path is not None
         self.fingerprint = fingerprint(access)
         self._session = session
-        self._reads = cast(Session, ServedSession(session)) if access.seal else session
+        self._reads = ServedSession(session) if access.seal else session
         ours, theirs = socket.socketpair()
         self._channel = SealedChannel(ours) if access.seal else Channel(ours)
         with ExitStack() as cleanup, theirs:
@@ -62,6 +66,7 @@ class WorkerProcess:
         raise StoreUnavailable(f"the worker for {access.skill} did not start")
 
     def serves(self, session: LocalSession) -> bool:
+        """Whether the process is alive, and its reads are answered by this session."""
         return session is self._session and self._process.poll() is None
 
     def deliver(self, jobs: list[Job], settle: Callable[[list[Result]], None]) -> None:
@@ -116,7 +121,7 @@ class WorkerProcess:
                 break
             if "call" not in message:
                 return message
-            self._channel.send(answer(self._reads, message, _READS), timeout=seconds)
+            self._channel.send(answer(self._reads, message, _HANDLER_CALLS), timeout=seconds)
             message = None
         raise TimeoutError
 
@@ -128,7 +133,7 @@ class WorkerProcess:
 
 @contextmanager
 def _started(session: LocalSession, access: Access, channel: int) -> Iterator["subprocess.Popen[Any]"]:
-    """Leaving the block kills the worker and its children."""
+    """Start a worker that talks on the descriptor `channel`. Leaving the block kills it and its children."""
     assert access.path is not None
     command = [sys.executable, "-P", "-m", "ontobus.bus.dispatch.worker", str(channel)]
     # What a handler prints must not mix with the watcher's own lines.
@@ -148,10 +153,13 @@ def _started(session: LocalSession, access: Access, channel: int) -> Iterator["s
                 os.killpg(process.pid, signal.SIGKILL)
 
 
-def _outcome(message: Json) -> Json | Failure:
+def _outcome(message: Json) -> Staged | Failure:
+    """What a worker's message says of a job. Nothing in it is trusted, and the commit checks the plan."""
     staged, failed = message.get("staged"), message.get("failed")
     if isinstance(staged, dict):
-        return staged
+        return Staged(
+            plan=staged.get("plan"), expect=staged.get("expect", {}), claims=staged.get("claims", [])
+        )
     if not isinstance(failed, str):
         raise ChannelBroken("it sent something other than a result")
     name = failed if failed.isidentifier() and len(failed) <= 60 else "Exception"

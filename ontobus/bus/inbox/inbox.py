@@ -2,31 +2,62 @@
 
 import heapq
 from collections.abc import Iterable, Iterator
-from itertools import takewhile
-from typing import Any, NamedTuple
+from itertools import islice, takewhile
+from typing import NamedTuple, TypedDict
 
 from ontobus.bus.guard.visibility import DeclaredVisibility
 from ontobus.contracts.contract import Subscription
 from ontobus.graph.events import LINK_EVENTS, Change, Delivery, Feed, Standings
-from ontobus.graph.model import ANY_TYPE
+from ontobus.graph.model import ANY_TYPE, EntityData, RelationData
 from ontobus.graph.records import provenance, subject_of
 from ontobus.graph.stored_view import StoredView
 from ontobus.graph.where import parse_where
 from ontobus.registry.access import Access
 from ontobus.support.errors import ConditionFailed, Conflict, ContractViolation, InvalidInput, NotFound
-from ontobus.support.jsontext import Json
 
 MOST_HOPS = 16
 HOP_LIMIT = f"a chain of causes has at most {MOST_HOPS} hops"
 HOP_LIMIT_ERROR = "HopLimit"
 
 
+class EventData(TypedDict):
+    """An event as it is delivered."""
+
+    id: str
+    """The same at every attempt, so it can key effects outside the graph."""
+    event: str
+    """created, updated, deleted, related or unrelated."""
+    entity: EntityData
+    """As it is when the event is fetched or, if it was deleted, as it last was."""
+    changed: list[str]
+    """The names of the properties that an update changed."""
+    relation: RelationData | None
+    """The relation that was made or removed."""
+    by: str | None
+    """The skill that wrote the record."""
+    cause: str | None
+    """The id of the event that this skill was handling."""
+
+
+class InboxPage(TypedDict):
+    """The start of an inbox."""
+
+    events: list[EventData]
+    """Oldest first."""
+    more: int | None
+    """How many lie past the limit, or None if they were not counted."""
+
+
 class Route(NamedTuple):
+    """A subscription in a contract, and the feed of the log that serves it."""
+
     subscription: Subscription
     feed: Feed
 
 
 class Waiting(NamedTuple):
+    """A pending event, where it stands, and the route by which it came."""
+
     change: Change
     delivery: Delivery
     route: Route
@@ -37,7 +68,9 @@ class Inbox:
 
     def __init__(self, access: Access) -> None:
         if access.skill is None:
-            raise InvalidInput("only a skill has an inbox", fix="name one with --as SKILL")
+            raise InvalidInput(
+                "only a skill has an inbox", fix="name one with --as SKILL", asks_for_identity=True
+            )
         self.access = access
         self.skill = access.skill
         self.visibility = DeclaredVisibility(access.may_read)
@@ -58,31 +91,31 @@ class Inbox:
     def waiting(
         self, view: StoredView, routes: Iterable[Route] | None = None, type_name: str | None = None
     ) -> Iterator[Waiting]:
-        """In log order."""
+        """The pending events of some routes, or of all, each once and in log order."""
 
-        def of(route: Route) -> Iterator[Waiting]:
-            return (Waiting(*pending, route) for pending in view.pending(route.feed))
+        def pending_on(route: Route) -> Iterator[Waiting]:
+            return (Waiting(change, delivery, route) for change, delivery in view.pending(route.feed))
 
+        streams = [pending_on(route) for route in (self.routes if routes is None else routes)]
         last = None
-        streams = [of(route) for route in (self.routes if routes is None else routes)]
-        for one in streams[0] if len(streams) == 1 else _merged(streams, view.head()):
-            if one.change.seq != last and one.delivery.state not in ("ack", "dead"):
-                last = one.change.seq
-                is_wanted = type_name is None or one.change.is_about(type_name)
-                if is_wanted and self.visibility.shows_event(one.change, view):
-                    yield one
+        for one in _merged(streams, view):
+            if one.change.seq == last or one.delivery.state in ("ack", "dead"):
+                continue
+            last = one.change.seq
+            is_wanted = type_name is None or one.change.is_about(type_name)
+            if is_wanted and self.visibility.shows_event(one.change, view):
+                yield one
 
     def page(
         self, view: StoredView, type_name: str | None, limit: int | None, skip: set[str], *, count: bool
-    ) -> Json:
-        events: list[Json] = []
+    ) -> InboxPage:
+        """The first `limit` events whose ids are not in `skip`, and with `count` how many follow."""
         waiting = self.waiting(view, type_name=type_name)
-        while len(events) != limit and (one := next(waiting, None)):
-            if one.change.id not in skip and (event := self.event(view, one.change, one.route)):
-                events.append(event)
-        return {"events": events, "more": sum(1 for _ in waiting) if count else None}
+        events = (self.event(view, one.change, one.route) for one in waiting if one.change.id not in skip)
+        first = list(islice(filter(None, events), limit))
+        return InboxPage(events=first, more=sum(1 for _ in waiting) if count else None)
 
-    def event(self, view: StoredView, change: Change, route: Route) -> Json | None:
+    def event(self, view: StoredView, change: Change, route: Route) -> EventData | None:
         """The event as it is delivered. None if its entity is gone or does not match now."""
         record = change.record
         stored = change.last_state or view.get(subject_of(record) or "")
@@ -92,10 +125,15 @@ class Inbox:
         if not route.feed.where.matches(entity["properties"]):
             return None
         ours = provenance(record)
-        relation = None
+        relation: RelationData | None = None
         if change.event in LINK_EVENTS:
-            relation = {name: record[name] for name in ("from", "rel", "to")}
-            relation["properties"] = record.get("properties", {})
+            properties = record.get("properties", {})
+            relation = {
+                "from": record["from"],
+                "rel": record["rel"],
+                "to": record["to"],
+                "properties": properties,
+            }
         return {
             "id": change.id,
             "event": change.event,
@@ -130,8 +168,14 @@ class Inbox:
         return change
 
 
-def _merged(streams: list[Iterator[Waiting]], head: int) -> Iterator[Waiting]:
-    """Feeds catch up one after another. Past `head`, one may hold an event whose forerunner another lacks."""
+def _merged(streams: list[Iterator[Waiting]], view: StoredView) -> Iterator[Waiting]:
+    """Several feeds as one, in log order, up to where the log ends now.
+
+    Feeds catch up one after another, so past that point one may hold an event whose forerunner another lacks.
+    """
+    if len(streams) == 1:
+        return streams[0]
+    head = view.head()
     merged = heapq.merge(*streams, key=lambda one: one.change.seq)
     return takewhile(lambda one: one.change.seq <= head, merged)
 
@@ -141,23 +185,24 @@ def already_acknowledged(skill: str, event_id: str) -> Conflict:
 
 
 def hops_of(change: Change) -> int:
+    """How many events, each caused by the one before, led to this one."""
     hops = provenance(change.record).get("hops") if '"hops"' in change.body else 0
     return hops if type(hops) is int else 0
 
 
 def causes(view: StoredView, change: Change) -> list[Change]:
     """The chain that led to an event, oldest first and ending with it."""
-    chain = {change.id: change}
-    cause: Any
-    while isinstance(cause := provenance(change.record).get("cause"), str) and cause not in chain:
-        if (earlier := view.change(cause)) is None:
-            break
-        change = chain[cause] = earlier
-    return list(chain.values())[::-1]
+    chain: dict[str, Change] = {}
+    link: Change | None = change
+    while link is not None and link.id not in chain:
+        chain[link.id] = link
+        cause = provenance(link.record).get("cause")
+        link = view.change(cause) if isinstance(cause, str) else None
+    return list(reversed(chain.values()))
 
 
 def chain_text(view: StoredView, change: Change) -> str:
-    """Only the writers: the reader of this may not see the types that lie between."""
+    """The writers along an event's chain of causes. Its reader may have no right to see their types."""
     authors = [provenance(link.record) for link in causes(view, change)]
     return " -> ".join(str(ours.get("skill") or ours.get("level", "unattributed")) for ours in authors)
 

@@ -3,8 +3,9 @@
 from collections.abc import Collection, Iterator
 from datetime import datetime
 from functools import partial
-from typing import NamedTuple
+from typing import NamedTuple, TypedDict
 
+from ontobus.bus.inbox import ledger
 from ontobus.bus.inbox.inbox import HOP_LIMIT_ERROR, Inbox, chain_text
 from ontobus.graph.events import Change, Delivery
 from ontobus.graph.model import kind_of, now
@@ -14,8 +15,52 @@ from ontobus.graph.stored_view import StoredView
 from ontobus.registry.access import Access, all_access
 from ontobus.rules.values import instant
 from ontobus.support.errors import InvalidInput, NotFound
-from ontobus.support.jsontext import Json
 from ontobus.support.workspace import Workspace
+
+
+class EventSummary(TypedDict):
+    """An event without any of its entity's values."""
+
+    id: str
+    event: str
+    """created, updated, deleted, related or unrelated."""
+    type: str | None
+    entity: str
+    """The entity's id."""
+    timestamp: str | None
+    """None for a record that another program wrote without a time."""
+
+
+class DeadLetter(EventSummary):
+    """An event that is no longer tried."""
+
+    attempts: int | None
+    error: str | None
+    """The class of the last error."""
+    chain: str | None
+    """The writers that led to it, if it was the hop limit that stopped it."""
+
+
+class Reopened(EventSummary):
+    """An event that is pending again for a skill."""
+
+    skill: str
+
+
+class ConsumerStatus(TypedDict):
+    """How one skill stands with its events."""
+
+    skill: str
+    backlog: int
+    """How many events are pending."""
+    oldest: EventSummary | None
+    retrying: int
+    """How many of the pending ones have failed before."""
+    dead_letters: list[DeadLetter]
+    handlers: bool
+    """Whether its contract names a handler. If not, it pulls its own inbox."""
+    dispatcher: bool
+    """Whether some `watch` is delivering to its handlers now."""
 
 
 class _Backlog(NamedTuple):
@@ -24,33 +69,34 @@ class _Backlog(NamedTuple):
     retrying: int
 
 
-def consumer_statuses(workspace: Workspace, store: Store, only: list[Access] | None = None) -> list[Json]:
-    """By name. A skill that consumes nothing is left out."""
+def consumer_statuses(
+    workspace: Workspace, store: Store, only: list[Access] | None = None
+) -> list[ConsumerStatus]:
+    """How each skill stands, in order of name. One that consumes nothing is left out."""
     inboxes = [inbox for inbox in map(Inbox, only or all_access(workspace)) if inbox.routes]
     creations: dict[str, list[tuple[Change, int]]] = {}
 
-    def look(view: StoredView, inbox: Inbox) -> Json:
+    def status_of(inbox: Inbox, is_dispatching: bool, view: StoredView) -> ConsumerStatus:
         is_untouched = not view.has_deliveries(inbox.skill)
         if is_untouched and all(route.feed.is_every_creation for route in inbox.routes):
             backlog = _untouched_backlog(view, inbox, creations)
         else:
             backlog = _backlog(view, inbox)
-        return {
-            "backlog": backlog.size,
-            "oldest": backlog.oldest and _summary(view, backlog.oldest),
-            "retrying": backlog.retrying,
-            "dead_letters": [_dead_letter(view, *found) for found in _in_state(view, inbox, "dead")],
-        }
+        return ConsumerStatus(
+            skill=inbox.skill,
+            backlog=backlog.size,
+            oldest=_summary(view, backlog.oldest) if backlog.oldest else None,
+            retrying=backlog.retrying,
+            dead_letters=[_dead_letter(view, *found) for found in _in_state(view, inbox, "dead")],
+            handlers=bool(inbox.handled_routes),
+            dispatcher=is_dispatching,
+        )
 
-    return [
-        {
-            "skill": inbox.skill,
-            **store.read(partial(look, inbox=inbox)),
-            "handlers": bool(inbox.handled_routes),
-            "dispatcher": bool(inbox.handled_routes) and store.is_dispatching(inbox.skill),
-        }
-        for inbox in sorted(inboxes, key=lambda inbox: inbox.skill)
-    ]
+    statuses = []
+    for inbox in sorted(inboxes, key=lambda inbox: inbox.skill):
+        is_dispatching = bool(inbox.handled_routes) and store.is_dispatching(inbox.skill)
+        statuses.append(store.read(partial(status_of, inbox, is_dispatching)))
+    return statuses
 
 
 def _backlog(view: StoredView, inbox: Inbox) -> _Backlog:
@@ -66,7 +112,10 @@ def _backlog(view: StoredView, inbox: Inbox) -> _Backlog:
 def _untouched_backlog(
     view: StoredView, inbox: Inbox, creations: dict[str, list[tuple[Change, int]]]
 ) -> _Backlog:
-    """Most readers never look at their inbox. One count for each type serves them all, and stores nothing."""
+    """The backlog of a skill that hears of every creation and has never acknowledged one.
+
+    Most readers are such. One count for each type, kept in `creations`, serves them all and stores nothing.
+    """
     alike: dict[Change, int] = {}
     for kind in {kind_of(route.feed.type) for route in inbox.routes}:
         if kind not in creations:
@@ -75,10 +124,12 @@ def _untouched_backlog(
     return _Backlog(sum(alike.values()), min(alike, default=None), 0)
 
 
-def retry(store: Store, consumers: list[Access], event_ids: Collection[str], author: Author) -> list[Json]:
+def retry(
+    store: Store, consumers: list[Access], event_ids: Collection[str], author: Author
+) -> list[Reopened]:
     """Give dead letters a new round of attempts: those named, or else all."""
 
-    def decide(view: StoredView) -> tuple[list[Logged], list[Json]]:
+    def decide(view: StoredView) -> tuple[list[Logged], list[Reopened]]:
         chosen = [
             (inbox.skill, change)
             for inbox in map(Inbox, consumers)
@@ -93,14 +144,16 @@ def retry(store: Store, consumers: list[Access], event_ids: Collection[str], aut
     return store.write(decide) if reopened else []
 
 
-def replay(store: Store, consumer: Access, since: str, type_name: str | None, *, dry_run: bool) -> list[Json]:
+def replay(
+    store: Store, consumer: Access, since: str, type_name: str | None, *, dry_run: bool
+) -> list[Reopened]:
     """Open a new round for the events from that time on that the skill has acknowledged."""
     start = instant(since)
     if start is None:
         raise InvalidInput(f"{since!r} is not a time", fix="write it like 2030-01-31 or 2030-01-31T09:00:00Z")
     inbox = Inbox(consumer)
 
-    def decide(view: StoredView) -> tuple[list[Logged], list[Json]]:
+    def decide(view: StoredView) -> tuple[list[Logged], list[Reopened]]:
         chosen = []
         for change, _ in sorted(_in_state(view, inbox, "ack")):
             is_wanted = _is_since(change, start) and (type_name is None or change.is_about(type_name))
@@ -117,21 +170,20 @@ def _is_since(change: Change, start: datetime) -> bool:
     return time is None or time >= start
 
 
-def _in_state(view: StoredView, inbox: Inbox, state: str) -> Iterator[tuple[Change, Delivery]]:
+def _in_state(view: StoredView, inbox: Inbox, state: ledger.Settled) -> Iterator[tuple[Change, Delivery]]:
     return (found for found in view.deliveries(inbox.skill, state) if inbox.covers(view, found[0]))
 
 
 def _reopened(
-    view: StoredView, chosen: list[tuple[str, Change]], state: str, author: Author
-) -> tuple[list[Logged], list[Json]]:
-    changes = [
-        {"op": "reopen", "consumer": skill, "event": change.id, "undoes": state} for skill, change in chosen
-    ]
-    summaries = [{"skill": skill, **_summary(view, change)} for skill, change in chosen]
-    return transaction(changes, author, now()) if changes else [], summaries
+    view: StoredView, chosen: list[tuple[str, Change]], state: ledger.Settled, author: Author
+) -> tuple[list[Logged], list[Reopened]]:
+    """The records that reopen each skill's event, and what to tell the caller of them."""
+    changes = [ledger.reopening(skill, change.id, undoes=state) for skill, change in chosen]
+    summaries: list[Reopened] = [{"skill": skill, **_summary(view, change)} for skill, change in chosen]
+    return transaction(changes, author, now()), summaries
 
 
-def _summary(view: StoredView, change: Change) -> Json:
+def _summary(view: StoredView, change: Change) -> EventSummary:
     return {
         "id": change.id,
         "event": change.event,
@@ -141,6 +193,6 @@ def _summary(view: StoredView, change: Change) -> Json:
     }
 
 
-def _dead_letter(view: StoredView, change: Change, delivery: Delivery) -> Json:
+def _dead_letter(view: StoredView, change: Change, delivery: Delivery) -> DeadLetter:
     chain = chain_text(view, change) if delivery.error == HOP_LIMIT_ERROR else None
-    return _summary(view, change) | {"attempts": delivery.attempts, "error": delivery.error, "chain": chain}
+    return {**_summary(view, change), "attempts": delivery.attempts, "error": delivery.error, "chain": chain}

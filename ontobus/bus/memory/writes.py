@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable
 from typing import Any
 
-from ontobus.bus.commit.committer import Request
+from ontobus.bus.commit.request import Request
 from ontobus.bus.guarded_store import GuardedStore
 from ontobus.bus.memory.planner import Planner
 from ontobus.bus.memory.shapes import ENTITY, RELATION, TEXTS, Shape, any_text, list_of, object_with, optional

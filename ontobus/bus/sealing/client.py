@@ -5,22 +5,22 @@ import socket
 import time
 from collections.abc import Collection
 from contextlib import closing
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, Any
 
 from ontobus.bus.sealing import CHANNEL_PATH, refuse_inside
 from ontobus.bus.session.channel import SEALED_MESSAGE_BYTES, Channel
 from ontobus.bus.session.protocol import Session
 from ontobus.bus.session.remote import Remote
 from ontobus.support.errors import StoreUnavailable
-from ontobus.support.jsontext import Json
 from ontobus.support.workspace import Workspace
 
 if TYPE_CHECKING:
+    from ontobus.bus.inbox.inbox import InboxPage
     from ontobus.graph.schema import Schema
 
 
 def sealed_session(identity: str | None, workspace: Workspace | str | os.PathLike[str] | None) -> Session:
-    return cast(Session, _introduced(identity, workspace))
+    return _introduced(identity, workspace)
 
 
 def sealed_schema(identity: str | None, workspace: str | None) -> "Schema":
@@ -31,7 +31,7 @@ def sealed_schema(identity: str | None, workspace: str | None) -> "Schema":
 
 
 def _introduced(identity: str | None, workspace: Workspace | str | os.PathLike[str] | None) -> Remote:
-    """Raises ContractViolation if either names another than the channel's own."""
+    """A connection to the sandbox's server. Raises ContractViolation for another identity or workspace."""
     if isinstance(workspace, Workspace) and workspace.log != Workspace(workspace.root).log:
         refuse_inside("another log")
     named = workspace.root if isinstance(workspace, Workspace) else workspace
@@ -47,7 +47,10 @@ def _introduced(identity: str | None, workspace: Workspace | str | os.PathLike[s
 
 
 class _Client(Remote):
-    """Connects again after a fork or an interrupted call, since replies would go to the wrong caller."""
+    """A sealed skill's end of the channel.
+
+    It connects again after a fork or an interrupted call, since replies would go to the wrong caller.
+    """
 
     def __init__(self) -> None:
         super().__init__(_connect())
@@ -60,11 +63,12 @@ class _Client(Remote):
         wait: float = 0,
         skip: Collection[str] = (),
         count: bool = False,
-    ) -> Json:
+    ) -> "InboxPage":
         started = time.monotonic()
         while True:
-            page: Json = self.call("inbox", type, limit, wait, list(skip), count)
-            if page["events"] or page["more"] or (left := started + wait - time.monotonic()) <= 0:
+            page: InboxPage = self.call("inbox", type, limit, wait, list(skip), count)
+            left = started + wait - time.monotonic()
+            if page["events"] or page["more"] or left <= 0:
                 return page
             # On a connection of its own, so that other threads' calls go on meanwhile.
             with closing(Remote(_connect())) as waiter:

@@ -5,24 +5,25 @@ from collections.abc import Callable, Collection
 from pathlib import Path
 from typing import Any
 
+from ontobus.bus.inbox.inbox import InboxPage
 from ontobus.bus.sealing.paths import real
 from ontobus.bus.session.local import LocalSession
-from ontobus.bus.session.remote import SESSION_CALLS
-from ontobus.graph.operations import text_of
+from ontobus.bus.session.protocol import SESSION_CALLS
 from ontobus.graph.store import Use
-from ontobus.graph.stored_view import StoredView
 from ontobus.registry.access import resolve
 from ontobus.registry.policy.policy import INVALID_SETTINGS
 from ontobus.support.errors import ContractViolation, StoreUnavailable
-from ontobus.support.jsontext import Json
 
-CALLS = SESSION_CALLS | {"introduce", "wait", "schema_definitions"}
+CALLS = {*SESSION_CALLS, "introduce", "wait", "schema_definitions"}
 _LONGEST_WAIT_SECONDS = 0.5
 """A caller that wants longer asks again, so no thread outlasts its caller by more than this."""
 
 
 class ServedSession:
-    """One connection's. Its errors never quote the store's or the policy's own, which may hold the URL."""
+    """The session behind one connection from a sandbox.
+
+    Its errors never quote the store's or the policy's own, which may hold the URL.
+    """
 
     def __init__(self, session: LocalSession) -> None:
         self._session = session
@@ -54,48 +55,22 @@ class ServedSession:
         wait: float = 0,
         skip: Collection[str] = (),
         count: bool = False,
-    ) -> Json:
-        """Never waits, since it takes one of the server's few turns. A bad `wait` is still refused."""
-        page: Json = self._call("inbox", type, limit, min(wait, 0), skip, count)
+    ) -> InboxPage:
+        """The inbox as it is now. Waiting would hold one of the server's few turns, so `wait` does that."""
+        page: InboxPage = self._call("inbox", type, limit, min(wait, 0), skip, count)
         return page
 
     def wait(self, type: str | None, seconds: float, skip: Collection[str]) -> None:
+        """Return once an event is pending, or after a short while."""
         self._call("inbox", type, 1, min(seconds, _LONGEST_WAIT_SECONDS), skip)
 
-    def commit(
-        self,
-        plan: Any,
-        ack: Collection[str] = (),
-        expect: dict[str, str | None] | None = None,
-        claims: Collection[str] = (),
-        cause: str | None = None,
-        dry_run: bool = False,
-    ) -> Any:
-        return self._call("commit", plan, ack, expect, claims, self._credible(cause), dry_run)
-
-    def memory_write(self, action: str, items: Any, cause: str | None = None) -> Any:
-        return self._call("memory_write", action, items, self._credible(cause))
-
     def memory_changed(self) -> bool:
-        """Since this connection last asked: the session's own mark is shared by the whole sandbox."""
+        """Whether anything has changed since this connection last asked, rather than the whole sandbox."""
         self._memory_mark, changed = self._call("changes_since", self._memory_mark)
         return bool(changed)
 
     def schema_definitions(self) -> Any:
         return self._call("guarded", "read", self._session.current_schema).definitions
-
-    def _credible(self, cause: Any) -> str | None:
-        """Only an event that the skill subscribes to. Any other is left out, as an unknown one is.
-
-        Or it could make `why` blame its writes on anyone's.
-        """
-
-        def is_subscribed(view: StoredView) -> bool:
-            change = view.change(text_of(cause, "the cause"))
-            return change is not None and self._session.current_inbox().covers(view, change)
-
-        is_kept = cause and self._call("guarded", "read", lambda: self._session.store.read(is_subscribed))
-        return cause if is_kept else None
 
     def _call(self, name: str, /, *args: Any, **options: Any) -> Any:
         try:
@@ -110,6 +85,7 @@ class ServedSession:
             raise
 
     def _is_own(self, identity: str, name: str, file: Path, folder: str) -> bool:
+        """Whether `identity`, given by a caller in `folder`, names the skill whose SKILL.md is `file`."""
         if identity in (name, file.parent.name, str(file)):
             return True
         workspace = self._session.workspace

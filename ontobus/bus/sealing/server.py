@@ -4,12 +4,10 @@ import socket
 import threading
 import time
 from contextlib import nullcontext, suppress
-from typing import cast
 
 from ontobus.bus.sealing.served import CALLS, ServedSession
 from ontobus.bus.session.channel import Channel, ChannelBroken, SealedChannel
 from ontobus.bus.session.local import LocalSession
-from ontobus.bus.session.protocol import Session
 from ontobus.bus.session.remote import answer
 from ontobus.support.errors import InvalidInput, OntobusError, StoreUnavailable, error_to_json
 
@@ -64,7 +62,7 @@ class Server:
 
     def _serve(self, connection: socket.socket) -> None:
         channel = SealedChannel(connection)
-        session = cast(Session, ServedSession(self._session))
+        session = ServedSession(self._session)
         try:
             while not self._is_closing:
                 self._answer_next(channel, session)
@@ -74,7 +72,7 @@ class Server:
             del self._clients[connection]
             channel.close()
 
-    def _answer_next(self, channel: Channel, session: Session) -> None:
+    def _answer_next(self, channel: Channel, session: ServedSession) -> None:
         with self._large_message if channel.next_size() > _SMALL_MESSAGE_BYTES else nullcontext():
             request = channel.receive(_TRANSFER_SECONDS)
             if request is None:

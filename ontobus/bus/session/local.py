@@ -16,7 +16,8 @@ from ontobus.support.errors import InvalidInput
 from ontobus.support.jsontext import Json
 
 if TYPE_CHECKING:
-    from ontobus.bus.commit.committer import Request
+    from ontobus.bus.commit.request import Receipt, Request
+    from ontobus.bus.inbox.inbox import InboxPage
 
 
 _DIRECTIONS: dict[str, tuple[Direction, ...]] = {
@@ -27,7 +28,11 @@ _DIRECTIONS: dict[str, tuple[Direction, ...]] = {
 
 
 class LocalSession(GuardedStore):
-    """Its arguments may come from a sealed skill, so none is taken on trust."""
+    """Answers every call of `Session` from a store that this process has open.
+
+    Its arguments may come from a sealed skill, so none is taken on trust. Most modules are imported by the
+    call that needs them, because a command makes only one or two.
+    """
 
     _memory_mark: int | None = None
 
@@ -65,9 +70,9 @@ class LocalSession(GuardedStore):
 
         def matching(graph: VisibleGraph) -> list[EntityData]:
             found: Iterable[EntityData] = graph.find(_optional(type, "the type"), tests)
-            return list(
-                islice(found if order is None else ordered(found, text_of(order, "order"), stop), start, stop)
-            )
+            if order is not None:
+                found = ordered(found, text_of(order, "order"), stop)
+            return list(islice(found, start, stop))
 
         return self.look(matching)
 
@@ -86,7 +91,7 @@ class LocalSession(GuardedStore):
         return self.guarded("write", lambda: self.store.read(find))
 
     def related(self, id: str, rel: str | None, direction: str, depth: int | None = None) -> list[Json]:
-        from ontobus.bus.guard import queries as questions
+        from ontobus.bus.guard import queries
 
         if not isinstance(direction, str) or direction not in _DIRECTIONS:
             raise InvalidInput(f"the direction must be one of {', '.join(_DIRECTIONS)}")
@@ -97,8 +102,8 @@ class LocalSession(GuardedStore):
         def walk(graph: VisibleGraph) -> list[Json]:
             graph.require_id(text_of(id, "the id"))
             if depth is None:
-                return list(questions.neighbours(graph, id, rel, _DIRECTIONS[direction]))
-            return questions.reachable(graph, self.current_schema(), id, rel, _DIRECTIONS[direction], depth)
+                return list(queries.neighbours(graph, id, rel, _DIRECTIONS[direction]))
+            return queries.reachable(graph, self.current_schema(), id, rel, _DIRECTIONS[direction], depth)
 
         return self.look(walk)
 
@@ -135,12 +140,12 @@ class LocalSession(GuardedStore):
         wait: float = 0,
         skip: Collection[str] = (),
         count: bool = False,
-    ) -> Json:
+    ) -> "InboxPage":
         type, limit = _optional(type, "the type"), _count(limit, "limit")
         if not isinstance(wait, int | float) or not wait >= 0:
             raise InvalidInput("wait must be a number of seconds, 0 or more")
 
-        def page(view: StoredView) -> Json:
+        def page(view: StoredView) -> "InboxPage":
             if type is not None:
                 self.guard.require("read", type)
             found = self.current_inbox().page(view, type, limit, set(skip), count=count)
@@ -162,7 +167,7 @@ class LocalSession(GuardedStore):
         claims: Collection[str] = (),
         cause: str | None = None,
         dry_run: bool = False,
-    ) -> Json:
+    ) -> "Receipt":
         return self.commit_one(self.request(plan, ack, expect, claims, cause), dry_run=dry_run)
 
     def memory_read(
@@ -204,7 +209,8 @@ class LocalSession(GuardedStore):
         self.guarded("write", lambda: append(self.workspace, self.guard, project, text))
 
     def request(self, plan: Any, ack: Any, expect: Any, claims: Any, cause: Any) -> "Request":
-        from ontobus.bus.commit.committer import Request
+        """The arguments of `commit`, checked and parsed."""
+        from ontobus.bus.commit.request import Request
 
         return Request(
             parse_operations(plan),
@@ -228,4 +234,4 @@ def _optional(value: Any, what: str) -> str | None:
 def _texts(values: Any, what: str) -> tuple[str, ...]:
     if not isinstance(values, list | tuple):
         raise InvalidInput(f"{what} must be given in a list")
-    return tuple(dict.fromkeys(text_of(value, what) for value in values)) if values else ()
+    return tuple(dict.fromkeys(text_of(value, what) for value in values))

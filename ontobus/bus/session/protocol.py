@@ -1,23 +1,56 @@
-"""One caller's access to the graph, as every front end uses it. Arguments and results are plain JSON."""
+"""One caller's access to the graph, as every front end uses it, and the table of its calls.
 
-from collections.abc import Collection
-from typing import Any, Protocol
+A new call is declared here with its effect, and answered in `local.py`. The channel, the sealed server and
+the handlers' allow-list all follow from the table. Arguments and results are plain JSON.
+"""
+
+from collections.abc import Callable, Collection
+from typing import TYPE_CHECKING, Any, Literal, Protocol, TypeVar
 
 from ontobus.graph.model import EntityData, RelationData
 from ontobus.support.jsontext import Json
 
+if TYPE_CHECKING:
+    from ontobus.bus.commit.request import Receipt
+    from ontobus.bus.inbox.inbox import InboxPage
+
+Effect = Literal["read", "wait", "write"]
+"""`wait` is a read that may block until something is written."""
+_Method = TypeVar("_Method", bound=Callable[..., Any])
+
+SESSION_CALLS: dict[str, Effect] = {}
+"""Every call that may cross a channel, by name. A method that is not marked with `call` never does."""
+
+
+def call(effect: Effect) -> Callable[[_Method], _Method]:
+    """Enter a method of `Session` in the table of calls."""
+
+    def enter(method: _Method) -> _Method:
+        SESSION_CALLS[method.__name__] = effect
+        return method
+
+    return enter
+
 
 class Session(Protocol):
+    """What one caller may ask of the graph, whether the store is in this process or across a channel."""
+
+    @call("read")
     def describe(self) -> Json:
-        """`skill`, `level`, and `contract` as it is in force."""
+        """Who the caller is: `skill`, `level`, and `contract` as it is in force."""
 
-    def schema(self) -> Json: ...
+    @call("read")
+    def schema(self) -> Json:
+        """The types, relations and constraints that are in force."""
 
+    @call("read")
     def warnings(self) -> list[str]:
         """Why the caller's reads may show less than it expects."""
 
+    @call("read")
     def get(self, id: str) -> EntityData: ...
 
+    @call("read")
     def query(
         self,
         type: str | None,
@@ -27,21 +60,29 @@ class Session(Protocol):
         order: str | None = None,
     ) -> list[EntityData]: ...
 
+    @call("read")
     def lookup(self, type: str, match: Json, staged: Any = None) -> tuple[EntityData | None, bool]:
         """What `ensure` would find and reply after the `staged` steps, and whether that is all of it."""
 
+    @call("read")
     def related(self, id: str, rel: str | None, direction: str, depth: int | None = None) -> list[Json]: ...
 
+    @call("read")
     def search(self, text: str, type: str | None = None, limit: int | None = None) -> list[EntityData]: ...
 
+    @call("read")
     def about(self, id_or_name: str) -> Json: ...
 
+    @call("read")
     def path(self, source: str, target: str) -> list[Json]: ...
 
+    @call("read")
     def history(self, id: str) -> list[Json]: ...
 
+    @call("read")
     def export(self) -> tuple[list[EntityData], list[RelationData]]: ...
 
+    @call("wait")
     def inbox(
         self,
         type: str | None = None,
@@ -49,9 +90,10 @@ class Session(Protocol):
         wait: float = 0,
         skip: Collection[str] = (),
         count: bool = False,
-    ) -> Json:
-        """`events`, leaving out the ids in `skip`; and, if `count`, how many `more` lie past the limit."""
+    ) -> "InboxPage":
+        """The pending events but for the ids in `skip`, after waiting up to `wait` seconds for a first."""
 
+    @call("write")
     def commit(
         self,
         plan: Any,
@@ -60,9 +102,10 @@ class Session(Protocol):
         claims: Collection[str] = (),
         cause: str | None = None,
         dry_run: bool = False,
-    ) -> Json:
-        """`results`, one a step; `names`; `changed`; `acknowledged`; and `warnings`. See commit.Request."""
+    ) -> "Receipt":
+        """Apply one transaction, all or nothing. `commit.request.Request` explains the arguments."""
 
+    @call("read")
     def memory_read(
         self,
         names: list[str] | None = None,
@@ -73,19 +116,27 @@ class Session(Protocol):
     ) -> Json:
         """`entities` and `relations` in the memory server's form, and whether `more` lie past the limit."""
 
+    @call("write")
     def memory_write(self, action: str, items: Any, cause: str | None = None) -> list[Json]:
         """One of the memory server's writes, by its tool's name. Gives the items that were new."""
 
+    @call("read")
     def memory_changed(self) -> bool:
         """Whether anything that the caller may see has changed since it last asked."""
 
+    @call("read")
     def project_memory_read(self, project: str) -> str: ...
 
+    @call("write")
     def project_memory_append(self, project: str, text: str) -> None: ...
 
     def close(self) -> None: ...
 
 
 def skipped_lines_notice(lines: list[int]) -> str:
-    listed = ", ".join(map(str, lines[:5])) + (f" and {len(lines) - 5:,} more" if len(lines) > 5 else "")
-    return f"skipped unreadable line{'s' if len(lines) > 1 else ''} {listed} of the log; see `ontobus doctor`"
+    """The warning that a read gives where the log has lines that can't be read."""
+    listed = ", ".join(map(str, lines[:5]))
+    if len(lines) > 5:
+        listed += f" and {len(lines) - 5:,} more"
+    noun = "lines" if len(lines) > 1 else "line"
+    return f"skipped unreadable {noun} {listed} of the log; see `ontobus doctor`"

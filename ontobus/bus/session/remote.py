@@ -3,10 +3,10 @@
 import threading
 from collections.abc import Callable, Collection
 from contextlib import suppress
-from typing import Any, cast
+from typing import Any
 
 from ontobus.bus.session.channel import Channel, ChannelBroken
-from ontobus.bus.session.protocol import Session
+from ontobus.bus.session.protocol import SESSION_CALLS
 from ontobus.support.errors import (
     InvalidInput,
     OntobusError,
@@ -16,21 +16,18 @@ from ontobus.support.errors import (
 )
 from ontobus.support.jsontext import Json, plain_copy
 
-SESSION_CALLS = frozenset(name for name in vars(Session) if not name.startswith("_")) - {"close"}
-
-
 _ENVELOPE_DEPTH = 4
 
 
-def answer(session: Session, request: Json, allowed: Collection[str] = SESSION_CALLS) -> Json:
+def answer(served: object, request: Json, allowed: Collection[str]) -> Json:
+    """Make the call that `request` names on `served`, if it is `allowed`, and give its result or error."""
     name, args, options = request.get("call"), request.get("args", []), request.get("options", {})
     try:
-        if not (
-            isinstance(name, str) and name in allowed and isinstance(args, list) and isinstance(options, dict)
-        ):
+        is_well_formed = isinstance(args, list) and isinstance(options, dict)
+        if not isinstance(name, str) or name not in allowed or not is_well_formed:
             raise InvalidInput("the channel has no such call")
         try:
-            return {"result": getattr(session, name)(*args, **options)}
+            return {"result": getattr(served, name)(*args, **options)}
         except (TypeError, ValueError, OverflowError, RecursionError):
             raise InvalidInput(f"the arguments do not fit {name}") from None
     except OntobusError as error:
@@ -41,7 +38,10 @@ def answer(session: Session, request: Json, allowed: Collection[str] = SESSION_C
 
 
 class Remote:
-    """Calls what the far end serves with `answer`. Safe to share between threads."""
+    """A session that the far end of a channel serves with `answer`, and whose identity that end chooses.
+
+    Safe to share between threads.
+    """
 
     def __init__(self, channel: Channel) -> None:
         self._channel = channel
@@ -86,10 +86,5 @@ class Remote:
         return reply
 
     def _reconnect(self) -> Channel:
-        """After a call that was cut short, whose reply the next call would take for its own."""
+        """A new channel, after a call that was cut short: the next call would take its reply for its own."""
         raise StoreUnavailable("an earlier call to the ontobus process was cut short")
-
-
-def remote_session(channel: Channel) -> Session:
-    """The session that the far end serves with `answer`. Its identity is the far end's to choose."""
-    return cast(Session, Remote(channel))

@@ -8,8 +8,8 @@ from itertools import islice
 from pathlib import Path
 from typing import BinaryIO
 
-from ontobus.bus.commit.committer import Request
 from ontobus.bus.commit.operations import refuse_secrets
+from ontobus.bus.commit.request import Request
 from ontobus.bus.session.local import LocalSession
 from ontobus.graph.log.dialects import Unrecognised, normalise
 from ontobus.graph.log.encoding import stored_text

@@ -8,7 +8,7 @@ from argparse import ArgumentParser, Namespace
 from contextlib import closing
 
 from ontobus.bus.api.opening import caller_identity
-from ontobus.bus.commit.committer import Request
+from ontobus.bus.commit.request import Request
 from ontobus.bus.session.local import LocalSession
 from ontobus.cli import caller, options
 from ontobus.cli.output import print_json, say, tell

@@ -10,6 +10,7 @@ from argparse import ArgumentParser, Namespace
 from contextlib import suppress
 from threading import Thread
 
+from ontobus.bus.dispatch.jobs import DeliveryReport
 from ontobus.bus.dispatch.notify_command import NotifyCommand
 from ontobus.bus.dispatch.watcher import Watcher
 from ontobus.bus.inbox.wakeups import POLL_SECONDS
@@ -17,7 +18,7 @@ from ontobus.cli import caller, options
 from ontobus.cli.output import say, tell
 from ontobus.cli.render.deliveries import delivery_line
 from ontobus.support.errors import InvalidInput
-from ontobus.support.jsontext import Json, compact
+from ontobus.support.jsontext import compact
 
 _STOP_SIGNALS = (signal.SIGTERM, signal.SIGINT)
 
@@ -45,7 +46,7 @@ def run(args: Namespace) -> None:
     notify_command = None if args.notify is None else NotifyCommand(args.notify)
     caller.warn_of_stray_seals(workspace, "a handler may run unsealed")
 
-    def report(delivery: Json) -> None:
+    def report(delivery: DeliveryReport) -> None:
         try:
             say(compact(delivery) if args.json else delivery_line(delivery))
             sys.stdout.flush()

@@ -1,18 +1,22 @@
 """Events on their way to consumers, for a terminal."""
 
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
-from ontobus.support.jsontext import Json
+from ontobus.bus.inbox.status import ConsumerStatus, EventSummary
 from ontobus.support.wording import counted
+
+if TYPE_CHECKING:
+    from ontobus.bus.dispatch.jobs import DeliveryReport
 
 _MOST_DEAD_LETTERS = 10
 
 
-def event_text(summary: Json) -> str:
+def event_text(summary: "EventSummary | DeliveryReport") -> str:
     return f"{summary['event']} {summary['type']} {summary['entity']}"
 
 
-def delivery_line(delivery: Json) -> str:
+def delivery_line(delivery: "DeliveryReport") -> str:
     error = f"{delivery.get('error')}: {delivery.get('message')}"
     match delivery["outcome"]:
         case "delivered":
@@ -28,7 +32,7 @@ def delivery_line(delivery: Json) -> str:
     return " ".join(line.split())
 
 
-def status_lines(status: Json) -> Iterator[str]:
+def status_lines(status: ConsumerStatus) -> Iterator[str]:
     served = "dispatcher alive" if status["dispatcher"] else "no dispatcher running; start `ontobus watch`"
     dead = status["dead_letters"]
     yield f"{status['skill']}: {served if status['handlers'] else 'pulls its own inbox'}"

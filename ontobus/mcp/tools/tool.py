@@ -1,8 +1,8 @@
 """What a tool is. Schemas are written out, because clients reject `$schema`, `$ref` and nullable unions."""
 
 import json
-from collections.abc import Callable
-from typing import Literal, NamedTuple
+from collections.abc import Callable, Mapping
+from typing import Any, Literal, NamedTuple
 
 from ontobus.bus.session.protocol import Session
 from ontobus.support.errors import InvalidInput
@@ -51,8 +51,9 @@ def as_text(value: object) -> str:
     return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
 
 
-def reply(data: Json) -> Reply:
-    return Reply(data, [as_text(data)])
+def reply(data: Mapping[str, Any]) -> Reply:
+    content = dict(data)
+    return Reply(content, [as_text(content)])
 
 
 def record(required: Json, optional: Json | None = None) -> Json:

@@ -104,7 +104,9 @@ def resolve(workspace: Workspace, identity: str | None) -> Access:
         return _operator(workspace, identity)
     if not identity.strip() or "\0" in identity:
         raise ContractViolation(
-            "the identity is empty", fix="name a skill with --as or ONTOBUS_SKILL, or leave both unset"
+            "the identity is empty",
+            fix="name a skill with --as or ONTOBUS_SKILL, or leave both unset",
+            asks_for_identity=True,
         )
     # A `~` in the policy's `skills` is another folder for each user of the workspace.
     key = [str(workspace.root), os.path.expanduser("~"), identity, *places_of(workspace, identity)]
@@ -151,6 +153,7 @@ def _operator(workspace: Workspace, identity: str | None) -> Access:
             path=POLICY_NAME,
             line=policy.lines.get("anonymous"),
             fix=f"say who is calling with --as SKILL or ONTOBUS_SKILL; the operator uses --as {OPERATOR}",
+            asks_for_identity=True,
         )
     return Access(workspace, identity, None, policy.store, signatures)
 
