@@ -27,6 +27,7 @@ import ontobus
 from benchmarks import data
 from benchmarks.harness import command_ms, in_turn, seconds, show
 from ontobus.graph.migration import migrate
+from ontobus.graph.revision import erasure
 from ontobus.graph.stored_view import StoredView
 from ontobus.graph.stores import store_at
 from ontobus.support.workspace import Workspace
@@ -247,7 +248,7 @@ def read_rates(server: Server, folder: Path, size: int) -> None:
         taken = seconds(lambda: migrate(file, store, lambda *_: nullcontext(lambda done: None)))
         show(f"`migrate` of {records:,} records, with verification", taken, "s")
         look_ups(host, size // 3)
-        show("`purge`", seconds(lambda: store.purge(data.task_id(0))), "s")
+        show("`purge`", seconds(lambda: store.rewrite(erasure(data.task_id(0)))), "s")
 
 
 def look_ups(host: Path, number: int) -> None:

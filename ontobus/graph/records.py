@@ -122,17 +122,3 @@ def entity_after(before: EntityData | None, record: Json) -> EntityData | None:
         return None
     properties = before["properties"] | record["properties"]
     return {**before, "properties": properties, "updated": record.get("timestamp")}
-
-
-def scrubbed(record: Json, entity_id: str) -> Json:
-    """A record without one entity's values, or those of its relations. Any other comes back as it is."""
-    if entity_id not in (subject_of(record), record.get("to")):
-        return record
-    kept = {
-        name: record[name] for name in (KEY, "op", "id", "from", "rel", "to", "timestamp") if name in record
-    }
-    if record["op"] in ("create", "upsert"):
-        entity = record["entity"]
-        bare = {name: entity[name] for name in ("id", "type", "created", "updated") if name in entity}
-        return kept | {"entity": bare | {"properties": {}}}
-    return kept | {"properties": {}} if record["op"] in ("update", "relate") else kept

@@ -6,6 +6,7 @@ from contextlib import AbstractContextManager
 from typing import NamedTuple, Protocol, TypeVar
 
 from ontobus.graph.records import Logged
+from ontobus.graph.revision import Revision, Rewritten
 from ontobus.graph.stored_view import StoredView
 from ontobus.support.findings import Finding
 from ontobus.support.jsontext import Json
@@ -34,6 +35,8 @@ class Use(NamedTuple):
 
 
 class Trail(Protocol):
+    """The audit trail: which rights each skill has used or been refused, by day."""
+
     def record(self, use: Use) -> None:
         """Count every refusal, and anything else once a day. Never fails the caller."""
 
@@ -45,6 +48,8 @@ class Trail(Protocol):
 
 
 class DispatcherLock(Protocol):
+    """Held by the one process that delivers a skill's events."""
+
     def try_acquire(self) -> bool: ...
 
     def is_intact(self) -> bool: ...
@@ -53,7 +58,10 @@ class DispatcherLock(Protocol):
 
 
 class Store(ABC):
-    """Safe to share between threads. The functions given to `read` and `write` may be called again."""
+    """A log of records, with tables that are derived from it. Safe to share between threads.
+
+    The functions given to `read` and `write` may be called again.
+    """
 
     trail: Trail
     location: str
@@ -79,8 +87,8 @@ class Store(ABC):
         """Whether some process holds that skill's dispatcher lock."""
 
     @abstractmethod
-    def purge(self, entity_id: str) -> int:
-        """Erase an entity's values from every record and copy. Returns how many records held any."""
+    def rewrite(self, revision: Revision) -> Rewritten:
+        """Revise the stored records, all or none, while no one else can commit."""
 
     def host_findings(self, workspace: Workspace) -> list[Finding]:
         """Where this host is out of step with a shared store, or with the other hosts that use it."""

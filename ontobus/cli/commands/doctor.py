@@ -9,12 +9,11 @@ read, and comments, move to graph.rejected.
 from argparse import ArgumentParser, Namespace
 
 from ontobus.audit.health import examine
+from ontobus.bus.upkeep.repair import repair
 from ontobus.cli import caller, options
 from ontobus.cli.output import print_json, tell
 from ontobus.cli.render.findings import finding_lines, findings_json, tally
 from ontobus.cli.render.lines import show
-from ontobus.graph.log.rewrite import repair
-from ontobus.graph.log.store import LogStore
 from ontobus.graph.store import Store
 from ontobus.hosts.wiring.health import HostHealth, examine_hosts
 from ontobus.support.wording import counted
@@ -51,11 +50,10 @@ def _host_line(host: HostHealth) -> str:
 
 
 def _repair(workspace: Workspace, store: Store) -> None:
-    if not isinstance(store, LogStore) or not workspace.log.exists():
+    done = repair(workspace, store)
+    if done is None or done.backup is None:
         tell("note", "there is no log file to repair")
         return
-    log, index = store.log, store.index
-    done = store.exclusively(lambda: repair(log, index))
     tell("note", f"rewrote the log; the old one is {workspace.shown(done.backup)}")
     if done.rejected:
-        tell("note", f"moved {counted(done.rejected, 'line')} to {workspace.shown(log.rejected)}")
+        tell("note", f"moved {counted(done.rejected_lines, 'line')} to {workspace.shown(done.rejected)}")

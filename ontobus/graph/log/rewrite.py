@@ -1,4 +1,4 @@
-"""The few things that rewrite the log: repair, purge, and recoding UTF-16. Each keeps every event's id."""
+"""Rewrites the log file under a revision, and recodes it from UTF-16. Every event keeps its id."""
 
 import glob
 import os
@@ -7,7 +7,7 @@ import shutil
 import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Any, BinaryIO, NamedTuple
+from typing import Any, BinaryIO
 
 from ontobus.graph.cells import load
 from ontobus.graph.log.dialects import normalise
@@ -16,7 +16,8 @@ from ontobus.graph.log.file import LogFile, as_utf8, chunks
 from ontobus.graph.log.index import Index
 from ontobus.graph.log.lines import Piece, pieces
 from ontobus.graph.log.reader import records_in
-from ontobus.graph.records import encode, scrubbed, subject_of, with_id
+from ontobus.graph.records import encode, with_id
+from ontobus.graph.revision import Revision, Rewritten
 from ontobus.graph.tables.database import paged
 from ontobus.support.files import replace_file
 from ontobus.support.jsontext import Json, compact
@@ -24,14 +25,15 @@ from ontobus.support.jsontext import Json, compact
 _RECORDS = "SELECT seq, id, body, position FROM records WHERE seq > ? ORDER BY seq LIMIT ?"
 
 
-class Repair(NamedTuple):
-    backup: Path
-    rejected: int
-    """How many lines went to graph.rejected: comments, and what could not be read."""
+def rewrite(log: LogFile, index: Index, revision: Revision) -> Rewritten:
+    """Apply a revision to the log. The caller holds the writer lock."""
+    if revision.erased_id is None:
+        return _rewrite_whole(log, index, revision)
+    return _erase(log, index, revision)
 
 
 def recode(log: LogFile, *, keep_original: bool = True) -> None:
-    """Nothing can be appended to UTF-16, so the first write turns it into UTF-8 and keeps the original."""
+    """Turn a UTF-16 log into UTF-8, as the first write must: nothing can be appended to it."""
     with log.open() as file:
         if recoded := as_utf8(file):
             if keep_original:
@@ -39,14 +41,15 @@ def recode(log: LogFile, *, keep_original: bool = True) -> None:
             replace_file(log.path, recoded.getvalue().removeprefix("\ufeff".encode()))
 
 
-def repair(log: LogFile, index: Index) -> Repair:
-    """Rewrite every record in the form that `ontology.py` reads. The caller holds the writer lock."""
+def _rewrite_whole(log: LogFile, index: Index, revision: Revision) -> Rewritten:
+    """Back the log up, then write every record anew, in the form that `ontology.py` reads."""
     backup = _back_up(log)
     recode(log, keep_original=False)
     index.catch_up()
     index.refuse_newer_format()
     faulty = {problem.start for problem in index.problems()}
     rejected: list[bytes] = []
+    records = index.rows("SELECT count(*) FROM records")[0][0]
 
     def content(file: BinaryIO) -> Iterator[bytes]:
         # In the order in which they took effect, which is that of the index.
@@ -54,7 +57,7 @@ def repair(log: LogFile, index: Index) -> Repair:
         row = next(rows, None)
         for piece in pieces(file, 0, index.state.size, 1):
             while row and row[3] <= piece.start:
-                yield _line(with_id(load(row[2]), row[1]))
+                yield from map(_line, revision.applied_to([with_id(load(row[2]), row[1])]))
                 row = next(rows, None)
             if piece.start in faulty or not piece.values:
                 rejected.append(log.read(piece.start, piece.end))
@@ -66,36 +69,37 @@ def repair(log: LogFile, index: Index) -> Repair:
             log.keep_rejected(rejected)
 
     _replace(log, index, content)
-    return Repair(backup, len(rejected))
+    return Rewritten(records, backup, log.rejected if rejected else None, len(rejected))
 
 
-def purge(log: LogFile, index: Index, entity_id: str) -> int:
-    """Empty the entity's records, wherever we keep a copy. The caller holds the writer lock."""
+def _erase(log: LogFile, index: Index, revision: Revision) -> Rewritten:
+    """Revise one entity's records in the log and in our copies of it. Every other byte stays as it is."""
     recode(log)
     index.catch_up()
-    found = _pieces_about(log, index.state.size, entity_id)
+    found = _pieces_about(log, index.state.size, revision)
     if found:
         # The index has their events' ids, which must survive the change of content.
         pinned: dict[int, list[Json]] = {piece.start: [] for piece in found}
         for _, record_id, body, position in paged(index, _RECORDS):
             if position in pinned:
                 pinned[position].append(with_id(load(body), record_id))
-        _replace(log, index, lambda file: _edited(file, index.state.size, found, pinned, entity_id))
+        _replace(log, index, lambda file: _edited(file, index.state.size, found, pinned, revision))
     copies = [log.rejected, *map(Path, glob.glob(glob.escape(str(log.path)) + ".*.bak"))]
-    return len(found) + sum(_purge_copy(LogFile(copy), entity_id) for copy in copies if copy.exists())
+    in_copies = sum(_erase_from_copy(LogFile(copy), revision) for copy in copies if copy.exists())
+    return Rewritten(len(found) + in_copies)
 
 
-def _purge_copy(copy: LogFile, entity_id: str) -> int:
+def _erase_from_copy(copy: LogFile, revision: Revision) -> int:
     recode(copy, keep_original=False)
     size = copy.path.stat().st_size
-    if found := _pieces_about(copy, size, entity_id):
+    if found := _pieces_about(copy, size, revision):
         with copy.open() as file:
-            replace_file(copy.path, _edited(file, size, found, {}, entity_id))
+            replace_file(copy.path, _edited(file, size, found, {}, revision))
     return len(found)
 
 
 def _edited(
-    file: BinaryIO, size: int, found: list[Piece], pinned: dict[int, list[Json]], entity_id: str
+    file: BinaryIO, size: int, found: list[Piece], pinned: dict[int, list[Json]], revision: Revision
 ) -> Iterator[bytes]:
     """The file's bytes, with the `found` stretches written anew without the entity's values."""
     copied = 0
@@ -105,27 +109,27 @@ def _edited(
         if piece.start and file.read(1) != b"\n":
             yield b"\n"
         records, others = records_in(piece)
-        for record in pinned.get(piece.start) or records:
-            yield _line(scrubbed(record, entity_id))
-        yield from (_line(value) for value in others if not _is_its_own(compact(value), entity_id))
+        yield from map(_line, revision.applied_to(pinned.get(piece.start) or records))
+        yield from (_line(value) for value in others if not _is_its_own(compact(value), revision))
         copied = piece.end
     yield from chunks(file, copied, size)
 
 
-def _pieces_about(log: LogFile, size: int, entity_id: str) -> list[Piece]:
+def _pieces_about(log: LogFile, size: int, revision: Revision) -> list[Piece]:
+    """The stretches of the file that hold a record of the erased entity, or what is left of one."""
+
     def is_about(piece: Piece) -> bool:
         records, others = records_in(piece)
         texts = map(compact, others) if piece.values else [line_text(log.read(piece.start, piece.end))]
-        return any(entity_id in (subject_of(record), record.get("to")) for record in records) or any(
-            _is_its_own(text, entity_id) for text in texts
-        )
+        return any(map(revision.concerns, records)) or any(_is_its_own(text, revision) for text in texts)
 
     with log.open() as file:
         return list(filter(is_about, pieces(file, 0, size, 1)))
 
 
-def _is_its_own(text: str, entity_id: str) -> bool:
-    """For text that is not understood: whether it gives the id as its own, rather than as some value."""
+def _is_its_own(text: str, revision: Revision) -> bool:
+    """For text that is not understood: whether it gives the erased id as its own, and not as some value."""
+    entity_id = revision.erased_id or ""
     spellings = "|".join(re.escape(spelling) for spelling in (compact(entity_id)[1:-1], entity_id))
     keys = "id|entity_id|entity|from|from_id|to|to_id" + ("|name" if "entityType" in text else "")
     return bool(re.search(rf"""\b(?:{keys})["']?\s*:\s*["'](?:{spellings})["']""", text))

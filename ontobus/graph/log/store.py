@@ -15,6 +15,7 @@ from ontobus.graph.log.index import Index
 from ontobus.graph.log.trail import FileTrail
 from ontobus.graph.log.view import IndexView
 from ontobus.graph.records import Logged, provenance
+from ontobus.graph.revision import Revision, Rewritten
 from ontobus.graph.store import Store, T
 from ontobus.graph.stored_view import StoredView
 from ontobus.support.errors import OntobusError, StoreUnavailable
@@ -30,7 +31,7 @@ _indexes: WeakSet[Index] = WeakSet()
 
 
 def _drop_inherited_locks() -> None:
-    """A forked child's copy would keep the lock held after its parent was killed in mid-commit."""
+    """In a forked child, close the locks' copies, which would stay held if the parent were killed."""
     for index in _indexes:
         index.lock.close()
 
@@ -44,7 +45,10 @@ def _is_from_the_disk(error: BaseException) -> TypeGuard[OSError]:
 
 
 class LogStore(Store):
-    """`private` keeps the index to this object, for reading a file that is not ours to litter beside."""
+    """The store whose log is a file of JSON lines, with an SQLite index beside it.
+
+    `private` keeps the index to this object, for reading a file that is not ours to litter beside.
+    """
 
     def __init__(
         self, workspace: Workspace, *, progress: Progress | None = None, private: bool = False
@@ -90,10 +94,10 @@ class LogStore(Store):
         finally:
             lock.close()
 
-    def purge(self, entity_id: str) -> int:
-        from ontobus.graph.log.rewrite import purge
+    def rewrite(self, revision: Revision) -> Rewritten:
+        from ontobus.graph.log.rewrite import rewrite
 
-        return self.exclusively(lambda: purge(self.log, self.index, entity_id))
+        return self.exclusively(lambda: rewrite(self.log, self.index, revision))
 
     def close(self) -> None:
         with self._threads:
@@ -163,14 +167,17 @@ class LogStore(Store):
         self._last_commit = stamp
 
     def _confirm(self, records: list[Logged]) -> None:
-        """The file that replaced the log may have been copied from it before our write, or after."""
+        """Raise LogReplaced unless the records are in the file that has just replaced the log.
+
+        It may have been copied from the log before our write, or after.
+        """
         last_id = provenance(records[-1].record)["id"].encode()
         with self.log.open() as file:
             if not any(last_id in line for line in file):
                 raise LogReplaced
 
     def _recovering(self, attempt: Callable[[Callable[..., T]], T], work: Callable[..., object]) -> T:
-        """The index is derived, so whatever is wrong with it is cured by building it again."""
+        """Run `attempt(work)`. The index is derived, so whatever is wrong with it is cured by a rebuild."""
         with self._threads:
             if self._process != os.getpid():
                 # After a fork, the index's connection and the log's offset are still the parent's.

@@ -12,7 +12,8 @@ from ontobus.graph.postgres.layout import derived_tables, ensure_tables
 from ontobus.graph.postgres.link import Link
 from ontobus.graph.postgres.signals import DispatcherLocks, listening
 from ontobus.graph.postgres.trail import PostgresTrail
-from ontobus.graph.records import Logged, encode, provenance, scrubbed, with_id
+from ontobus.graph.records import Logged, encode, provenance, with_id
+from ontobus.graph.revision import Revision, Rewritten
 from ontobus.graph.store import DispatcherLock, Store, T
 from ontobus.graph.stored_view import StoredView
 from ontobus.graph.tables.database import paged
@@ -31,6 +32,8 @@ _FORMER = "SELECT seq, id, body FROM former WHERE seq > ? ORDER BY seq LIMIT ?"
 
 
 class PostgresStore(Store):
+    """The store that several hosts can share, at a `postgresql://` URL."""
+
     def __init__(self, workspace: Workspace, url: str) -> None:
         address = Address(url)
         self.location = str(address)
@@ -98,15 +101,15 @@ class PostgresStore(Store):
             findings.append(Finding("log-left-behind", "warning", file.location, 1, message))
         return findings
 
-    def purge(self, entity_id: str) -> int:
-        def erase() -> int:
+    def rewrite(self, revision: Revision) -> Rewritten:
+        def attempt() -> Rewritten:
             with self.database.exclusively():
-                sql = "SELECT count(*) FROM records WHERE entity = ? OR other = ?"
-                if count := int(self.database.rows(sql, [key(entity_id)] * 2)[0][0]):
-                    self._rebuild_without(entity_id)
-            return count
+                concerned = self._count_records(revision.erased_id)
+                if concerned:
+                    self._rebuild(revision)
+            return Rewritten(concerned)
 
-        return self._using(erase)
+        return self._using(attempt)
 
     def close(self) -> None:
         self._locks.close()
@@ -129,13 +132,18 @@ class PostgresStore(Store):
         record_id = key(provenance(record)["id"])
         return bool(self.database.rows("SELECT 1 FROM records WHERE id = ?", [record_id]))
 
-    def _rebuild_without(self, entity_id: str) -> None:
+    def _count_records(self, entity_id: str | None) -> int:
+        """How many records are about an entity or, with None, how many there are."""
+        if entity_id is None:
+            return int(self.database.rows("SELECT count(*) FROM records")[0][0])
+        sql = "SELECT count(*) FROM records WHERE entity = ? OR other = ?"
+        return int(self.database.rows(sql, [key(entity_id)] * 2)[0][0])
+
+    def _rebuild(self, revision: Revision) -> None:
+        """Empty the tables, and fill them again from the revised records."""
         # TRUNCATE gives each table and index a new file. An UPDATE would leave the old rows on the disk.
         self._link.send(f"{_SET_ASIDE}; TRUNCATE {', '.join(derived_tables())}")
-        records = (
-            scrubbed(with_id(load(body), record_id), entity_id)
-            for _, record_id, body in paged(self.database, _FORMER)
-        )
-        project(self.database, (Logged(record, encode(record)) for record in records))
+        former = (with_id(load(body), record_id) for _, record_id, body in paged(self.database, _FORMER))
+        project(self.database, (Logged(record, encode(record)) for record in revision.applied_to(former)))
         self._link.send("DROP TABLE former")
         self.database.announce()

@@ -13,6 +13,7 @@ import pytest
 from ontobus.bus.inbox.inbox import Inbox
 from ontobus.bus.inbox.notices import notice
 from ontobus.graph.records import Logged, encode
+from ontobus.graph.revision import erasure
 from ontobus.graph.stores import open_store
 from ontobus.registry.access import resolve
 from ontobus.registry.policy.loading import load_policy
@@ -162,7 +163,7 @@ def test_a_purge_or_a_lost_cache_neither_repeats_nor_silences(ws):
     conversation = Conversation(ws)
     conversation.text()
     with conversation.store() as store:
-        assert store.purge("a1")
+        assert store.rewrite(erasure("a1")).records
     assert conversation.text() == ""
     shutil.rmtree(conversation.workspace.derived)
     assert conversation.text() == ""

@@ -13,6 +13,7 @@ import pytest
 import ontobus
 from ontobus.graph import trail
 from ontobus.graph.events import Feed
+from ontobus.graph.revision import Revision, erasure
 from ontobus.graph.store import Use
 from ontobus.graph.where import Where, parse_where
 from tests.graph.stores.writing import commit, creation, ids, logged
@@ -302,12 +303,54 @@ def test_purge_erases_values_and_redelivers_nothing(ws, store_url, opened):
         graph.create("Person", {"name": "Grace"}, id="r")
         waiting = skill.inbox()
         assert found(graph.search("zebulon")) == found(graph.query(None, {"name": "Zebulon II"})) == ["p"]
-        assert store.purge("p") == 3
-        assert store.purge("nobody") == 0
+        assert store.rewrite(erasure("p")).records == 3
+        assert store.rewrite(erasure("nobody")).records == 0
         assert "Zebulon" not in json.dumps(store.read(lambda view: list(view.records())))
         assert graph.search("zebulon") == graph.query(None, {"name": "Zebulon II"}) == []
         assert found(graph.search("ada")) == ["q"]
         assert [event.id for event in skill.inbox()] == [event.id for event in waiting]
+
+
+def test_a_revision_changes_and_drops_records_and_redelivers_nothing(ws, store_url, opened):
+    ws.skill("reader", reads=["Note"])
+    store = opened(store_url)
+
+    def revise(record):
+        if record["op"] == "update":
+            return None
+        if record["op"] == "create":
+            record["entity"]["properties"]["content"] += " (revised)"
+        return record
+
+    with ws.connect() as graph, ws.connect("reader") as skill:
+        graph.create("Note", {"content": "handled"}, id="a")
+        skill.ack(*skill.inbox())
+        with graph.transaction() as tx:
+            tx.update("a", {"content": "dropped"})
+            tx.create("Note", {"content": "waiting"}, id="b")
+        (waiting,) = skill.inbox()
+
+        assert store.rewrite(Revision(revise)).records == 5
+
+        contents = [note.properties["content"] for note in graph.query("Note")]
+        assert contents == ["handled (revised)", "waiting (revised)"]
+        assert [event.id for event in skill.inbox()] == [waiting.id]
+
+
+def test_a_revision_that_fails_leaves_the_store_as_it_was(ws, store_url, opened):
+    store = opened(store_url)
+
+    def revise(record):
+        if record["entity"]["id"] == "b":
+            raise ZeroDivisionError
+        return None
+
+    with ws.connect() as graph:
+        graph.create("Note", {"content": "first"}, id="a")
+        graph.create("Note", {"content": "second"}, id="b")
+        with pytest.raises(ZeroDivisionError):
+            store.rewrite(Revision(revise))
+        assert found(graph.query("Note")) == ids(store) == ["a", "b"]
 
 
 def test_the_trail_counts_refusals_and_notes_a_use_once_a_day(store_url, opened):

@@ -14,6 +14,7 @@ import pytest
 import ontobus
 from ontobus.graph.events import Feed
 from ontobus.graph.migration import migrate
+from ontobus.graph.revision import erasure
 from ontobus.graph.store import Use
 from ontobus.graph.tables.projection import project
 from ontobus.graph.where import Where, parse_where
@@ -161,7 +162,7 @@ def test_a_role_needs_only_its_own_schema(postgres, opened):
     commit(store, creation("a", content="needle"), creation("b", content="hay"))
     assert store.read(lambda view: [entity["id"] for entity in view.with_words(["eedl"])]) == ["a"]
     assert postgres.sql("SELECT 1 FROM pg_extension WHERE extname = 'pg_trgm'", "plain") == []
-    assert [store.purge("a"), store.purge("b")] == [1, 1]
+    assert [store.rewrite(erasure("a")).records, store.rewrite(erasure("b")).records] == [1, 1]
 
 
 def test_a_role_that_may_only_read_reads_and_makes_nothing(ws, postgres, opened, command):
@@ -335,7 +336,7 @@ def test_purge_leaves_no_value_in_any_table_file(postgres, opened):
         return [file for file in files if b"xanthippe" in file.read_bytes().lower()]
 
     assert holders()
-    store.purge("p")
+    store.rewrite(erasure("p"))
     assert holders() == []
 
 

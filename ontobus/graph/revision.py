@@ -1,0 +1,68 @@
+"""How a store's history is to be rewritten, and what came of it. `Store.rewrite` is the one way to do it."""
+
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from ontobus.graph.records import KEY, subject_of
+from ontobus.support.jsontext import Json
+
+
+class Revision(NamedTuple):
+    """A change to stored records. Each record that stays keeps its event's id, so none is delivered twice."""
+
+    revise: Callable[[Json], Json | None]
+    """Gives what stands in a record's place, or None to drop it. It may be called again for a record."""
+    erased_id: str | None = None
+    """The entity whose old values must survive nowhere, if that is the purpose.
+
+    Only the records about it are revised, in the store and in every copy that ontobus keeps, and no backup
+    is made. Without it, every record is revised, and a log file is backed up first.
+    """
+
+    def concerns(self, record: Json) -> bool:
+        """Whether the record is one to revise."""
+        return self.erased_id is None or self.erased_id in (subject_of(record), record.get("to"))
+
+    def applied_to(self, records: Iterable[Json]) -> Iterator[Json]:
+        """The records as they stand after the revision."""
+        for record in records:
+            revised = self.revise(record) if self.concerns(record) else record
+            if revised is not None:
+                yield revised
+
+
+class Rewritten(NamedTuple):
+    """What a rewrite did."""
+
+    records: int
+    """How many records the revision concerned, those in copies included."""
+    backup: Path | None = None
+    """The log file as it was before."""
+    rejected: Path | None = None
+    """Where a log file's comments went, and the lines that could not be read, if it had any."""
+    rejected_lines: int = 0
+
+
+UNCHANGED = Revision(lambda record: record)
+"""Rewriting with this only brings every record into canonical form."""
+
+
+def erasure(entity_id: str) -> Revision:
+    """Empties the records of an entity and of its relations. Ids, types and times stay."""
+    return Revision(_without_values, erased_id=entity_id)
+
+
+def _without_values(record: Json) -> Json:
+    kept = {
+        name: record[name] for name in (KEY, "op", "id", "from", "rel", "to", "timestamp") if name in record
+    }
+    if record["op"] in ("create", "upsert"):
+        entity = record["entity"]
+        kept["entity"] = {
+            name: entity[name] for name in ("id", "type", "created", "updated") if name in entity
+        }
+        kept["entity"]["properties"] = {}
+    elif record["op"] in ("update", "relate"):
+        kept["properties"] = {}
+    return kept
