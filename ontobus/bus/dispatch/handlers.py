@@ -22,7 +22,7 @@ from ontobus.support import limits
 from ontobus.support.decoding import file_text
 from ontobus.support.errors import InvalidInput
 from ontobus.support.files import size_in_words
-from ontobus.support.jsontext import Json, compact
+from ontobus.support.jsontext import compact
 
 if TYPE_CHECKING:
     from asyncio import Runner

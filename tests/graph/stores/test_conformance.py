@@ -343,7 +343,6 @@ def test_a_revision_that_fails_leaves_the_store_as_it_was(ws, store_url, opened)
     def revise(record):
         if record["entity"]["id"] == "b":
             raise ZeroDivisionError
-        return None
 
     with ws.connect() as graph:
         graph.create("Note", {"content": "first"}, id="a")
