@@ -1,7 +1,6 @@
 """Parses the command line, runs one command, and turns errors into messages and exit codes."""
 
 import argparse
-import gc
 import os
 import sys
 from contextlib import suppress
@@ -97,13 +96,7 @@ _BROKEN_PIPE = 141
 
 def main(argv: list[str] | None = None) -> int:
     prepare_streams()
-    if argv is not None:
-        return _run(argv)
-    # The process is ours. Commands make few cycles, and looking for them, also on exit, costs a tenth.
-    gc.set_threshold(100_000)
-    code = _run(sys.argv[1:])
-    gc.freeze()
-    return code
+    return _run(sys.argv[1:] if argv is None else argv)
 
 
 def _run(argv: list[str]) -> int:
