@@ -1,20 +1,13 @@
 """The adapter for Claude Code's command hooks. It never answers "allow", and never changes a command."""
 
-from __future__ import annotations
-
 import json
 import os
 
-from ontobus.bus.hosted import ACTOR_ARGUMENT
 from ontobus.bus.hosted.agent import Agent
 from ontobus.bus.hosted.conversation import Conversation, key_for
-from ontobus.hosts.payload import Payload, unknown_event
+from ontobus.hosts.payload import Answer, Payload
 from ontobus.hosts.shell_gate import ShellGate
 from ontobus.hosts.tool_calls import any_serves, entries_called, server_of
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from ontobus.hosts.payload import Answer
 
 HOST = "claude-code"
 _NEXT_SUBAGENT = "(next)"
@@ -30,9 +23,7 @@ _FILE_TOOLS = {
 
 
 def answer(root: str, event: Payload) -> Answer:
-    name = event.text("hook_event_name")
-    if name not in _EVENTS:
-        raise unknown_event(name)
+    name = event.event_name("hook_event_name", _EVENTS)
     conversation = Conversation(root, key_for(HOST, event.text("session_id")))
     return _EVENTS[name](Agent(conversation, event.optional_text("agent_id")), event)
 
@@ -68,7 +59,7 @@ def _begin_turn(agent: Agent, event: Payload) -> None:
 
 
 def _subagent_start(agent: Agent, event: Payload) -> Answer:
-    """The event doesn't say whose it is, so it starts as the last agent that asked for one."""
+    """Start a subagent as the last agent that asked for one: the event doesn't name its parent."""
     Agent(agent.conversation, _NEXT_SUBAGENT).start_subagent(event.text("agent_id"))
     return {}
 
@@ -93,8 +84,10 @@ def _before_tool(agent: Agent, event: Payload) -> Answer:
         ShellGate(agent).settle()
         agent.start_subagent(_NEXT_SUBAGENT)
     elif _goes_to_our_server(agent.conversation.root, tool, event.part("mcp_server")):
-        return _output(event, updatedInput=arguments.fields | {ACTOR_ARGUMENT: agent.token()})
-    return _output(event, permissionDecision="deny", permissionDecisionReason=denial) if denial else {}
+        return _output(event, updatedInput=arguments.fields | agent.mcp_arguments())
+    if denial:
+        return _output(event, permissionDecision="deny", permissionDecisionReason=denial)
+    return {}
 
 
 def _hand_on(agent: Agent) -> None:
@@ -112,7 +105,7 @@ def _after_tool(agent: Agent, event: Payload) -> Answer:
 
 
 def _after_batch(agent: Agent, event: Payload) -> Answer:
-    """The only event that follows a call that the user, or one of the user's rules, has denied."""
+    """Undo what denied calls began. No other event follows a call that the user or a rule has denied."""
     ShellGate(agent).settle()
     agent.end_activation(None, stays=False)
     return {}
@@ -127,32 +120,27 @@ def _goes_to_our_server(root: str, tool: str, server: Payload) -> bool:
     source = server.optional_text("source")
     if not name or source in ("plugin", "claudeai"):
         return False
-    entries = [] if source == "dynamic" else entries_called(name, _mcp_entries(root))
+    entries = entries_called(name, _mcp_entries(root))
     # An entry that was given on Claude Code's command line can only be told by its tools.
-    return any_serves(entries, root) if entries else True
+    return source == "dynamic" or not entries or any_serves(entries, root)
 
 
 def _mcp_entries(root: str) -> dict[str, object]:
-    """The user's, the project's and the user's for this project. A later one replaces its namesake."""
+    """The MCP entries that Claude Code loads. A later scope's replaces its namesake."""
     project = os.environ.get("CLAUDE_PROJECT_DIR") or root
     home = os.environ.get("CLAUDE_CONFIG_DIR") or os.path.expanduser("~")
     user = _read_config(os.path.join(home, ".claude.json"))
-    entries: dict[str, object] = {}
-    for scope in (
-        user,
-        _read_config(os.path.join(project, ".mcp.json")),
-        user.part("projects").part(project),
-    ):
-        entries |= scope.part("mcpServers").fields
-    return entries
+    shared = _read_config(os.path.join(project, ".mcp.json"))
+    local = user.part("projects").part(project)
+    return user.part("mcpServers").fields | shared.part("mcpServers").fields | local.part("mcpServers").fields
 
 
 def _read_config(path: str) -> Payload:
     try:
         with open(path, "rb") as file:
-            return Payload({"config": json.load(file)}).part("config")
+            return Payload(json.load(file))
     except (OSError, ValueError):
-        return Payload({})
+        return Payload(None)
 
 
 _EVENTS = {

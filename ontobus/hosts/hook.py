@@ -8,19 +8,21 @@ import os
 import sys
 from importlib import import_module
 
+from ontobus.bus.hosted import is_workspace
 from ontobus.hosts.payload import BadEvent, Payload
 
-_ADAPTERS = {"openclaw": "openclaw", "claude-code": "claude_code", "opencode": "opencode"}
+_HOSTS = ("openclaw", "claude-code", "opencode")
 _FAILED = 1
-"""Not 2, as for other bad input: with that, Claude Code would block work that doesn't touch the graph."""
+"""The exit code for bad input. At the usual 2, Claude Code would block work that doesn't touch the graph."""
 
 
 def answer_hook(host: str, workspace: str) -> int:
     try:
-        if host not in _ADAPTERS:
-            raise BadEvent(f"no host {host[:40]!r}; use {', '.join(_ADAPTERS)}")
+        if host not in _HOSTS:
+            raise BadEvent(f"no host {host[:40]!r}; use {', '.join(_HOSTS)}")
         payload = _read_payload()
-        answer = import_module(f"ontobus.hosts.{_ADAPTERS[host]}").answer(_root(workspace), payload)
+        adapter = import_module(f"ontobus.hosts.{host.replace('-', '_')}")
+        answer = adapter.answer(_root(workspace), payload)
     except (BadEvent, OSError) as error:
         print(f"error: ontobus hook: {error}", file=sys.stderr)
         return _FAILED
@@ -43,6 +45,6 @@ def _read_payload() -> Payload:
 
 def _root(workspace: str) -> str:
     root = os.path.realpath(os.path.expanduser(workspace))
-    if not any(os.path.lexists(os.path.join(root, name)) for name in ("ontobus.yaml", "memory/ontology")):
+    if not is_workspace(root):
         raise BadEvent(f"there is no workspace at {root}; run `ontobus init --host` where it is now")
     return root

@@ -7,6 +7,7 @@ import os
 import re
 import shlex
 
+from ontobus.bus.hosted import is_workspace
 from ontobus.bus.hosted.shell import UNKNOWN
 from ontobus.bus.hosted.shell.command import Command
 from ontobus.bus.hosted.shell.options import ontobus_arguments
@@ -71,7 +72,8 @@ def _expanded(text: str, variables: dict[str, str]) -> str:
     """The text with `~` and each host's form of variables filled in. An unknown variable stays as it is."""
 
     def value(found: re.Match[str]) -> str:
-        return variables.get(found[1] or found[3] or found[4]) or found[2] or found[0]
+        braced, default, bare, opencodes = found.groups()
+        return variables.get(braced or bare or opencodes) or default or found[0]
 
     return os.path.expanduser(re.sub(_VARIABLE, value, text).replace(UNKNOWN, "$"))
 
@@ -109,7 +111,7 @@ def _option(arguments: list[str], name: str) -> str | None:
 def _leads_to(folder: str, root: str) -> bool:
     """Whether a server started in the folder finds the workspace at `root`, and no nearer one."""
     while folder.startswith(os.path.join(root, "")) and folder != root:
-        if any(os.path.lexists(os.path.join(folder, sign)) for sign in ("ontobus.yaml", "memory/ontology")):
+        if is_workspace(folder):
             return False
         folder = os.path.dirname(folder)
     return folder == root

@@ -3,20 +3,14 @@
 A session's key outlives its conversations, and is all that the event of a subagent's start gives.
 """
 
-from __future__ import annotations
-
 import os
 import time
 
-from ontobus.bus.hosted import ACTOR_ARGUMENT
-from ontobus.bus.hosted.agent import MAIN, Agent, is_skill_file
+from ontobus.bus.hosted.agent import MAIN, Agent
 from ontobus.bus.hosted.conversation import Conversation, key_for
-from ontobus.hosts.payload import Payload, unknown_event
-from ontobus.hosts.tool_calls import any_serves, entries_called, patched_files, server_of
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from ontobus.hosts.payload import Answer
+from ontobus.bus.hosted.skill_files import is_skill_file
+from ontobus.hosts.payload import Answer, Payload
+from ontobus.hosts.tool_calls import mcp_answer, patch_denial, server_of
 
 HOST = "openclaw"
 _FILE_TOOLS = {"read": False, "grep": False, "write": True, "edit": True}
@@ -25,19 +19,16 @@ _SPAWN_SECONDS = 5
 
 
 def answer(root: str, payload: Payload) -> Answer:
-    name = payload.text("hook")
-    if name not in _EVENTS:
-        raise unknown_event(name)
-    return _EVENTS[name](root, payload)
+    return _EVENTS[payload.event_name("hook", _EVENTS)](root, payload)
 
 
 def _agent(root: str, context: Payload) -> Agent:
+    """The agent whose event this is. A subagent whose start was never reported has no known actor."""
     key = context.optional_text("sessionKey")
     known = Agent.known_as(root, HOST, key)
     if known and (known.name != MAIN or not context.optional_text("sessionId")):
         return known
     conversation = Conversation(root, key_for(HOST, context.text("sessionId")))
-    # A subagent whose start was never reported has no known actor.
     return Agent(conversation, key if _is_subagent(key) else MAIN)
 
 
@@ -85,13 +76,8 @@ def _before_tool(root: str, payload: Payload) -> Answer:
             return {"deny": agent.activate(path)}
         return {"deny": agent.file_denial(path, cwd, writes=_FILE_TOOLS[tool])}
     if tool == "apply_patch":
-        for path in patched_files(arguments.optional_text("input")):
-            if denial := agent.file_denial(path, cwd, writes=True):
-                return {"deny": denial}
-    server = server_of(tool, "__")
-    if server and any_serves(entries_called(server, payload.part("servers").fields), root):
-        return {"arguments": {ACTOR_ARGUMENT: agent.token()}}
-    return {}
+        return {"deny": patch_denial(agent, arguments.optional_text("input"), cwd)}
+    return mcp_answer(agent, server_of(tool, "__"), payload.part("servers").fields)
 
 
 def _shell_environment(root: str, payload: Payload) -> Answer:

@@ -1,18 +1,11 @@
 """The adapter for OpenCode, whose plugin passes on each hook's `input` and `output`."""
 
-from __future__ import annotations
-
 import os
 
-from ontobus.bus.hosted import ACTOR_ARGUMENT
 from ontobus.bus.hosted.agent import Agent
 from ontobus.bus.hosted.conversation import Conversation, key_for
-from ontobus.hosts.payload import Payload, unknown_event
-from ontobus.hosts.tool_calls import any_serves, entries_called, patched_files, server_of
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from ontobus.hosts.payload import Answer
+from ontobus.hosts.payload import Answer, Payload
+from ontobus.hosts.tool_calls import mcp_answer, patch_denial, server_of
 
 HOST = "opencode"
 _FILE_TOOLS = {
@@ -26,9 +19,7 @@ _FILE_TOOLS = {
 
 
 def answer(root: str, event: Payload) -> Answer:
-    name = event.text("hook")
-    if name not in _EVENTS:
-        raise unknown_event(name)
+    name = event.event_name("hook", _EVENTS)
     return _EVENTS[name](_agent(root, event.part("input").text("sessionID")), event)
 
 
@@ -55,8 +46,8 @@ def _subagent_start(agent: Agent, event: Payload) -> Answer:
 
 def _before_tool(agent: Agent, event: Payload) -> Answer:
     call, arguments = event.part("input"), event.part("output").part("args")
-    tool, root = call.text("tool"), agent.conversation.root
-    cwd = event.optional_text("directory") or root
+    tool = call.text("tool")
+    cwd = event.optional_text("directory") or agent.conversation.root
     if tool == "bash":
         folder = os.path.join(cwd, arguments.optional_text("workdir"))
         denial = agent.command_denial(arguments.optional_text("command"), folder)
@@ -67,13 +58,8 @@ def _before_tool(agent: Agent, event: Payload) -> Answer:
         field, writes = _FILE_TOOLS[tool]
         return {"deny": agent.file_denial(arguments.optional_text(field) or cwd, cwd, writes=writes)}
     if tool in ("apply_patch", "patch"):
-        for path in patched_files(arguments.optional_text("patchText")):
-            if denial := agent.file_denial(path, cwd, writes=True):
-                return {"deny": denial}
-    server = server_of(tool, "_")
-    if server and any_serves(entries_called(server, event.part("servers").fields), root):
-        return {"arguments": {ACTOR_ARGUMENT: agent.token()}}
-    return {}
+        return {"deny": patch_denial(agent, arguments.optional_text("patchText"), cwd)}
+    return mcp_answer(agent, server_of(tool, "_"), event.part("servers").fields)
 
 
 def _skill_failed(agent: Agent, event: Payload) -> Answer:

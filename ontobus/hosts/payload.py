@@ -6,7 +6,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    Answer = dict[str, Any]
+Answer = dict[str, object]
+"""What the hook prints, as JSON."""
 
 
 class BadEvent(Exception):
@@ -14,10 +15,10 @@ class BadEvent(Exception):
 
 
 class Payload:
-    """A JSON object whose fields are checked as they are read."""
+    """A JSON object whose fields are checked as they are read. Any other value counts as an empty one."""
 
-    def __init__(self, fields: dict[str, Any]) -> None:
-        self.fields = fields
+    def __init__(self, value: object) -> None:
+        self.fields: dict[str, Any] = value if isinstance(value, dict) else {}
 
     def text(self, name: str) -> str:
         value = self.optional_text(name)
@@ -33,11 +34,12 @@ class Payload:
             raise BadEvent(f"the event's {name} must be text")
         return value
 
+    def event_name(self, field: str, known: dict[str, Any]) -> str:
+        """The name in that field, which must be one of the `known`."""
+        name = self.text(field)
+        if name not in known:
+            raise BadEvent(f"unknown event {name[:60]!r}; renew the wiring with `ontobus init --host`")
+        return name
+
     def part(self, name: str) -> Payload:
-        """The object under a name; an empty one if there is none."""
-        value = self.fields.get(name)
-        return Payload(value if isinstance(value, dict) else {})
-
-
-def unknown_event(name: str) -> BadEvent:
-    return BadEvent(f"unknown event {name[:60]!r}; run `ontobus init --host` again to renew the wiring")
+        return Payload(self.fields.get(name))

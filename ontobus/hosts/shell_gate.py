@@ -5,32 +5,27 @@ of ours, and the hook puts the right actor there before each command. A command 
 its hook, so it also says that it has started, and the actor is not changed while a command has yet to.
 """
 
-from __future__ import annotations
-
 import os
 import shlex
 import time
 
 from ontobus.bus.hosted.agent import Agent
+from ontobus.bus.hosted.conversation import State
 from ontobus.support.hosting import ACTOR_VARIABLE, HOST_VARIABLE
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
 
 _PATIENCE_SECONDS = 3
 _PAUSE_SECONDS = 0.01
 
 
 class ShellGate:
-    """In the conversation's state, "waiting" lists the admitted commands that have not started."""
+    """Hands an agent's actor to its commands. The state's "waiting" lists those admitted but not started."""
 
     def __init__(self, agent: Agent) -> None:
         self._agent = agent
         self._conversation = agent.conversation
 
     def environment_lines(self, host: str) -> str:
-        """For the session's environment file."""
+        """The lines that make the session's environment file read ours."""
         script = shlex.quote(self._conversation.file("sh"))
         return f"export {HOST_VARIABLE}={host} {ACTOR_VARIABLE}=\nif [ -r {script} ]; then . {script}; fi\n"
 
@@ -59,7 +54,7 @@ class ShellGate:
                 self._show(state, token)
 
     def settle(self) -> None:
-        """The agent has moved on, so those of its commands that have not started were denied.
+        """Forget the agent's commands that have not started: it has moved on, so they were denied.
 
         Only one that was sent to the background may yet start, and is given time to.
         """
@@ -76,27 +71,28 @@ class ShellGate:
                     return
             time.sleep(_PAUSE_SECONDS)
 
-    def _is_own(self, command: dict[str, Any]) -> bool:
+    def _is_own(self, command: State) -> bool:
         return bool(command["agent"] == self._agent.name)
 
-    def _is_free(self, state: dict[str, Any], token: str) -> bool:
+    def _is_free(self, state: State, token: str) -> bool:
         return all(command["token"] == token for command in self._waiting(state))
 
-    def _waiting(self, state: dict[str, Any]) -> list[dict[str, Any]]:
-        """Each start adds a byte to a file. It counts for the newest command: prompts hold the old."""
+    def _waiting(self, state: State) -> list[State]:
+        """The commands that have not started. Each start adds a byte to a file, and counts for the newest."""
         marks = self._conversation.file("started")
         started = os.path.getsize(marks) if os.path.exists(marks) else 0
-        waiting: list[dict[str, Any]] = state.setdefault("waiting", [])
-        del waiting[max(0, len(waiting) - (started - state.get("started", 0))) :]
+        waiting: list[State] = state.setdefault("waiting", [])
+        newly_started = started - state.get("started", 0)
+        del waiting[max(0, len(waiting) - newly_started) :]
         state["started"] = started
         return waiting
 
-    def _show(self, state: dict[str, Any], token: str) -> None:
+    def _show(self, state: State, token: str) -> None:
+        """Put the actor in the file that each command reads as it starts."""
         if state.get("shown") == token and os.path.exists(self._conversation.file("sh")):
             return
         state["shown"] = token
-        lines = [
-            f"export {name}={shlex.quote(value)}" for name, value in self._agent.environment(token).items()
-        ]
+        variables = self._agent.environment(token)
+        lines = [f"export {name}={shlex.quote(value)}" for name, value in variables.items()]
         lines.append(f"{{ printf . >>{shlex.quote(self._conversation.file('started'))}; }} 2>/dev/null || :")
         self._conversation.write("sh", "\n".join(lines) + "\n")

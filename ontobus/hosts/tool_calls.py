@@ -1,8 +1,9 @@
-"""What the adapters share in reading a tool call: whether it goes to our MCP server, and a patch's files."""
-
-from __future__ import annotations
+"""What the adapters share in judging a tool call: whether it goes to our MCP server, and a patch."""
 
 import re
+
+from ontobus.bus.hosted.agent import Agent
+from ontobus.hosts.payload import Answer
 
 TOOL_NAMES = (
     *("create_entities", "create_relations", "add_observations"),
@@ -36,10 +37,19 @@ def any_serves(entries: list[object], root: str) -> bool:
     return any(serves_workspace(entry, root) for entry in entries)
 
 
-def patched_files(patch: str) -> list[str]:
-    """The files that the text of an `apply_patch` call adds, changes, moves or deletes."""
-    headers = re.findall(r"(?m)^\*\*\* (?:(?:Add|Update|Delete) File|Move to):(.+)$", patch)
-    return [header.strip() for header in headers]
+def mcp_answer(agent: Agent, server: str, entries: dict[str, object]) -> Answer:
+    """A plugin's answer to a call of that server: the actor's argument, if it serves the workspace."""
+    if server and any_serves(entries_called(server, entries), agent.conversation.root):
+        return {"arguments": agent.mcp_arguments()}
+    return {}
+
+
+def patch_denial(agent: Agent, patch: str, cwd: str) -> str | None:
+    """Why an `apply_patch` call may not add, change, move or delete one of the files that it names."""
+    for path in re.findall(r"(?m)^\*\*\* (?:(?:Add|Update|Delete) File|Move to):(.+)$", patch):
+        if denial := agent.file_denial(path.strip(), cwd, writes=True):
+            return denial
+    return None
 
 
 def _bare(name: str) -> str:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from ontobus.bus.guard.exposure import Exposure
 from ontobus.bus.hosted import GENERAL_SKILL
 from ontobus.bus.hosted.conversation import Conversation
+from ontobus.bus.hosted.skill_files import skill_file_above
 from ontobus.contracts.contract import contract_as_declared
 from ontobus.registry.access import Access, resolve
 from ontobus.registry.policy.policy import INVALID_SETTINGS
@@ -18,6 +19,8 @@ from ontobus.support.workspace import POLICY_NAME, Workspace
 
 
 class Actor(NamedTuple):
+    """The skill as which calls are made."""
+
     skill: str
     """Its file. Or whatever the host called it, where the calls that it makes must be refused."""
     is_bound: bool
@@ -58,19 +61,17 @@ def admit_script(conversation: Conversation, script: str) -> None:
 
 
 def actor_of_script(workspace: Workspace, script: str) -> Actor | None:
-    """That of the innermost skill whose folder holds the script."""
-    for folder in Path(script).parents:
-        for name in ("SKILL.md", "skill.md", "Skill.md"):
-            if os.path.isfile(folder / name):
-                return actor_for(workspace, str(folder / name))
-    return None
+    """The actor that the innermost skill whose folder holds the script would make."""
+    file = skill_file_above(script)
+    return actor_for(workspace, file) if file else None
 
 
 def actor_for(workspace: Workspace, name_or_file: str) -> Actor | None:
-    """None for the general skill, and for one of which the workspace knows nothing."""
+    """The actor that a skill makes. None for the general skill, and for one unknown to the workspace."""
     access = _usable(workspace, name_or_file)
     if access:
         return None if access.skill == GENERAL_SKILL else Actor(str(access.path), access.is_bound)
+    # It is a shadowed copy, a plugin's skill, an ambiguous or broken one, or one that is not scanned.
     from ontobus.registry.skills.registry import load_registry
 
     refused = Actor(name_or_file, is_bound=True)
@@ -113,7 +114,7 @@ def _declared(skill: Skill) -> object:
 
 
 def _declares_contract(name_or_file: str) -> bool:
-    """For a skill outside the scanned folders: as the general skill, it would escape its contract."""
+    """Whether an unscanned skill's file has a contract, which it would escape as the general skill."""
     if not os.path.isabs(name_or_file):
         return False
     from ontobus.contracts.reader import read_skill_file

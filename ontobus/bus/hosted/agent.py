@@ -3,15 +3,10 @@
 from __future__ import annotations
 
 import json
-import os
-import sys
 
-from ontobus.bus.hosted.conversation import Conversation, key_for
+from ontobus.bus.hosted import ACTOR_ARGUMENT
+from ontobus.bus.hosted.conversation import Conversation, State, key_for
 from ontobus.support.hosting import ACTOR_VARIABLE
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
 
 MAIN = ""
 """The name of a conversation's own agent. A subagent's is its id in the host."""
@@ -35,13 +30,14 @@ class Agent:
         return cls(Conversation(root, found["conversation"]), found["agent"]) if found else None
 
     def answer_to(self, host: str, alias: str) -> None:
+        """Give this agent an id by which `known_as` finds it."""
         with Conversation(self.conversation.root, key_for(f"{host}-alias", alias)) as state:
             # A session that turns out to be a subagent's stays one, whichever event comes first.
             if state.get("agent", MAIN) == MAIN:
                 state.update(conversation=self.conversation.key, agent=self.name)
 
     def begin_turn(self, turn: str, *, carries_on: bool = False) -> None:
-        """A turn starts with no skill active, unless it only `carries_on` after background work.
+        """Start a turn with no skill active, unless it only `carries_on` after background work.
 
         A host may announce one turn twice, and a subagent's turns all belong to the task that it was given.
         """
@@ -49,26 +45,19 @@ class Agent:
             return
         with self.conversation as state:
             actors = state.setdefault("actors", {})
-            if MAIN not in actors or not (carries_on or (turn and turn == state.get("turn"))):
+            is_same_turn = carries_on or (turn and turn == state.get("turn"))
+            if MAIN not in actors or not is_same_turn:
                 actors[MAIN] = None
                 state.get("displaced", {}).pop(MAIN, None)
             state["turn"] = turn
 
     def notice(self) -> str:
-        """What the model is told at the start of a turn. A failure costs the notice and nothing else."""
+        """What the model is told at the start of a turn. Subagents are told nothing."""
         if self.name != MAIN:
             return ""
-        from ontobus.bus.hosted.telling import untold_events
-        from ontobus.support.errors import OntobusError
+        from ontobus.bus.hosted.telling import tell
 
-        try:
-            found = untold_events(self.conversation.root, self.conversation.read().get("told"))
-        except OntobusError as error:
-            print(f"warning: can't tell the agent of its events: {error}", file=sys.stderr)
-            return ""
-        with self.conversation as state:
-            state["told"] = found.told
-        return found.text
+        return tell(self.conversation)
 
     def activate(self, skill: str, call: str = "") -> str | None:
         """Start a skill, given by its name in the host or by its file. Returns why not, if it is denied."""
@@ -89,7 +78,7 @@ class Agent:
         return None
 
     def end_activation(self, call: str | None, *, stays: bool) -> None:
-        """The call that started a skill is over; None means any.
+        """End the call that started a skill, or any such call if `call` is None.
 
         A skill that ran in a fork, or never started, doesn't stay: it gives the turn back.
         """
@@ -103,14 +92,14 @@ class Agent:
                     state["actors"][self.name] = displaced["actor"]
 
     def start_subagent(self, name: str) -> Agent:
-        """It starts as this agent's actor."""
+        """A new subagent, which starts as this agent's actor."""
         with self.conversation as state:
             actors = state.setdefault("actors", {})
             if self.name in actors:
                 actors[name] = actors[self.name]
         return Agent(self.conversation, name)
 
-    def token(self, state: dict[str, Any] | None = None) -> str:
+    def token(self, state: State | None = None) -> str:
         """What a command or an MCP call carries to act as the present actor. Empty if that is not known."""
         actors = (self.conversation.read() if state is None else state).get("actors", {})
         if self.name not in actors:
@@ -122,6 +111,9 @@ class Agent:
         """The variables for a shell command."""
         actor = self.token() if token is None else token
         return {ACTOR_VARIABLE: actor, "ONTOBUS_WORKSPACE": self.conversation.root}
+
+    def mcp_arguments(self) -> dict[str, str]:
+        return {ACTOR_ARGUMENT: self.token()}
 
     def file_denial(self, path: str, cwd: str, *, writes: bool) -> str | None:
         """Why a file tool may not touch this path."""
@@ -148,9 +140,5 @@ class Agent:
 
 
 def actor_token(conversation: Conversation, skill: str | None) -> str:
-    """It holds the actor itself, so that a command left running never gains a later one's rights."""
+    """A token that holds the actor itself, so that a command left running never gains a later one."""
     return json.dumps({"skill": skill, "workspace": conversation.root, "conversation": conversation.key})
-
-
-def is_skill_file(path: str) -> bool:
-    return os.path.basename(path).lower() == "skill.md" and os.path.isfile(path)

@@ -10,7 +10,7 @@ from ontobus.support.hosting import ACTOR_VARIABLE
 
 
 def running_scripts() -> list[str]:
-    """Their absolute paths, the outermost first. The host, which carries no actor, is where it stops."""
+    """The scripts' absolute paths, the outermost first. The search ends at the host, which has no actor."""
     own = getattr(sys.modules.get("__main__"), "__file__", None)
     scripts = [os.path.abspath(own)] if own and os.path.isfile(own) else []
     with suppress(psutil.Error):

@@ -22,8 +22,9 @@ _FOR_CHAT = ("doctor", "validate", "audit", "why", "status", "retry", "watch")
 
 
 class HostedCall(NamedTuple):
+    """A call made inside a host, and the skill as which it acts."""
+
     access: Access
-    """Always a skill's."""
     conversation: Conversation
     exposure: Exposure
     is_pinned: bool
@@ -54,9 +55,9 @@ def _is_unlimited(access: Access) -> bool:
 
 
 def hosted_call(workspace: Workspace, named: str | None, token: str | None = None) -> HostedCall:
-    """`named` is the skill that the call names, if any. `token` is an MCP call's, else the environment's.
+    """Identify a call. Raises ContractViolation, and tells the audit trail, if it is refused.
 
-    Raises ContractViolation, and tells the audit trail, if the call is refused.
+    `named` is the skill that the call names, if any. `token` is an MCP call's, else the environment's.
     """
     found = _read_token(os.environ.get(ACTOR_VARIABLE, "") if token is None else token)
     if found is None:
@@ -85,6 +86,7 @@ def hosted_call(workspace: Workspace, named: str | None, token: str | None = Non
 
 
 def _read_token(token: str) -> tuple[Conversation, str | None] | None:
+    """The conversation and the actor in a token, or None if it is missing or damaged."""
     try:
         fields = json.loads(token)
         root, key, skill = fields["workspace"], fields["conversation"], fields["skill"]

@@ -3,8 +3,6 @@
 A hook runs before every tool call, so this module imports only what Python has loaded by then.
 """
 
-from __future__ import annotations
-
 import fcntl
 import json
 import os
@@ -16,7 +14,9 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-HOSTS_FOLDER = "memory/ontology/.hosts"
+State = dict[str, "Any"]
+
+_HOSTS_FOLDER = "memory/ontology/.hosts"
 _IDLE_SECONDS = 30 * 86_400
 
 
@@ -32,13 +32,13 @@ class Conversation:
     def __init__(self, root: str, key: str) -> None:
         self.root = root
         self.key = key
-        self._folder = os.path.join(root, HOSTS_FOLDER, "conversations")
-        self.exposure_file = os.path.join(root, HOSTS_FOLDER, "exposure", f"{key}.jsonl")
+        self._folder = os.path.join(root, _HOSTS_FOLDER, "conversations")
+        self.exposure_file = os.path.join(root, _HOSTS_FOLDER, "exposure", f"{key}.jsonl")
 
     def file(self, extension: str) -> str:
         return os.path.join(self._folder, f"{self.key}.{extension}")
 
-    def read(self) -> dict[str, Any]:
+    def read(self) -> State:
         """The state as it is now. One that is missing or damaged is empty, so that no actor is known."""
         try:
             with open(self.file("json"), "rb") as file:
@@ -54,7 +54,7 @@ class Conversation:
             file.write(os.fsencode(text))
         os.replace(draft, self.file(extension))
 
-    def __enter__(self) -> dict[str, Any]:
+    def __enter__(self) -> State:
         if not os.path.exists(self.file("lock")):
             self._begin()
         self._lock = open(self.file("lock"), "ab")

@@ -10,6 +10,7 @@ from ontobus.bus.hosted.shell.command import Command
 from ontobus.bus.hosted.shell.options import ontobus_arguments
 from ontobus.bus.hosted.shell.reader import read_commands
 from ontobus.bus.hosted.shell.uses import program_of, uses_of
+from ontobus.bus.hosted.skill_files import skill_file_above
 from ontobus.support.hosting import ACTOR_VARIABLE, HOST_VARIABLE
 
 _ACTOR = (
@@ -51,19 +52,9 @@ def _skill_script(command: Command) -> str | None:
     if not command.script or not is_path(path) or not os.path.exists(path):
         return None
     for script in dict.fromkeys((os.path.realpath(path), os.path.normpath(path))):
-        folder = script
-        while os.path.basename(folder):
-            if _has_skill_file(folder):
-                return script
-            folder = os.path.dirname(folder)
+        if skill_file_above(script):
+            return script
     return None
-
-
-def _has_skill_file(folder: str) -> bool:
-    try:
-        return "skill.md" in map(str.lower, os.listdir(folder))
-    except OSError:
-        return False
 
 
 def _identity_refusal(command: Command, skill_script: str | None) -> str | None:

@@ -83,7 +83,7 @@ class _Backlog:
         return any(self._visibility.shows_event(change, self._view) for change in self._arrivals(mark))
 
     def counts(self) -> dict[str, int]:
-        """By type."""
+        """The number of pending events of each type."""
         spellings: dict[str, str] = {}
         counts: dict[str, int] = {}
         for feed, rivals in self._feeds():
@@ -99,14 +99,14 @@ class _Backlog:
             yield feed, self._handled + self._heard[:place]
 
     def _arrivals(self, mark: int) -> Iterator[Change]:
+        """Events that became pending past `mark`: new, put back, or matching a filter only since."""
         for feed, rivals in self._feeds():
             yield from self._backlogs.samples(feed, rivals, mark)
             if mark:
                 yield from self._backlogs.reopened(feed, rivals, mark)
                 for change, properties in self._backlogs.revised(feed, rivals, mark):
-                    if _takes(self._handled, change, properties) or not _takes(
-                        self._heard, change, properties
-                    ):
+                    was_handled = _takes(self._handled, change, properties)
+                    if was_handled or not _takes(self._heard, change, properties):
                         yield change
 
     def _type_of(self, change: Change, feed: Feed) -> str:
@@ -132,7 +132,7 @@ def _told(marks: _Marks, backlogs: Backlogs) -> Json:
 
 
 def _marks(told: Any, backlogs: Backlogs) -> _Marks:
-    """There are none if `told` is damaged, or if the log's records have since moved."""
+    """The marks that `_told` packed: empty if they are damaged, or the log's records have since moved."""
     try:
         marks = {fingerprint: mark for mark, group in told["marks"] for fingerprint in group.split()}
         if not all(type(mark) is int and 0 < mark <= backlogs.activity.head for mark in marks.values()):

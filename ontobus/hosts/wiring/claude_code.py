@@ -27,20 +27,22 @@ HOOKS = {
 """The events for which the hook is called, each with its matcher."""
 
 NEXT_STEP = "Restart Claude Code in this folder, and approve the project's MCP server if it asks."
-FILES = (".claude/settings.json", ".mcp.json")
+_SETTINGS = ".claude/settings.json"
+_MCP = ".mcp.json"
+FILES = [_SETTINGS, _MCP]
+_NOT_JSON = "Claude Code may ignore a file that is not plain JSON; take out comments and spare commas"
 
 
 def is_wired(edits: Edits) -> bool:
-    if b"hook claude-code" not in (edits.read(edits.workspace.root / FILES[0]) or b""):
+    if b"hook claude-code" not in (edits.read(edits.workspace.root / _SETTINGS) or b""):
         return False
-    return any(_our_hooks(_configs(edits, FILES[:1])[0]))
+    return any(_our_hooks(_config(edits, _SETTINGS)))
 
 
 def wire(edits: Edits) -> list[str]:
-    """Gives the folders of skills that only the host's configuration names."""
-    settings, mcp = _configs(edits, FILES)
-    names = Servers(mcp, HOST, former=_former_roots(settings)).wire()
-    settings.mapping(("env",))
+    settings, mcp = _config(edits, _SETTINGS), _config(edits, _MCP)
+    names = _servers(settings, mcp).wire()
+    settings.require(("env",), dict)
     settings.put(("env", HOST_VARIABLE), HOST, f"env.{HOST_VARIABLE}")
     command = shlex.join([*edits.record.command, "hook", HOST, "--workspace", str(edits.workspace.root)])
     _remove_hooks(settings, keep_current=True)
@@ -55,17 +57,14 @@ def wire(edits: Edits) -> list[str]:
     _warn_if_switched_off(edits, settings, names)
     for config in (settings, mcp):
         if not config.tops[0].is_plain_json:
-            message = (
-                "Claude Code may ignore a file that is not plain JSON; take out comments and spare commas"
-            )
-            config.warn("host-config-not-json", (), message)
+            config.warn("host-config-not-json", (), _NOT_JSON)
         config.save()
     return []
 
 
 def unwire(edits: Edits) -> None:
-    settings, mcp = _configs(edits, FILES)
-    Servers(mcp, HOST, former=_former_roots(settings)).unwire()
+    settings, mcp = _config(edits, _SETTINGS), _config(edits, _MCP)
+    _servers(settings, mcp).unwire()
     _remove_hooks(settings, keep_current=False)
     if settings.get(("env", HOST_VARIABLE)) == HOST:
         settings.take(("env", HOST_VARIABLE), f"env.{HOST_VARIABLE}")
@@ -73,8 +72,8 @@ def unwire(edits: Edits) -> None:
     mcp.save()
 
 
-def _configs(edits: Edits, names: tuple[str, ...]) -> list[Config]:
-    return [Config(edits, edits.workspace.root / name) for name in names]
+def _config(edits: Edits, name: str) -> Config:
+    return Config(edits, edits.workspace.root / name)
 
 
 def _our_hooks(settings: Config) -> Iterator[tuple[Keys, str]]:
@@ -96,12 +95,12 @@ def _words(hook: Any) -> list[str]:
     return []
 
 
-def _former_roots(settings: Config) -> list[str]:
-    return list(filter(None, [settings.edits.record.root, *(root for _, root in _our_hooks(settings))]))
+def _servers(settings: Config, mcp: Config) -> Servers:
+    return Servers(mcp, HOST, former=[mcp.edits.record.root, *(root for _, root in _our_hooks(settings))])
 
 
 def _remove_hooks(settings: Config, *, keep_current: bool) -> None:
-    """With `keep_current`, one hook stays for each event of ours, if it has the right matcher."""
+    """Take our hooks out. With `keep_current`, one with the right matcher stays for each event of ours."""
     kept = set()
     # From the end, so that the indexes of the rest hold.
     for keys, _ in reversed(list(_our_hooks(settings))):
@@ -118,7 +117,7 @@ def _warn_if_switched_off(edits: Edits, settings: Config, servers: list[str]) ->
     layers = [settings]
     # These two are not ours to edit, so one that can't be read stops nothing.
     with suppress(InvalidInput):
-        layers.insert(0, Config(edits, edits.workspace.root / ".claude/settings.local.json"))
+        layers.insert(0, _config(edits, ".claude/settings.local.json"))
     with suppress(InvalidInput):
         layers.append(Config(edits, config_folder(HOST) / "settings.json"))
     deciding = next((layer for layer in layers if layer.get(("disableAllHooks",)) is not None), settings)

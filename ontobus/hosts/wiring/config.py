@@ -16,7 +16,7 @@ Place = tuple[Document, Keys]
 
 
 class Config:
-    """The files, read as one in which earlier `paths` win. A change goes to the file that has the key.
+    """Several files, read as one in which earlier `paths` win. A change goes to the file that has the key.
 
     With `includes`, OpenClaw's `$include` is followed. `what` is the name by which a change is reported.
     """
@@ -30,22 +30,25 @@ class Config:
             document.require((), dict)
 
     def get(self, keys: Keys) -> Any:
+        """The value there, or None. Objects of several files are merged, and included lists are joined."""
         values = [document.get(local) for document, local in self._holders(keys)]
-        if values and all(isinstance(value, list) for value in values) and self._includes:
+        if not values:
+            return None
+        if self._includes and all(isinstance(value, list) for value in values):
             return [item for value in reversed(values) for item in value]
-        if values and isinstance(values[0], dict) and (self._includes or len(values) > 1):
+        if isinstance(values[0], dict) and (self._includes or len(values) > 1):
             names = dict.fromkeys(name for value in values if isinstance(value, dict) for name in value)
             return {name: self.get((*keys, name)) for name in names if name != _INCLUDE}
-        return values[0] if values else None
+        return values[0]
 
     def mapping(self, keys: Keys) -> dict[str, Any]:
         """The object there, or an empty one. Raises if it is something else."""
-        self._require(keys, dict)
+        self.require(keys, dict)
         return dict(self.get(keys) or {})
 
     def items(self, keys: Keys) -> list[Any]:
         """The list there, or an empty one. Raises if it is something else."""
-        self._require(keys, list)
+        self.require(keys, list)
         return list(self.get(keys) or [])
 
     def put(self, keys: Keys, value: Any, what: str) -> None:
@@ -75,7 +78,7 @@ class Config:
 
     def discard(self, keys: Keys, item: str, what: str) -> None:
         """Undo `add`."""
-        self._require(keys, list)
+        self.require(keys, list)
         for document, local in self._holders(keys):
             if item in document.get(local) and not document.is_remembered((*local, item)):
                 document.remove((*local, document.get(local).index(item)))
@@ -89,13 +92,14 @@ class Config:
         for document in self._documents.values():
             document.save(mode=mode)
 
-    def _require(self, keys: Keys, kind: type) -> None:
+    def require(self, keys: Keys, kind: type) -> None:
+        """Raise if a file has something of another kind there."""
         for document, local in self._places(keys):
             if not self._only_includes(document, local):
                 document.require(local, kind)
 
     def _owner(self, keys: Keys) -> Place:
-        """The place where most of the keys exist. OpenClaw can't rewrite keys beside an `$include`."""
+        """The place to write: where most of the keys exist, but if possible not beside an `$include`."""
 
         def distance(place: Place) -> tuple[int, bool]:
             document, local = place
@@ -105,6 +109,7 @@ class Config:
         return min(self._places(keys), key=distance)
 
     def _holders(self, keys: Keys) -> list[Place]:
+        """The places that have a value for the keys, the one that wins first."""
         return [
             (document, local)
             for document, local in self._places(keys)

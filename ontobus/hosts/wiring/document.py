@@ -2,6 +2,8 @@
 
 import json
 import re
+from functools import reduce
+from operator import getitem
 from pathlib import Path
 from typing import Any
 
@@ -16,14 +18,15 @@ _EMPTY = "{}\n"
 
 
 class Document:
-    """Each change is made both to the text and to the data, and `save` checks that they still agree."""
+    """A file's text and its data. Each change is made to both, and `save` checks that they still agree."""
 
     def __init__(self, edits: Edits, path: Path) -> None:
         self.path = path
         self._edits = edits
         self._shown = edits.workspace.shown(path)
         content = edits.read(path)
-        self.exists = content is not None
+        self._before = edits.record.before
+        self._exists = content is not None
         self.text = (content or b"").decode("utf-8", "surrogateescape")
         self._was_blank = not spans.has_value(self.text) and "/*" not in self.text
         if self._was_blank:
@@ -44,12 +47,7 @@ class Document:
         return self.depth(keys) == len(keys)
 
     def get(self, keys: Keys) -> Any:
-        value = self.data
-        for key in keys:
-            if not _holds(value, key):
-                return None
-            value = value[key]
-        return value
+        return reduce(getitem, keys, self.data) if self.has(keys) else None
 
     def line_of(self, keys: Keys) -> int:
         return spans.line_of(self.text, keys[: self.depth(keys)])
@@ -94,7 +92,7 @@ class Document:
         del self.get(parent)[keys[-1]]
         if self.get(parent) or spans.source(self.text, parent)[1:-1].strip():
             return
-        before = self._edits.record.before.pop(self._place(parent), None)
+        before = self._before.pop(self._place(parent), None)
         if before is not None or not parent:
             self.text = spans.replace(self.text, parent, before or json.dumps(self.data))
         else:
@@ -103,16 +101,16 @@ class Document:
     def remember(self, keys: Keys, item: str | None = None) -> None:
         """Note that the user had this setting, or this item of a list, so that it outlives the wiring."""
         if item is not None:
-            self._edits.record.before[self._place((*keys, item))] = ""
+            self._before[self._place((*keys, item))] = ""
         elif self.has(keys) and not isinstance(self.get(keys), dict | list):
-            self._edits.record.before[self._place(keys)] = spans.source(self.text, keys)
+            self._before[self._place(keys)] = spans.source(self.text, keys)
 
     def is_remembered(self, keys: Keys) -> bool:
-        return self._place(keys) in self._edits.record.before
+        return self._place(keys) in self._before
 
     def restore(self, keys: Keys) -> None:
         """Give a setting the value that it had before the wiring, or take it out."""
-        before = self._edits.record.before.pop(self._place(keys), None)
+        before = self._before.pop(self._place(keys), None)
         if before is None:
             self.remove(keys)
             return
@@ -130,23 +128,24 @@ class Document:
         if not is_sound:
             raise self.error("can't make this change and keep the rest as it is; is a key given twice?", None)
         blank = json.dumps([self._shown, None])
-        if self._was_blank and self.exists:
-            self._edits.record.before[blank] = ""
+        if self._was_blank and self._exists:
+            self._before[blank] = ""
         if self.text == _EMPTY and self._edits.was_made(self.path) and not self.path.is_symlink():
             self._edits.delete(self.path)
             return
-        if not self.data and blank in self._edits.record.before:
+        if not self.data and blank in self._before:
             self.text = self.text.removesuffix(_EMPTY)
         content = self.text.encode("utf-8", "surrogateescape")
-        self._edits.write(self.path, content, mode=None if self.exists else mode)
+        self._edits.write(self.path, content, mode=None if self._exists else mode)
 
     def _insert(self, keys: Keys, key: str | None, value: Any) -> None:
         written = spans.source(self.text, keys)
         if not written[1:-1].strip():
-            self._edits.record.before[self._place(keys)] = written
+            self._before[self._place(keys)] = written
         self.text = spans.insert(self.text, keys, key, value)
 
     def _place(self, keys: Keys) -> str:
+        """The key under which the record keeps what was there before the wiring."""
         return json.dumps([self._shown, *keys])
 
     def _parse(self) -> tuple[Any, bool]:

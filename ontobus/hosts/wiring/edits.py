@@ -7,13 +7,13 @@ from pathlib import Path
 from ontobus.hosts.wiring.record import Record
 from ontobus.support import limits
 from ontobus.support.errors import Conflict, InvalidInput
-from ontobus.support.files import replace_file, size_in_words
+from ontobus.support.files import read_bytes, replace_file
 from ontobus.support.findings import Finding
 from ontobus.support.workspace import Workspace
 
 
 class Edits:
-    """Nothing is written before `apply`. The record is kept up to date as changes are gathered."""
+    """The changes gathered so far, with the record that undoes them. Nothing is written before `apply`."""
 
     def __init__(self, workspace: Workspace, record: Record) -> None:
         self.workspace = workspace
@@ -35,7 +35,7 @@ class Edits:
         return self._new.get(path, self._old[path])
 
     def write(self, path: Path, content: bytes, *, mode: int | None = None) -> None:
-        """`mode` is for a file that is new, or that must become executable."""
+        """Have the file hold this. `mode` is for one that is new, or that must become executable."""
         if self.read(path) is None:
             for made in (path, *path.parents):
                 if not os.path.lexists(made) and not self.was_made(made) and made != self.workspace.root:
@@ -110,7 +110,7 @@ class Edits:
             raise InvalidInput(f"can't write {self.workspace.shown(done[-1])}: {error.strerror}") from None
 
     def remove_empty_folders(self) -> None:
-        """Of those that we made."""
+        """Remove the folders that wiring made, where they are empty."""
         for name in sorted(self.record.made, key=len, reverse=True):
             with suppress(OSError):
                 (self.workspace.root / name).rmdir()
@@ -121,17 +121,14 @@ class Edits:
     def _on_disk(self, path: Path) -> bytes | None:
         shown = self.workspace.shown(path)
         try:
-            if os.path.lexists(path) and not path.is_file():
-                raise InvalidInput(f"can't read {shown}: it is neither a file nor a link to one")
-            with open(path, "rb") as file:
-                data = file.read(limits.SETTINGS_BYTES + 1)
+            path.lstat()
         except FileNotFoundError:
             return None
         except OSError as error:
             raise InvalidInput(f"can't read {shown}: {error.strerror}") from None
-        if len(data) > limits.SETTINGS_BYTES:
-            raise InvalidInput(f"{shown} is over the size limit of {size_in_words(limits.SETTINGS_BYTES)}")
-        return data
+        if not os.path.isfile(path):
+            raise InvalidInput(f"can't read {shown}: it is neither a file nor a link to one")
+        return read_bytes(path, limit=limits.SETTINGS_BYTES, shown=shown)
 
 
 def _store(path: Path, content: bytes | None) -> None:

@@ -12,29 +12,30 @@ from ontobus.support.workspace import Workspace
 
 
 class HostHealth(NamedTuple):
+    """A wired host. With no findings, its wiring is in place and current."""
+
     host: str
     findings: list[Finding]
-    """Having none means that the wiring is in place and current."""
 
 
 def examine_hosts(workspace: Workspace) -> list[HostHealth]:
-    """The wiring is current if wiring again would change nothing."""
+    """The health of each wired host. Its wiring is current if wiring again would change nothing."""
     found = []
     for host in HOSTS:
-        is_wired = record_file(workspace, host).exists()
+        record = None
         try:
             record = wiring_of(workspace, host)
-            is_wired = record is not None
-            if record is not None:
+            if record:
                 found.append(HostHealth(host, _findings(workspace, host, record.command)))
         except InvalidInput as error:
-            if is_wired:
-                message = f"{host}'s wiring can't be checked: {error.message}; {error.fix or 'correct that'}"
-                finding = Finding(
-                    "host-config-unreadable", "error", error.path or "", error.line or 1, message
-                )
-                found.append(HostHealth(host, [finding]))
+            if record or record_file(workspace, host).exists():
+                found.append(HostHealth(host, [_unreadable(host, error)]))
     return found
+
+
+def _unreadable(host: str, error: InvalidInput) -> Finding:
+    message = f"{host}'s wiring can't be checked: {error.message}; {error.fix or 'correct that'}"
+    return Finding("host-config-unreadable", "error", error.path or "", error.line or 1, message)
 
 
 def _findings(workspace: Workspace, host: str, command: list[str]) -> list[Finding]:

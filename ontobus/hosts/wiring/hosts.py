@@ -23,14 +23,13 @@ class Host(Protocol):
     """What each host's module offers."""
 
     NEXT_STEP: str
-
-    @property
-    def FILES(self) -> tuple[str, ...]:
-        """The files that it may make in the workspace."""
+    FILES: list[str]
+    """The files that it may make in the workspace."""
 
     def is_wired(self, edits: Edits) -> bool: ...
-    def wire(self, edits: Edits) -> list[str]: ...
     def unwire(self, edits: Edits) -> None: ...
+    def wire(self, edits: Edits) -> list[str]:
+        """Gather the edits. Returns the folders of skills that only the host's configuration names."""
 
 
 MODULES: dict[str, Host] = {"claude-code": claude_code, "openclaw": openclaw, "opencode": opencode}
@@ -113,8 +112,7 @@ def _other_wirings(workspace: Workspace, host: str) -> dict[str, Record]:
     for name in HOSTS:
         # Another host's broken configuration must not keep this one wired.
         with suppress(InvalidInput):
-            record = None if name == host else wiring_of(workspace, name)
-            if record is not None:
+            if name != host and (record := wiring_of(workspace, name)):
                 others[name] = record
     return others
 
@@ -133,7 +131,7 @@ def _presumed(workspace: Workspace, host: str) -> Record:
 
 
 def _is_this_installation(command: list[str]) -> bool:
-    """`python` and `python3` of one environment are the same installation."""
+    """Whether the command starts this installation, by any of its environment's names for Python."""
     ours = own_command()
     if command[1:] != ours[1:] or os.path.dirname(command[0]) != os.path.dirname(ours[0]):
         return False

@@ -20,7 +20,7 @@ from ontobus.support.workspace import Workspace
 
 HOST = "openclaw"
 NEXT_STEP = "Restart OpenClaw (`openclaw gateway restart`)."
-FILES = ()
+FILES: list[str] = []
 
 _ENTRY = ("plugins", "entries", "ontobus")
 _WORKSPACES = (*_ENTRY, "config", "workspaces")
@@ -55,7 +55,6 @@ def is_wired(edits: Edits) -> bool:
 
 
 def wire(edits: Edits) -> list[str]:
-    """Gives the folders of skills that only the host's configuration names."""
     config = _config(edits)
     former, others = _former_and_other_roots(config)
     Servers(config, HOST, former=former, others=others).wire()
@@ -128,7 +127,8 @@ def _former_and_other_roots(config: Config) -> tuple[list[str], list[str]]:
     former = []
     if recorded and recorded != root:
         is_copy = Workspace(Path(recorded)).exists() and os.path.realpath(recorded) != root
-        former = [] if is_copy else [recorded]
+        if not is_copy:
+            former.append(recorded)
     return former, [str(other) for other in config.items(_WORKSPACES) if other not in (root, *former)]
 
 
@@ -146,9 +146,8 @@ def _warn_if_unused(config: Config) -> None:
         if config.get(keys) is False:
             config.warn("host-switched-off", keys, f"{'.'.join(keys)} stops the plugin; set it to true")
     if "ontobus" in config.items(("plugins", "deny")):
-        config.warn(
-            "host-switched-off", ("plugins", "deny"), "plugins.deny stops the plugin; take ontobus out"
-        )
+        message = "plugins.deny stops the plugin; take ontobus out"
+        config.warn("host-switched-off", ("plugins", "deny"), message)
     root = str(config.edits.workspace.root)
     if root not in (os.path.realpath(os.path.expanduser(folder)) for folder in _agent_workspaces(config)):
         message = (
@@ -159,6 +158,7 @@ def _warn_if_unused(config: Config) -> None:
 
 
 def _agent_workspaces(config: Config) -> list[str]:
+    """The folder in which each of OpenClaw's agents works."""
     state = config_folder(HOST)
     shared = config.get(("agents", "defaults", "workspace"))
     default = shared or os.environ.get("OPENCLAW_WORKSPACE_DIR") or state / "workspace"
@@ -166,9 +166,10 @@ def _agent_workspaces(config: Config) -> list[str]:
     agents |= {str(one.get("id")): one for one in config.items(("agents", "list")) if isinstance(one, dict)}
     folders = []
     for name, agent in (agents or {"main": {}}).items():
-        if isinstance(agent, dict) and agent.get("workspace"):
-            folders.append(agent["workspace"])
-        elif len(agents) < 2 or (isinstance(agent, dict) and agent.get("default")):
+        settings = agent if isinstance(agent, dict) else {}
+        if settings.get("workspace"):
+            folders.append(settings["workspace"])
+        elif len(agents) < 2 or settings.get("default"):
             folders.append(default)
         else:
             folders.append(f"{shared}/{name}" if shared else state / f"workspace-{name}")

@@ -24,7 +24,7 @@ _SKILLS_BEFORE = json.dumps([POLICY_NAME, "skills"])
 
 
 class PolicyFile:
-    """Each change is made both to the text and to the data, and `save` checks that they still agree."""
+    """The policy's text and data. Each change is made to both, and `save` checks that they still agree."""
 
     def __init__(self, edits: Edits) -> None:
         self._edits = edits

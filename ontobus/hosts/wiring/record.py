@@ -12,7 +12,7 @@ from ontobus.support.workspace import Workspace
 
 @dataclass
 class Record:
-    """Paths inside the workspace start from its root, so that it can move. A place is a file and keys."""
+    """One host's wiring. Paths inside the workspace start from its root, so that it can move."""
 
     root: str = ""
     command: list[str] = field(default_factory=list)
@@ -29,10 +29,9 @@ class Record:
     backups: dict[str, str] = field(default_factory=dict)
     """For each file that --force replaced, its copy."""
     before: dict[str, str] = field(default_factory=dict)
-    """By place, how a setting of ours, or an empty object or list, was written before we came."""
-    added_folders: list[str] = field(default_factory=list)
-    added_keys: list[str] = field(default_factory=list)
-    """These two are our additions to the policy."""
+    """By file and keys, how a setting of ours, or an empty object or list, was written before we came."""
+    added_folders: list[str] = field(default_factory=list)  # In the policy's `skills`.
+    added_keys: list[str] = field(default_factory=list)  # In the policy.
 
     def take_over(self, other: "Record") -> None:
         """Become answerable for what another host's wiring leaves behind."""

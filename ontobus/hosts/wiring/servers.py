@@ -22,9 +22,9 @@ class Servers:
     def __init__(
         self, config: Config, host: str, *, former: Sequence[str] = (), others: Sequence[str] = ()
     ) -> None:
-        self._config = config
+        self.config = config
         self._host = host
-        self._former = former
+        self._former = [root for root in former if root]
         self._others = others
         self._record = config.edits.record
         self._root = str(config.edits.workspace.root)
@@ -38,7 +38,7 @@ class Servers:
         for name, entry in self._entries().items():
             if self._is_ours(name, entry):
                 for key in sorted(wanted.keys() & {"command", "args"}):
-                    self._config.put((*self._keys, name, key), wanted[key], f"the MCP entry {name}")
+                    self.config.put((*self._keys, name, key), wanted[key], f"the MCP entry {name}")
             elif self._served_before_move(entry):
                 self._unmark(name)
         names = [name for name, entry in self._entries().items() if self._serves(name, entry)]
@@ -47,18 +47,18 @@ class Servers:
         if not names:
             names = [self._free_name()]
             self._record.entry, self._record.adopted = names[0], []
-            self._config.put((*self._keys, names[0]), wanted, f"the MCP entry {names[0]}")
+            self.config.put((*self._keys, names[0]), wanted, f"the MCP entry {names[0]}")
         return names
 
     def unwire(self) -> None:
         for name, entry in self._entries().items():
             if self._is_ours(name, entry):
-                self._config.take((*self._keys, name), f"the MCP entry {name}")
+                self.config.take((*self._keys, name), f"the MCP entry {name}")
             elif self._serves(name, entry) or self._served_before_move(entry):
                 self._unmark(name)
 
     def _entries(self) -> dict[str, Any]:
-        return self._config.mapping(self._keys)
+        return self.config.mapping(self._keys)
 
     def _serves(self, name: str, entry: Any) -> bool:
         """Whether it serves this workspace. One that names none is left to the first that was wired."""
@@ -67,20 +67,18 @@ class Servers:
         return serves_workspace(entry, self._root)
 
     def _served_before_move(self, entry: Any) -> bool:
-        return not serves_workspace(entry, self._root) and any(
-            serves_workspace(entry, root) for root in self._former
-        )
+        served = any(serves_workspace(entry, root) for root in self._former)
+        return served and not serves_workspace(entry, self._root)
 
     def _is_ours(self, name: str, entry: Any) -> bool:
         """Whether we added the entry, here or before a move."""
-        if self._config.edits.is_first or name in self._record.adopted:
+        if self.config.edits.is_first or name in self._record.adopted:
             return False
         if not re.fullmatch(r"ontobus(-\d+)?", name) or not isinstance(entry, dict):
             return False
-        if name != self._record.entry and self._config.get(self._marker(name)) != self._host:
+        if name != self._record.entry and self.config.get(self._marker(name)) != self._host:
             return False
-        words = command_of(entry)
-        if words[1:-1] != ["-P", "-m", "ontobus", "mcp", "--workspace"]:
+        if command_of(entry)[1:-1] != ["-P", "-m", "ontobus", "mcp", "--workspace"]:
             return False
         return self._serves(name, entry) or self._served_before_move(entry)
 
@@ -90,19 +88,19 @@ class Servers:
     def _mark(self, name: str, entry: Any) -> None:
         if not self._is_ours(name, entry) and name not in self._record.adopted:
             self._record.adopted.append(name)
-        self._config.mapping(self._marker(name)[:-1])
-        self._config.put(self._marker(name), self._host, f"{HOST_VARIABLE} in the MCP entry {name}")
+        self.config.require(self._marker(name)[:-1], dict)
+        self.config.put(self._marker(name), self._host, f"{HOST_VARIABLE} in the MCP entry {name}")
         if entry.get("enabled") is False:
             message = f"the MCP entry {name} is switched off; set its `enabled` to true"
-            self._config.warn("host-switched-off", (*self._keys, name, "enabled"), message)
+            self.config.warn("host-switched-off", (*self._keys, name, "enabled"), message)
         program = command_of(entry)[0]
         if os.path.isabs(program) and not os.path.exists(program):
             message = f"the MCP entry {name} starts {program}, which does not exist; correct or delete it"
-            self._config.warn("host-command-missing", (*self._keys, name), message)
+            self.config.warn("host-command-missing", (*self._keys, name), message)
 
     def _unmark(self, name: str) -> None:
-        if self._config.get(self._marker(name)) == self._host:
-            self._config.take(self._marker(name), f"{HOST_VARIABLE} from the MCP entry {name}")
+        if self.config.get(self._marker(name)) == self._host:
+            self.config.take(self._marker(name), f"{HOST_VARIABLE} from the MCP entry {name}")
 
     def _free_name(self) -> str:
         names = itertools.chain(["ontobus"], (f"ontobus-{number}" for number in itertools.count(2)))

@@ -47,7 +47,8 @@ def folders_for_workspace(workspace: Workspace) -> list[Path]:
             folders.append(next(filter(Path.is_dir, loaded), root / HOMES[host]) / "ontology")
     in_use = [home for home in searched if home.is_dir()]
     if not folders:
-        return [[*in_use, *searched, root / DEFAULT_FOLDERS[0]][0] / "ontology"]
+        candidates = in_use or searched or [root / DEFAULT_FOLDERS[0]]
+        return [candidates[0] / "ontology"]
     if not is_installed and in_use and in_use[0] not in served:
         # Some host that leaves no sign of itself loads these.
         folders.append(in_use[0] / "ontology")
@@ -63,7 +64,8 @@ def is_foreign(edits: Edits, folder: Path) -> bool:
     """Whether the folder holds something other than a release of our skill."""
     present = [name for name in _RELEASED if edits.read(folder / name) is not None]
     if not present:
-        return os.path.lexists(folder) and not (folder.is_dir() and not any(folder.iterdir()))
+        is_empty = folder.is_dir() and not any(folder.iterdir())
+        return os.path.lexists(folder) and not is_empty
     return not all(_is_ours(edits, folder, name) for name in present)
 
 

@@ -23,6 +23,8 @@ _TOKEN = re.compile(
 
 @dataclass
 class _Node:
+    """A value's place in the text."""
+
     lead: int  # Where its key starts, or the value itself if it has none.
     start: int
     end: int
@@ -65,7 +67,7 @@ def insert(text: str, keys: Keys, key: str | None, value: object) -> str:
     parent = _find(text, keys)
     label = "" if key is None else f"{_inline(key)}: "
     closer = parent.end - 1
-    end = _last_token_end(text, parent)
+    end = _blank_start(text, parent, closer)
     outer = _indent_at(text, parent.lead)
     if not parent.children:
         indent = outer + _step(text)
@@ -74,11 +76,8 @@ def insert(text: str, keys: Keys, key: str | None, value: object) -> str:
             return text[:end] + item + _newline(text) + outer + text[closer:]
         return text[:end] + item + text[end:]
     last = parent.children[-1]
-    if (
-        "\n" in text[parent.start : last.lead]
-        or "\n" in text[last.end : end + 1]
-        or "//" in text[last.end : end]
-    ):
+    has_own_lines = "\n" in text[parent.start : last.lead] or "\n" in text[last.end : end + 1]
+    if has_own_lines or "//" in text[last.end : end]:
         indent = _indent_at(text, last.lead)
         item = _newline(text) + indent + label + _indented(value, text, indent)
     else:
@@ -112,10 +111,6 @@ def remove(text: str, keys: Keys) -> str:
 def _needs_own_line(before: str, after: str) -> bool:
     last = list(_TOKEN.finditer(before))[-1]
     return last[0].startswith("//") or after.lstrip(" \t")[0] not in "]}"
-
-
-def _last_token_end(text: str, parent: _Node) -> int:
-    return _blank_start(text, parent, parent.end - 1)
 
 
 def _blank_start(text: str, parent: _Node, position: int) -> int:

@@ -29,11 +29,7 @@ def add_key(text: str, key: str, value: str | list[str]) -> str:
 def remove_key(text: str, key: str) -> str:
     top = _top(text)
     assert isinstance(top, yaml.MappingNode)
-    index = [name.value for name, _ in top.value].index(key)
-    name, value = top.value[index]
-    if top.flow_style:
-        return _remove_in_flow(text, top, index)
-    return _remove_lines(text, name.start_mark.index, _end(value))
+    return _remove(text, top, [name.value for name, _ in top.value].index(key))
 
 
 def source(text: str, key: str) -> str | None:
@@ -69,10 +65,7 @@ def add_item(text: str, key: str, item: str) -> str:
 def remove_item(text: str, key: str, item: str) -> str:
     items = _value(text, key)
     assert isinstance(items, yaml.SequenceNode)
-    index = [node.value for node in items.value].index(item)
-    if items.flow_style:
-        return _remove_in_flow(text, items, index)
-    return _remove_lines(text, items.value[index].start_mark.index, _end(items.value[index]))
+    return _remove(text, items, [node.value for node in items.value].index(item))
 
 
 def _top(text: str) -> yaml.Node | None:
@@ -103,14 +96,18 @@ def _end(node: yaml.Node) -> int:
 
 def _add_in_flow(text: str, node: yaml.CollectionNode, written: str) -> str:
     if not node.value:
-        return text[: node.start_mark.index + 1] + written + text[node.start_mark.index + 1 :]
+        inside = node.start_mark.index + 1
+        return text[:inside] + written + text[inside:]
     end = _spans(node)[-1][1]
     return f"{text[:end]}, {written}{text[end:]}"
 
 
-def _remove_in_flow(text: str, node: yaml.CollectionNode, index: int) -> str:
+def _remove(text: str, node: yaml.CollectionNode, index: int) -> str:
+    """The text without one member of a mapping or a list."""
     spans = _spans(node)
     start, end = spans[index]
+    if not node.flow_style:
+        return _remove_lines(text, start, end)
     if index and "#" not in text[spans[index - 1][1] : start]:
         return text[: spans[index - 1][1]] + text[end:]
     return text[:start] + re.sub(r"^\s*, ?", "", text[end:])
@@ -137,12 +134,12 @@ def _newline(text: str) -> str:
 
 
 def _written(word: str) -> str:
-    """Without quotes where that is surely safe."""
+    """A word as YAML, without quotes where that is surely safe."""
     if re.fullmatch(r"[\w.~/][\w./*-]*", word, re.ASCII) and yaml.safe_load(word) == word:
         return word
     return _quoted(word)
 
 
 def _quoted(word: str) -> str:
-    """In ASCII, which suits the file whatever its encoding."""
+    """A word in quotes and in ASCII, which suits the file whatever its encoding."""
     return yaml.safe_dump(word, default_style='"', width=1 << 20).strip()

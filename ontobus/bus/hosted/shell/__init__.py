@@ -9,6 +9,6 @@ UNKNOWN = "\0"
 READ, SEARCH, WRITE, REMOVE = "read", "search", "write", "remove"
 """What a command may do to a path."""
 
+# Bounds on the work for a text that nests without end, or expands itself.
 DEEPEST = 16
 LONGEST_VALUE = 1024
-"""These two bound the work on a text that nests without end, or expands itself."""

@@ -62,9 +62,8 @@ class Command:
         """The names that it sets or unsets."""
         self.environment: dict[str, str] = {}
         """The shell's variables as it starts, with its own assignments."""
-        self.reads: list[str] = []
-        self.writes: list[str] = []
-        """These two are the files of its redirections."""
+        self.reads: list[str] = []  # From `<`.
+        self.writes: list[str] = []  # From `>` and its kin.
         self.script = ""
         """The file that it starts: an interpreter's script, or a program given by its path."""
         self.code = ""

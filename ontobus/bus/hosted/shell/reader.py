@@ -6,12 +6,14 @@ import re
 from ontobus.bus.hosted.shell import DEEPEST, LONGEST_VALUE, UNKNOWN
 from ontobus.bus.hosted.shell.command import SHELLS, Command, find_script, unwrap
 from ontobus.bus.hosted.shell.options import split_options
-from ontobus.bus.hosted.shell.words import VARIABLE, WordReader
 
 _MOST_COMMANDS = 10_000
 
 _KEYWORDS = {"if", "then", "elif", "else", "while", "until", "do", "!", "{"}
 _DECLARERS = {"export", "declare", "typeset", "local", "readonly", "unset"}
+_UNQUOTED = re.compile(r"""[^ \t\r\n;&|()<>'"\\$`]+""")
+_QUOTED = re.compile(r'[^"\\$`]+')
+_VARIABLE = re.compile(r"\$(?:(\w+)|\{(\w*)([^}]*)\}?)")
 _BETWEEN_WORDS = re.compile(
     r"[ \t\r]+|\\\n|#.*"
     r"|(?P<redirection>&>>?|\d*(?:<<[<-]?|>[>|&]|<[&>]|[<>](?!\()))"
@@ -26,11 +28,13 @@ def read_commands(text: str, cwd: str, variables: dict[str, str]) -> list[Comman
     return reader.commands
 
 
-class _Reader(WordReader):
+class _Reader:
     """One pass over a shell text. It keeps the variables, with the current folder as PWD."""
 
     def __init__(self, text: str, variables: dict[str, str], launchers: tuple[str, ...], depth: int) -> None:
-        super().__init__(text, variables)
+        self.text = text
+        self.at = 0
+        self.variables = variables
         self.launchers = launchers
         self.depth = depth
         self.commands: list[Command] = []
@@ -75,7 +79,7 @@ class _Reader(WordReader):
     def _add_word(self, command: Command) -> None:
         start = self.at
         word = self._word()
-        if VARIABLE.fullmatch(self.text, start, self.at):
+        if _VARIABLE.fullmatch(self.text, start, self.at):
             command.words += word.split()
         elif command.words or word not in _KEYWORDS:
             command.words.append(word)
@@ -130,15 +134,14 @@ class _Reader(WordReader):
         nested.commands = self.commands
         return nested
 
-    def _backquoted(self, text: str) -> None:
-        self._read_nested(text, self.launchers, dict(self.variables))
-
     def _expanded(self, text: str) -> str:
+        """Another text, expanded as between double quotes."""
         if self.depth >= DEEPEST:
             return UNKNOWN
         return self._nested(text, self.launchers, self.variables)._quoted(closing="")
 
     def _subshell(self) -> str:
+        """Read from after an opening bracket to its end, and return what it prints if that is known."""
         if self.text.startswith("(", self.at):
             self._until("))")  # Arithmetic, in which << and > are no redirections.
         elif self.depth < DEEPEST:
@@ -187,3 +190,95 @@ class _Reader(WordReader):
                 if command.program in SHELLS:
                     self._run_shell(command)
         self.heredocs, self.inputs = [], []
+
+    def _word(self) -> str:
+        """The word that starts here, without its quotes and with its expansions made."""
+        start = self.at
+        parts = []
+        while self.at < len(self.text):
+            plain = _UNQUOTED.match(self.text, self.at)
+            character = self.text[self.at]
+            if plain and self.at == start:
+                parts.append(self._with_home(plain[0]))
+                self.at = plain.end()
+            elif plain:
+                parts.append(plain[0])
+                self.at = plain.end()
+            elif character == "'":
+                self.at += 1
+                parts.append(self._until("'"))
+            elif character == '"':
+                self.at += 1
+                parts.append(self._quoted(closing='"'))
+            elif character == "\\":
+                parts.append(self.text[self.at + 1 : self.at + 2].strip("\n"))
+                self.at += 2
+            elif self.text.startswith(("$'", '$"'), self.at):
+                self.at += 1
+            elif character in "$`" or self.text.startswith(("<(", ">("), self.at):
+                parts.append(self._expansion())
+            else:
+                break
+        return "".join(parts)
+
+    def _with_home(self, text: str) -> str:
+        """The start of a word with `~` expanded, also after an equals sign."""
+        home = self.variables.get("HOME", UNKNOWN)
+        if text == "~" or text.startswith("~/"):
+            return home + text[1:]
+        return text.replace("=~/", f"={home}/", 1)
+
+    def _quoted(self, closing: str) -> str:
+        """The text up to `closing`, expanded as between double quotes."""
+        parts = []
+        while self.at < len(self.text):
+            plain = _QUOTED.match(self.text, self.at)
+            pair = self.text[self.at : self.at + 2]
+            if plain:
+                parts.append(plain[0])
+                self.at = plain.end()
+            elif pair[0] == closing:
+                self.at += 1
+                break
+            elif pair in ('\\"', "\\\\", "\\$", "\\`", "\\\n"):
+                parts.append(pair[1].strip("\n"))
+                self.at += 2
+            elif pair[0] in "$`":
+                parts.append(self._expansion())
+            else:
+                parts.append(pair[0])
+                self.at += 1
+        return "".join(parts)
+
+    def _expansion(self) -> str:
+        """The value of the variable or the substitution that starts here."""
+        variable = _VARIABLE.match(self.text, self.at)
+        if variable:
+            self.at = variable.end()
+            return self._value(variable[1] or variable[2], variable[3] or "")
+        self.at += 1
+        if self.text[self.at - 1] == "`":
+            self._read_nested(self._until("`"), self.launchers, dict(self.variables))
+            return UNKNOWN
+        if self.text.startswith("(", self.at):
+            self.at += 1
+            return self._subshell()
+        return "$"
+
+    def _value(self, name: str, modifier: str) -> str:
+        value = self.variables.get(name, UNKNOWN)
+        if modifier.startswith((":-", ":=")):
+            if value in ("", UNKNOWN):
+                value = self._expanded(self._with_home(modifier[2:]))
+        elif modifier and not modifier.startswith(":?"):
+            return UNKNOWN
+        return value if len(value) <= LONGEST_VALUE else UNKNOWN
+
+    def _until(self, closing: str) -> str:
+        """The text up to `closing`, which is passed, or else the rest."""
+        start = self.at
+        end = self.text.find(closing, start)
+        if end < 0:
+            end = len(self.text)
+        self.at = end + len(closing)
+        return self.text[start:end]

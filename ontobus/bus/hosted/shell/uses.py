@@ -110,7 +110,7 @@ def _copy_uses(program: str, arguments: list[str]) -> Uses:
 
 
 def _find_uses(arguments: list[str]) -> Uses:
-    """`find` only names files, unless it deletes them or gives them to a program that does more."""
+    """The folders that `find` searches, if it deletes files or gives them to a program that reads them."""
     starts = []
     for argument in arguments:
         if argument.startswith(("-", "(", "!")):
@@ -123,7 +123,7 @@ def _find_uses(arguments: list[str]) -> Uses:
 
 
 def _git_uses(arguments: list[str]) -> Uses:
-    """Recording and listing files is fine. Showing their content reads them, and restoring them writes."""
+    """The files whose content git would show or restore. Recording and listing them is no use."""
     leading, rest = split_options(arguments, "-C -c --git-dir --work-tree")
     action, arguments = "".join(rest[:1]), rest[1:]
     options, operands = _parse(arguments, "-S -G --grep")
