@@ -23,7 +23,7 @@ def answer_hook(host: str, workspace: str) -> int:
         payload = _read_payload()
         adapter = import_module(f"ontobus.hosts.{host.replace('-', '_')}")
         answer = adapter.answer(_root(workspace), payload)
-    except (BadEvent, OSError) as error:
+    except (BadEvent, OSError, ValueError) as error:  # A path with a NUL or a lone surrogate gives the last.
         print(f"error: ontobus hook: {error}", file=sys.stderr)
         return _FAILED
     if answer:

@@ -40,6 +40,28 @@ def test_bad_input_is_named_and_blocks_nothing(ws, host, stdin, cause):
     assert files(ws.root) == {}
 
 
+def file_read(host, path, root):
+    """The event with which each host announces that its file tool will read the path."""
+    if host == "claude-code":
+        return recorded(host, "PreToolUse Read", root) | {"tool_input": {"file_path": path}}
+    if host == "opencode":
+        call, _ = recorded(host, "tool.execute.before read", root)
+        return {"hook": "tool.execute.before", "input": call, "output": {"args": {"filePath": path}}}
+    call, context = recorded(host, "before_tool_call read", root)
+    return {"hook": "before_tool_call", "event": call | {"params": {"path": path}}, "context": context}
+
+
+@pytest.mark.parametrize("name", ["claude-code", "opencode", "openclaw"])
+def test_a_path_is_judged_in_any_script_and_named_if_it_cannot_be_one(ws, name):
+    def answer(path, code):
+        event = json.dumps(file_read(name, path, ws.root))
+        return ws.run("hook", name, "--workspace", ws.root, stdin=f"\ufeff{event}\r\n", code=code)
+
+    (ws.root / "Zoë's 図").symlink_to(ws.log)
+    assert "only for ontobus" in answer("Zoë's 図", code=0).stdout
+    assert "surrogates not allowed" in answer("~\ud83d/cut-short", code=1).stderr
+
+
 def test_a_missing_workspace_is_not_made(ws, tmp_path):
     for folder in (tmp_path / "gone", tmp_path):
         result = ws.run("hook", "claude-code", "--workspace", folder, stdin=json.dumps(PROMPT), code=1)
