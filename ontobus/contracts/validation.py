@@ -67,9 +67,10 @@ def validate(model: type[M], document: Document, path: str, what: str) -> M:
         fault = error.errors(include_url=False)[0]
     if fault["type"] == "string_type" and isinstance(fault["input"], list):
         problem = "must be text, not a list"
+    elif fault["type"] == "value_error":
+        problem = str(fault["ctx"]["error"])
     else:
-        stated = fault["msg"].removeprefix("Value error, ")
-        problem = _EXPECTED.get(fault["type"]) or re.sub("^Input should", "must", stated)
+        problem = _EXPECTED.get(fault["type"]) or re.sub("^Input should", "must", fault["msg"])
     place = "".join(f"[{key}]" if isinstance(key, int) else f".{_safe(key)}" for key in fault["loc"])
     raise InvalidInput(f"{place[1:] or what} {problem}", path=path, line=document.line_of(*fault["loc"]))
 

@@ -34,13 +34,13 @@ _SURROGATE_ESCAPE = re.compile(r"\\(?:u|U0000)[dD][89a-fA-F]")
 _TOO_DEEP = f"over the nesting limit of {limits.NESTING} levels"
 _CORE_TAGS = {f"tag:yaml.org,2002:{name}" for name in ("int", "float", "bool", "null", "map", "seq")}
 _TEXT_TAGS = {"!", "tag:yaml.org,2002:str", "tag:yaml.org,2002:timestamp"}
-# The parser's words for the usual slips, and what to do about each.
-_FIXES = {
-    "scanning an alias": 'write * in quotes, as "*"',
-    "cannot start any token": "indent with spaces, not tabs, and quote a value that starts with @, % or `",
-    "mapping values are not allowed": "check the indentation, and quote a value that holds a colon",
-    "parsing a flow sequence": "close the [, and quote an item that holds brackets of its own",
+_FIX_AT = {
+    **dict.fromkeys("@%`", "quote a value that starts with @, % or `"),
+    "*": 'write * in quotes, as "*"',
+    ":": "check the indentation, and quote a value that holds a colon",
+    "[": "close the [, and quote an item that holds brackets of its own",
 }
+"""What to do about the usual slips, by the character at which the parser stopped or its last part began."""
 
 
 class Document(NamedTuple):
@@ -94,6 +94,7 @@ def members(value: Any) -> Iterable[tuple[Any, Any]]:
 
 
 def _parse(text: str, path: str, limit: int, first_line: int) -> Document:
+    fix = None
     try:
         try:
             return _Builder(_FAST_LOADER(text).get_event, path, limit, first_line).document()
@@ -108,13 +109,33 @@ def _parse(text: str, path: str, limit: int, first_line: int) -> Document:
         # libyaml looks ahead, so it can meet a nesting limit of its own before the builder meets ours.
         if error.problem_mark and _open_brackets(text[: error.problem_mark.index]) > limits.NESTING:
             raise InvalidInput(_TOO_DEEP, path=path, line=line) from None
+        fix = _likely_fix(text, error)
     except yaml.reader.ReaderError as error:
         line = first_line + text.count("\n", 0, error.position)
         problem = "it holds a control character"
     except (ValueError, OverflowError):
         line, problem = first_line, "an escape names no character"
-    fix = next((fix for words, fix in _FIXES.items() if words in problem), None)
     raise InvalidInput(f"invalid YAML: {problem}", path=path, line=line, fix=fix).as_syntax_error()
+
+
+def _likely_fix(text: str, error: yaml.MarkedYAMLError) -> str | None:
+    """Return what to do about a syntax error, judging by the text around it."""
+    marks = [mark for mark in (error.context_mark, error.problem_mark) if mark]
+    if not marks:
+        return None
+    # A slip often shows only on the next line.
+    last = marks[-1].line
+    nearby = "\n".join(text.split("\n", last + 1)[max(last - 1, 0) : last + 1])
+    if text.lstrip().startswith("```"):
+        return "take out the ``` lines around it"
+    if re.search("(?m)(^ *|[:,-])\u00a0", nearby):
+        return "replace the no-break space on this line, or the one before, with a plain space"
+    if re.search(r"(?m)^ *\t", nearby):
+        return "indent with spaces, not tabs"
+    if re.search(r"(?m)^ *//", text[: marks[-1].index + 2]):
+        return "take out the // comment, or start it with #"
+    characters = [text[mark.index : mark.index + 1] for mark in marks]
+    return next((_FIX_AT[character] for character in characters if character in _FIX_AT), None)
 
 
 def _open_brackets(text: str) -> int:
