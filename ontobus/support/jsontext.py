@@ -2,18 +2,11 @@
 
 import json
 import math
-from collections.abc import Callable
 from typing import Any
 
 from ontobus.support import limits
 from ontobus.support.decoding import not_unicode, stray_lines
 from ontobus.support.errors import InvalidInput
-
-try:
-    # hashlib's own, without the OpenSSL that it loads, which costs more than a whole `get`.
-    from _blake2 import blake2b
-except ImportError:
-    from hashlib import blake2b
 
 Json = dict[str, Any]
 
@@ -22,24 +15,15 @@ _TEXT = frozenset([str])
 _SIMPLE = frozenset([str, bool, type(None)])
 
 
-def _encoder(*, sort_keys: bool) -> Callable[[Any], str]:
-    plain = json.JSONEncoder(separators=(",", ":"), check_circular=False, sort_keys=sort_keys)
-    try:
-        # `encode` makes this anew on every call, which takes as long as encoding a record.
-        make, quote = json.encoder.c_make_encoder, json.encoder.encode_basestring_ascii  # type: ignore[attr-defined]
-        chunks = make(None, plain.default, quote, None, ":", ",", sort_keys, False, True)
-    except (AttributeError, TypeError):
-        return plain.encode
-    return lambda value: "".join(chunks(value, 0))
-
-
-compact = _encoder(sort_keys=False)
-key_sorted = _encoder(sort_keys=True)
+compact = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
+key_sorted = json.JSONEncoder(separators=(",", ":"), check_circular=False, sort_keys=True).encode
 
 
 def digest(text: str, size: int = 12) -> str:
-    """A hash of `size` bytes, in hex. Stored event ids hold it, so it can never change."""
-    return blake2b(text.encode("utf-8", "surrogatepass"), digest_size=size).hexdigest()
+    """Return a hash of `size` bytes, in hex. Stored event ids hold it, so it can never change."""
+    import hashlib  # It loads OpenSSL, and most commands hash nothing.
+
+    return hashlib.blake2b(text.encode("utf-8", "surrogatepass"), digest_size=size).hexdigest()
 
 
 def too_deep(what: str) -> InvalidInput:

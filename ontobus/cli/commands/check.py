@@ -11,7 +11,7 @@ from ontobus.contracts.skillfile import error_finding
 from ontobus.registry.checks.catalogue import RULES
 from ontobus.registry.checks.suite import check_registry, fails
 from ontobus.registry.policy.policy import INVALID_SETTINGS
-from ontobus.registry.skills.registry import collector_paused, load_registry
+from ontobus.registry.skills.registry import load_registry
 from ontobus.support.errors import ContractViolation
 from ontobus.support.findings import SEVERITIES, Finding
 from ontobus.support.workspace import Workspace
@@ -31,7 +31,6 @@ def add_arguments(parser: ArgumentParser) -> None:
     options.add_format(parser, "github", "sarif")
 
 
-@collector_paused()
 def run(args: Namespace) -> int:
     workspace = Workspace.find(args.workspace)
     findings = _findings(workspace, args)

@@ -12,7 +12,7 @@ from ontobus.cli.render.maps import unknown_lines, unscanned_lines
 from ontobus.cli.render.types import warn_of_unknown_type
 from ontobus.registry.access.identity import named_skill
 from ontobus.registry.map.flow import chain_text, trace
-from ontobus.registry.skills.registry import collector_paused, load_registry
+from ontobus.registry.skills.registry import load_registry
 from ontobus.registry.skills.unscanned import unscanned_folders
 from ontobus.support.workspace import Workspace
 
@@ -33,7 +33,6 @@ def add_arguments(parser: ArgumentParser) -> None:
     options.add_json(parser)
 
 
-@collector_paused()
 def run(args: Namespace) -> None:
     registry = load_registry(Workspace.find(args.workspace), args.folders)
     target = named_skill(registry, args.target)

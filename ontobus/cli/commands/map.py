@@ -12,7 +12,7 @@ from ontobus.cli.render.maps import holder_lines, listed, map_json, map_lines, u
 from ontobus.registry.access.identity import named_skill
 from ontobus.registry.map.dependencies import DependencyMap, dependency_map, neighbourhood
 from ontobus.registry.map.who_can import holders
-from ontobus.registry.skills.registry import Registry, collector_paused, load_registry
+from ontobus.registry.skills.registry import Registry, load_registry
 from ontobus.support.jsontext import Json
 from ontobus.support.workspace import Workspace
 
@@ -30,7 +30,6 @@ def add_arguments(parser: ArgumentParser) -> None:
     options.add_format(parser, *_DIAGRAMS)
 
 
-@collector_paused()
 def run(args: Namespace) -> None:
     registry = load_registry(Workspace.find(args.workspace), args.folders)
     sealed = {skill.name for skill in registry.active if skill.seal}

@@ -14,7 +14,7 @@ from ontobus.cli.render.findings import finding_lines, findings_json, tally
 from ontobus.cli.render.lines import print_json_rows, show
 from ontobus.cli.render.skills import nothing_found, skill_json, skill_lines
 from ontobus.registry.checks.suite import scan_findings
-from ontobus.registry.skills.registry import collector_paused, load_registry
+from ontobus.registry.skills.registry import load_registry
 from ontobus.support.wording import counted
 from ontobus.support.workspace import Workspace
 
@@ -24,7 +24,6 @@ def add_arguments(parser: ArgumentParser) -> None:
     options.add_json(parser)
 
 
-@collector_paused()
 def run(args: Namespace) -> None:
     registry = load_registry(Workspace.find(args.workspace), args.folders)
     skills, findings = registry.skills, scan_findings(registry)

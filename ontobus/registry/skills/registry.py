@@ -1,9 +1,7 @@
 """All of a workspace's skills together, each under the policy and the lock."""
 
-import gc
 import os
 from collections.abc import Container, Iterable, Iterator, Sequence
-from contextlib import contextmanager
 from functools import reduce
 from typing import NamedTuple
 
@@ -59,20 +57,7 @@ def load_registry(workspace: Workspace, folders: Sequence[str] | None = None) ->
     policy, lock = load_policy(workspace), load_lock(workspace)
     globs = [Glob(_named_folder(folder), ()) for folder in folders or ()]
     roots = expand(globs or skills_globs(workspace, policy))
-    with collector_paused():
-        return assemble(workspace, scan(workspace, roots, remember=not folders), policy, lock)
-
-
-@contextmanager
-def collector_paused() -> Iterator[None]:
-    """A large scan makes many objects and no cycles; looking for some takes a tenth of its time."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
+    return assemble(workspace, scan(workspace, roots, remember=not folders), policy, lock)
 
 
 def skills_globs(workspace: Workspace, policy: Policy) -> list[Glob]:
