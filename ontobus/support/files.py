@@ -69,13 +69,15 @@ def sync_folder(folder: Path) -> None:
         os.close(descriptor)
 
 
-def replace_file(path: Path, content: bytes | Iterable[bytes], *, durable: bool = True) -> None:
-    """Replace a file whole or not at all, keeping its mode, its owner and any symlink to it."""
+def replace_file(
+    path: Path, content: bytes | Iterable[bytes], *, durable: bool = True, like: Path | None = None
+) -> None:
+    """Replace a file whole or not at all, keeping any symlink to it, and its mode and owner or `like`'s."""
     path = Path(os.path.realpath(path))
     draft = path.with_name(f".{path.name}.{os.urandom(4).hex()}.tmp")
     try:
         with open(draft, "xb") as file:
-            copy_permissions(path, draft)
+            copy_permissions(like or path, draft)
             file.writelines([content] if isinstance(content, bytes) else content)
             if durable:
                 file.flush()

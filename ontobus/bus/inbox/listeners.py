@@ -1,7 +1,6 @@
 """The skills whose events wait for an agent. Every turn asks, so the list is cached and needs no scan."""
 
 import os
-from contextlib import suppress
 from typing import Any, NamedTuple
 
 from ontobus.bus.guard.visibility import DeclaredVisibility
@@ -11,11 +10,10 @@ from ontobus.contracts.rights import Rights
 from ontobus.graph.events import Feed
 from ontobus.graph.where import Test, Where
 from ontobus.registry.access import Access
+from ontobus.registry.access.access import signed_registry
 from ontobus.registry.skills.skill import OPERATOR
-from ontobus.support.cache import read_cache
-from ontobus.support.files import signature
+from ontobus.support.cache import Basis, recall, remember
 from ontobus.support.jsontext import compact, digest
-from ontobus.support.stamps import DAMAGED, Stamp, write_private_cache
 from ontobus.support.workspace import Workspace
 
 _CACHE = "listeners"
@@ -49,28 +47,22 @@ class Listener(NamedTuple):
 def listeners(workspace: Workspace) -> list[Listener]:
     # A `~` in the policy's `skills` is another folder for each user of the workspace.
     key = [str(workspace.root), os.path.expanduser("~")]
-    with suppress(*DAMAGED):
-        stored_key, stamp, stored = read_cache(workspace, _CACHE)
-        if stored_key == key and Stamp(*stamp).holds():
-            return list(map(Listener._make, stored))
-    stamp, found = _survey(workspace)
-    write_private_cache(workspace, _CACHE, [key, stamp, found])
+    found = recall(workspace, _CACHE, key, lambda stored: list(map(Listener._make, stored)))
+    if found is None:
+        basis, found = _survey(workspace)
+        remember(workspace, _CACHE, key, basis, found)
     return found
 
 
-def _survey(workspace: Workspace) -> tuple[Stamp, list[Listener]]:
-    from ontobus.registry.skills.registry import load_registry
-
-    signatures = {str(path): signature(path) for path in (workspace.policy, workspace.lock)}
-    registry = load_registry(workspace)
-    signatures |= registry.scan.signatures | registry.scan.root_signatures
+def _survey(workspace: Workspace) -> tuple[Basis, list[Listener]]:
+    registry, signatures = signed_registry(workspace)
     found = [
         _listener(Access(workspace, skill.name, skill, None, signatures))
         for skill in registry.active
         if not skill.ambiguous and skill.name not in (OPERATOR, _GENERAL_SKILL)
     ]
-    # Exact even in a large workspace: a stamp that lapses would have lapsed by most turns.
-    return Stamp(signatures, 0), [listener for listener in found if listener]
+    # Exact even in a large workspace: a basis that lapses would have lapsed by most turns.
+    return Basis(signatures), [listener for listener in found if listener]
 
 
 def _listener(access: Access) -> Listener | None:

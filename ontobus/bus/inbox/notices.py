@@ -10,9 +10,8 @@ from ontobus.graph.events import Change, Feed
 from ontobus.graph.model import ANY_TYPE
 from ontobus.graph.store import Store
 from ontobus.graph.stored_view import StoredView
-from ontobus.support.cache import read_cache
+from ontobus.support.cache import DAMAGED, read_cache, write_cache
 from ontobus.support.jsontext import Json
-from ontobus.support.stamps import DAMAGED, write_private_cache
 from ontobus.support.workspace import Workspace
 
 _CACHE = "activity"
@@ -152,4 +151,4 @@ def _remember(workspace: Workspace, backlogs: Backlogs, known: Any) -> None:
     except DAMAGED:
         is_recent = False
     if not is_recent:
-        write_private_cache(workspace, _CACHE, now)
+        write_cache(workspace, _CACHE, now, private=True)

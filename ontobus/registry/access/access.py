@@ -4,32 +4,26 @@ import os
 import time
 import zlib
 from collections.abc import Iterable
-from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from ontobus.contracts.contract import WILDCARD, Contract
 from ontobus.contracts.rights import Rights
 from ontobus.registry.access.identity import find_skill, places_of
 from ontobus.registry.policy.loading import load_lock, load_policy
 from ontobus.registry.skills.skill import OPERATOR, Skill, skill_from_cache
-from ontobus.support.cache import read_cache
+from ontobus.support.cache import LAPSE_SECONDS, Basis, recall, remember, signatures_of
 from ontobus.support.errors import ContractViolation
 from ontobus.support.files import Signature, signature
-from ontobus.support.stamps import (
-    DAMAGED,
-    LARGE_WORKSPACE_PATHS,
-    LARGE_WORKSPACE_SECONDS,
-    Stamp,
-    write_private_cache,
-)
 from ontobus.support.workspace import POLICY_NAME, Workspace
 
 if TYPE_CHECKING:
     from ontobus.registry.skills.registry import Registry
 
+LARGE_WORKSPACE_PATHS = 200
+"""Past this many paths, checking them all would cost a command more than its work."""
 _EVERYTHING = Contract((WILDCARD,), (WILDCARD,), (), (), None, "", {})
-_last_survey: dict[Path, tuple[Stamp, list["Access"]]] = {}
+_last_survey: dict[Path, tuple[Basis, list["Access"]]] = {}
 
 
 class Access:
@@ -50,7 +44,7 @@ class Access:
         self._identity = skill.file if skill else identity
         self._skill = skill
         watched = [str(workspace.policy), str(workspace.lock), *([skill.file] if skill else [])]
-        self._signatures = [(path, signatures[path]) for path in watched]
+        self.basis = Basis({path: signatures[path] for path in watched})
         self.store = store
         self.skill = skill.name if skill else None
         self.path = Path(skill.file) if skill else None
@@ -76,7 +70,7 @@ class Access:
         return refusal(self._workspace, self._skill, action, type, property)
 
     def why_powerless(self) -> str | None:
-        """For a skill with no contract in force, whose empty inbox or list would pass for the truth."""
+        """Return why the skill has no contract in force, lest its empty inbox pass for the truth."""
         skill = self._skill
         if skill is None or skill.observed:
             return None
@@ -91,15 +85,15 @@ class Access:
         return None
 
     def refreshed(self) -> "Access":
-        """Itself, unless the policy, the lock or the skill's file has changed."""
-        for path, known in self._signatures:
+        """Return itself, unless the policy, the lock or the skill's file has changed."""
+        for path, known in self.basis.signatures.items():
             if signature(path) != known:
                 return resolve(self._workspace, self._identity)
         return self
 
 
 def resolve(workspace: Workspace, identity: str | None) -> Access:
-    """None is an anonymous caller. Raises ContractViolation for an identity that is refused."""
+    """Return a caller's access; None is an anonymous one. Raises ContractViolation if it is refused."""
     if identity is None or identity == OPERATOR:
         return _operator(workspace, identity)
     if not identity.strip() or "\0" in identity:
@@ -111,39 +105,44 @@ def resolve(workspace: Workspace, identity: str | None) -> Access:
     # A `~` in the policy's `skills` is another folder for each user of the workspace.
     key = [str(workspace.root), os.path.expanduser("~"), identity, *places_of(workspace, identity)]
     name = f"access-{zlib.crc32(ascii(key).encode()):08x}"
-    with suppress(*DAMAGED):
-        stored_key, stamp, stored_skill, has_store = read_cache(workspace, name)
-        if stored_key == key and Stamp(*stamp).holds():
-            # The URL is not copied here, where a password would outlive its removal from the policy.
-            store = load_policy(workspace).store if has_store else None
-            return Access(workspace, identity, skill_from_cache(stored_skill), store, stamp[0])
-    registry, signatures = _load(workspace)
+
+    def from_cache(stored: Any) -> Access:
+        skill, has_store, signatures = stored
+        # The URL is not copied here, where a password would outlive its removal from the policy.
+        store = load_policy(workspace).store if has_store else None
+        return Access(workspace, identity, skill_from_cache(skill), store, signatures)
+
+    if known := recall(workspace, name, key, from_cache):
+        return known
+    registry, signatures = signed_registry(workspace)
     skill = find_skill(registry, identity)
     if skill.name == OPERATOR:
         raise ContractViolation(f"no skill may be named {OPERATOR}", path=skill.path, fix="rename the skill")
+    access = Access(workspace, identity, skill, registry.policy.store, signatures)
     if not skill.broken:
         rivals = (other for other in registry.skills if other.name == skill.name or other.is_called(identity))
-        stamp = _stamp(registry, signatures, rivals)
-        write_private_cache(workspace, name, [key, stamp, skill, bool(registry.policy.store)])
-    return Access(workspace, identity, skill, registry.policy.store, signatures)
+        answer = [skill, bool(access.store), access.basis.signatures]
+        remember(workspace, name, key, _basis(registry, signatures, rivals), answer)
+    return access
 
 
 def all_access(workspace: Workspace) -> list[Access]:
-    """One for each skill that its name identifies. Cheap while nothing changes."""
-    last = _last_survey.get(workspace.root)
-    if last is None or not last[0].holds():
-        registry, signatures = _load(workspace)
+    """Return the access of each skill that its name identifies. Cheap while nothing changes."""
+    basis, everyone = _last_survey.get(workspace.root, (None, []))
+    if basis is None or not basis.holds():
+        registry, signatures = signed_registry(workspace)
         usable = [skill for skill in registry.active if not skill.ambiguous and skill.name != OPERATOR]
-        stamp = _stamp(registry, signatures, (skill for skill in usable if skill.declared or skill.broken))
-        store = registry.policy.store
-        last = stamp, [Access(workspace, skill.name, skill, store, signatures) for skill in usable]
+        basis = _basis(registry, signatures, (skill for skill in usable if skill.declared or skill.broken))
+        everyone = [
+            Access(workspace, skill.name, skill, registry.policy.store, signatures) for skill in usable
+        ]
         _last_survey.clear()
-        _last_survey[workspace.root] = last
-    return list(last[1])
+        _last_survey[workspace.root] = basis, everyone
+    return list(everyone)
 
 
 def _operator(workspace: Workspace, identity: str | None) -> Access:
-    signatures = _settings_signatures(workspace)
+    signatures = signatures_of([workspace.policy, workspace.lock])
     policy = load_policy(workspace)
     load_lock(workspace)  # An unreadable lock refuses the operator too.
     if identity is None and policy.anonymous == "deny":
@@ -158,22 +157,19 @@ def _operator(workspace: Workspace, identity: str | None) -> Access:
     return Access(workspace, identity, None, policy.store, signatures)
 
 
-def _settings_signatures(workspace: Workspace) -> dict[str, Signature]:
-    return {path: signature(path) for path in map(os.fspath, (workspace.policy, workspace.lock))}
-
-
-def _load(workspace: Workspace) -> tuple["Registry", dict[str, Signature]]:
+def signed_registry(workspace: Workspace) -> tuple["Registry", dict[str, Signature]]:
+    """Return the registry, and the signature of each file and folder that it was read from."""
     from ontobus.registry.skills.registry import load_registry
 
-    signatures = _settings_signatures(workspace)
+    signatures = signatures_of([workspace.policy, workspace.lock])
     registry = load_registry(workspace)
     return registry, {**signatures, **registry.scan.signatures, **registry.scan.root_signatures}
 
 
-def _stamp(registry: "Registry", signatures: dict[str, Signature], skills: Iterable[Skill]) -> Stamp:
-    """Exact in a small workspace. In a large one it covers only `skills`, so it also lapses."""
+def _basis(registry: "Registry", signatures: dict[str, Signature], skills: Iterable[Skill]) -> Basis:
+    """Return what an answer rests on. In a large workspace that covers only `skills`, so it also lapses."""
     if len(signatures) <= LARGE_WORKSPACE_PATHS:
-        return Stamp(signatures, 0)
+        return Basis(signatures)
     workspace = registry.workspace
     paths = [
         str(workspace.policy),
@@ -181,4 +177,4 @@ def _stamp(registry: "Registry", signatures: dict[str, Signature], skills: Itera
         *registry.scan.root_signatures,
         *(skill.file for skill in skills),
     ]
-    return Stamp({path: signatures[path] for path in paths}, time.time() + LARGE_WORKSPACE_SECONDS)
+    return Basis({path: signatures[path] for path in paths}, time.time() + LAPSE_SECONDS)

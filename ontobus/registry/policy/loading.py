@@ -3,12 +3,10 @@
 import os
 from typing import Any
 
-from ontobus.contracts.contract import (
-    contract_from_cache,
-)
+from ontobus.contracts.contract import contract_from_cache
 from ontobus.registry.policy.lock import Lock, LockEntries
 from ontobus.registry.policy.policy import NO_POLICY, ForbiddenFlow, Policy, seal_from_cache
-from ontobus.support.stamps import cached_settings
+from ontobus.support.cache import cached
 from ontobus.support.workspace import Workspace
 
 
@@ -22,7 +20,7 @@ def load_policy(workspace: Workspace) -> Policy:
 
         return read_settings(workspace.policy, parse_policy)
 
-    return cached_settings(workspace, workspace.policy, parse, _from_cache)
+    return cached(workspace, workspace.policy.name, [workspace.policy], parse, _from_cache)
 
 
 def load_lock(workspace: Workspace) -> Lock | None:
@@ -38,7 +36,7 @@ def load_lock(workspace: Workspace) -> Lock | None:
     def decode(stored: Any) -> LockEntries:
         return [(name, path, contract_from_cache(contract)) for name, path, contract in stored]
 
-    entries = cached_settings(workspace, workspace.lock, parse, decode)
+    entries = cached(workspace, workspace.lock.name, [workspace.lock], parse, decode)
     return {(name, path): contract for name, path, contract in entries}
 
 

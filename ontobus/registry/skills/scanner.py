@@ -9,10 +9,9 @@ from typing import Any, NamedTuple
 
 from ontobus.contracts.skillfile import SkillFile, skill_file_from_cache
 from ontobus.registry.skills.globs import SKIPPED_FOLDERS, Folders
-from ontobus.support.cache import read_cache, write_cache
+from ontobus.support.cache import DAMAGED, T, read_cache, write_cache
 from ontobus.support.files import Signature, is_settled, signature, stat_signature
 from ontobus.support.findings import Finding
-from ontobus.support.stamps import DAMAGED, T
 from ontobus.support.workspace import Workspace
 
 SCRIPT_ENDINGS = (".py", ".sh", ".bash", ".js", ".mjs", ".cjs", ".ts", ".rb", ".go", ".ps1")

@@ -7,8 +7,9 @@ import time
 import pytest
 
 from ontobus.registry.access import all_access, resolve
+from ontobus.registry.access.access import LARGE_WORKSPACE_PATHS
 from ontobus.registry.policy.policy import Seal
-from ontobus.support import stamps as caching
+from ontobus.support.cache import LAPSE_SECONDS
 from ontobus.support.errors import ContractViolation
 from ontobus.support.version import __version__
 from ontobus.support.workspace import Workspace
@@ -245,9 +246,10 @@ def test_damaged_caches_are_rebuilt(ws, settle, damage):
     assert access(ws, "a").may_read("Task")
 
 
-def test_no_cache_makes_a_private_store_url_readable(ws):
+def test_no_cache_makes_a_private_store_url_readable(ws, settle):
     ws.skill("a")
     ws.policy(store="postgresql://u:hunter2@db/x").chmod(0o600)
+    settle()
     access(ws, "a")
     holders = [cache for cache in Workspace(ws.root).derived.iterdir() if "hunter2" in cache.read_text()]
     assert {cache.stat().st_mode & 0o777 for cache in holders} == {0o600}
@@ -265,7 +267,7 @@ def test_a_small_workspace_notices_a_new_namesake_at_once(ws, settle):
 
 
 def test_a_large_workspace_notices_own_edits_at_once_and_others_within_a_minute(ws, settle, monkeypatch):
-    for number in range(caching.LARGE_WORKSPACE_PATHS // 2):
+    for number in range(LARGE_WORKSPACE_PATHS // 2):
         ws.write(f"skills/filler-{number}/SKILL.md", "# Filler\n")
     ws.skill("a", reads=["Task"])
     settle()
@@ -275,7 +277,7 @@ def test_a_large_workspace_notices_own_edits_at_once_and_others_within_a_minute(
     assert not access(ws, "a").may_read("Task")
     ws.write("skills/filler-0/SKILL.md", "---\nname: a\n---\n")
     assert access(ws, "a").may_read("Note")
-    later = time.time() + caching.LARGE_WORKSPACE_SECONDS + 1
+    later = time.time() + LAPSE_SECONDS + 1
     monkeypatch.setattr(time, "time", lambda: later)
     assert "ambiguous" in refused(ws, "a")
 

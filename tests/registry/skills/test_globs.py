@@ -4,8 +4,8 @@ import pytest
 
 from ontobus.bus.sealing.sandbox import confinement
 from ontobus.registry.access import all_access, resolve
+from ontobus.registry.access.access import LARGE_WORKSPACE_PATHS
 from ontobus.support.errors import InvalidInput
-from ontobus.support.stamps import LARGE_WORKSPACE_PATHS
 from ontobus.support.workspace import Workspace
 from tests.helpers import Folder
 from tests.registry.diff.test_diff import changes, commit
