@@ -7,7 +7,7 @@ from typing import NamedTuple
 from ontobus.bus.guard.guard import for_trail
 from ontobus.graph.events import Change
 from ontobus.graph.model import kind_of
-from ontobus.graph.records import provenance
+from ontobus.graph.records import Record, provenance
 from ontobus.graph.store import Store
 from ontobus.graph.stored_view import StoredView
 from ontobus.rules.values import instant
@@ -88,7 +88,7 @@ def gather(store: Store, period: Period, skill: str | None = None) -> Evidence:
     return Evidence(period, acts, writes, _refusals(entries))
 
 
-def author_of(record: Json) -> tuple[str | None, str]:
+def author_of(record: Record) -> tuple[str | None, str]:
     """The skill and its level. A line that was edited by hand may hold anything."""
     ours = provenance(record)
     skill, level = ours.get("skill"), ours.get("level")

@@ -11,7 +11,7 @@ from ontobus.graph.log.lines import pieces
 from ontobus.graph.log.reader import records_in
 from ontobus.graph.log.store import LogStore
 from ontobus.graph.model import triple_of
-from ontobus.graph.records import subject_of
+from ontobus.graph.records import Record, subject_of
 from ontobus.graph.schema import Schema, load_schema
 from ontobus.graph.store import Store
 from ontobus.graph.stored_view import StoredView
@@ -62,15 +62,17 @@ def _secrets(view: StoredView, schema: Schema, log: str) -> Iterator[Finding]:
         yield Finding("stored-secret", "error", log, lines.get(number, 1), message)
 
 
-def _secret_in(view: StoredView, schema: Schema, record: Json, entity_id: str) -> str | None:
-    if kind := find_secret(record):
+def _secret_in(view: StoredView, schema: Schema, record: Record, entity_id: str) -> str | None:
+    """The kind of secret that a record holds, if any."""
+    kind = find_secret(record)
+    if kind or record["op"] not in ("create", "update"):
         return kind
-    if record["op"] in ("create", "update"):
-        body = record["entity"] if record["op"] == "create" else record
-        entity = body if record["op"] == "create" else view.last_state(entity_id)
-        if entity and (name := schema.forbidden(entity["type"], body["properties"])):
-            return f"the forbidden property {name}"
-    return None
+    if record["op"] == "create":
+        name = schema.forbidden(record["entity"]["type"], record["entity"]["properties"])
+    else:
+        entity = view.last_state(entity_id)
+        name = schema.forbidden(entity["type"], record["properties"]) if entity else None
+    return name and f"the forbidden property {name}"
 
 
 def _stray_secrets(workspace: Workspace, store: LogStore) -> Iterator[Finding]:

@@ -16,7 +16,7 @@ _NOBODY = ""
 
 
 class Backlogs:
-    """Good for one read. Wherever a method takes `rivals`, it leaves out the events that those feeds hold."""
+    """The pending events of all feeds, for one read. `rivals` are feeds whose events a method leaves out."""
 
     def __init__(self, database: Database, known: Any) -> None:
         self._database = database
@@ -75,7 +75,7 @@ class Backlogs:
                 yield Change(*row), properties
 
     def _grouped(self, sql: str) -> list[tuple[Change, int]]:
-        """Remembered, since skills that share a feed ask the same."""
+        """Run a grouping query once, since skills that share a feed ask the same."""
         if sql not in self._groups:
             rows = self._database.rows(_OLDEST.format(groups=sql))
             self._groups[sql] = [(Change(*row[:9]), row[9]) for row in rows]
@@ -97,7 +97,7 @@ class Backlogs:
         return test
 
     def _number(self, feed: Feed) -> int:
-        """Most skills have neither acknowledged nor caused any of their events. Those share one feed."""
+        """The feed's number. Skills that have neither acknowledged nor caused its events share one."""
         last_delivery = self._database.rows(_LAST_DELIVERY, (key(feed.skill),) * len(DELIVERY_OPS))
         delivered = max(seq or 0 for seq in last_delivery[0])
         if not delivered and not self._leaves_out_own(feed):

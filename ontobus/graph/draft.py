@@ -28,11 +28,11 @@ class Draft:
         return self._prior[entity_id]
 
     def preload(self, priors: dict[str, EntityData | None]) -> None:
-        """What `before` holds for these ids, fetched in bulk."""
+        """Take what `before` holds for some ids, which the caller has fetched in bulk."""
         self._prior |= priors
 
     def put(self, entity: EntityData, *, fresh_id: bool = False) -> None:
-        """`fresh_id` says that the id was just drawn at random, which saves looking it up."""
+        """Add or replace an entity. `fresh_id` says that its id was just drawn, so needs no look-up."""
         self.changed[entity["id"]] = entity
         if fresh_id:
             self._prior[entity["id"]] = None

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 from ontobus.graph.cells import key, load
 from ontobus.graph.model import ANY_TYPE, EntityData, kind_of
+from ontobus.graph.records import Record
 from ontobus.graph.where import Where
 from ontobus.rules.values import instant
-from ontobus.support.jsontext import Json
 
 LINK_EVENTS = ("related", "unrelated")
 
@@ -15,14 +15,19 @@ class Change(NamedTuple):
     """A record that is an event."""
 
     seq: int
+    """Its place in the log, from 1."""
     id: str
     event: str
+    """created, updated, deleted, related or unrelated."""
     kind: str
+    """Its entity's casefolded type. This and the next two are as `cells.key` gives them."""
     entity_key: str
     skill_key: str | None
     time: str | None
     body: str
+    """The record as JSON."""
     detail: str | None
+    """As JSON, the names that an update changed, or a deleted entity's last state."""
 
     def is_about(self, type_name: str) -> bool:
         return self.kind == key(kind_of(type_name))
@@ -31,8 +36,8 @@ class Change(NamedTuple):
         return self.skill_key == key(skill)
 
     @property
-    def record(self) -> Json:
-        record: Json = load(self.body)
+    def record(self) -> Record:
+        record: Record = load(self.body)
         return record
 
     @property
@@ -69,14 +74,16 @@ class Feed(NamedTuple):
         return self.events == ("created",) and not self.where.tests and not self.start
 
     def covers(self, change: Change) -> bool:
-        """The part of matching that never changes."""
+        """Whether the event is one that was asked for, as far as that never changes with its entity."""
         if change.event not in self.events or (change.is_by(self.skill) and not self.own):
             return False
         if self.type != ANY_TYPE and not change.is_about(self.type):
             return False
         # An event with no time is delivered: skipping one is worse than being told of an old one.
-        if self.start and (time := instant(change.time)) and (start := instant(self.start)) and time < start:
-            return False
+        if self.start:
+            time, start = instant(change.time), instant(self.start)
+            if time and start and time < start:
+                return False
         if change.event == "updated" and self.where.tests:
             return any(test.name in change.changed for test in self.where.tests)
         last_state = change.last_state

@@ -13,11 +13,11 @@ from typing import Any, NamedTuple
 
 from ontobus.graph.log.lines import pieces
 from ontobus.graph.log.store import LogStore
-from ontobus.graph.records import DELIVERY_OPS, Logged, encode, provenance, subject_of
+from ontobus.graph.records import DELIVERY_OPS, Logged, Record, encode, provenance, subject_of
 from ontobus.graph.store import Store
 from ontobus.graph.stored_view import StoredView
 from ontobus.support.errors import Conflict, InvalidInput, StoreUnavailable
-from ontobus.support.jsontext import Json, key_sorted
+from ontobus.support.jsontext import key_sorted
 from ontobus.support.progress import Progress
 
 _BATCH_RECORDS = 2000
@@ -26,6 +26,8 @@ _ROUNDS = 3
 
 
 class Contents(NamedTuple):
+    """How much a store holds."""
+
     records: int
     entities: int
     relations: int
@@ -34,6 +36,8 @@ class Contents(NamedTuple):
 
 
 class Migration(NamedTuple):
+    """What a migration did."""
+
     contents: Contents
     """The source's."""
     copied: int
@@ -45,6 +49,7 @@ class Migration(NamedTuple):
 
 
 def migrate(source: Store, target: Store, progress: Progress) -> Migration:
+    """Copy what the target lacks of the source's log and audit trail, and verify the copy."""
     # Read once: what the target gains later is another writer's, and no sign that it was ahead.
     target_size = target.read(StoredView.head)
     start = at = min(source.read(StoredView.head), target_size)
@@ -88,19 +93,20 @@ def _check_same_start(source: Store, target: Store, shared: int, progress: Progr
         both = zip(_records(source, 0, shared), _records(target, 0, shared), strict=False)
         for number, (ours, theirs) in enumerate(both, 1):
             if ours.text != theirs.text and key_sorted(ours.record) != key_sorted(theirs.record):
+                fix = "name an unused workspace, with ?workspace=NAME in the URL"
+                if isinstance(target, LogStore):
+                    fix = "move that file aside, and run this again"
                 raise Conflict(
                     f"{target.location} holds another history than {source.location}, "
                     f"from record {number:,} on; nothing was copied",
-                    fix="move that file aside, and run this again"
-                    if isinstance(target, LogStore)
-                    else "name an unused workspace, with ?workspace=NAME in the URL",
+                    fix=fix,
                 )
             if not number % _BATCH_RECORDS:
                 done(number)
 
 
 def _check_fit_for_a_file(source: Store, after: int) -> None:
-    """Another program's record can grow past a limit in canonical form, and the file would then skip it."""
+    """Raise for a record that has grown past a limit in canonical form: a file would skip it."""
     for record, text, *_ in _records(source, after, source.read(StoredView.head)):
         line = f"{text}\n".encode()
         for piece in pieces(io.BytesIO(line), 0, len(line), 1):
@@ -114,6 +120,8 @@ def _check_fit_for_a_file(source: Store, after: int) -> None:
 
 
 def _copy(source: Store, target: Store, at: int, end: int, progress: Progress) -> int:
+    """Append the source's records from `at` up to `end`, and return where the target then ends."""
+
     def extend(view: StoredView, batch: list[Logged]) -> tuple[list[Logged], int]:
         if view.head() != at:
             raise Conflict(
@@ -135,14 +143,14 @@ def _records(store: Store, after: int, end: int) -> Iterator[Logged]:
 
 
 def _batches(store: Store, after: int, end: int) -> Iterator[list[Logged]]:
-    """No read stays open between them, so neither store waits for the other."""
+    """A store's records in batches. No read stays open between them, so neither store waits for the other."""
     while after < end and (batch := store.read(partial(_batch, after=after, most=end - after))):
         after += len(batch)
         yield batch
 
 
 def _batch(view: StoredView, after: int, most: int) -> list[Logged]:
-    """It never ends within a transaction: a reader of the target must not see half of one."""
+    """The next batch. It never ends within a transaction: a reader of the target must not see half of one."""
     batch: list[Logged] = []
     size = 0
     for record in view.records(after):
@@ -155,7 +163,7 @@ def _batch(view: StoredView, after: int, most: int) -> list[Logged]:
     return batch
 
 
-def _ends_transaction(record: Json) -> bool:
+def _ends_transaction(record: Record) -> bool:
     return record["op"] == "commit" or type(provenance(record).get("txn")) is not str
 
 
@@ -176,7 +184,7 @@ def _surveyed(store: Store, progress: Progress) -> tuple[Contents, dict[str, str
         consumers: set[str] = set()
         states: Counter[str] = Counter()
 
-        def records() -> Iterator[Json]:
+        def records() -> Iterator[Record]:
             for number, record in enumerate(view.records(), 1):
                 if record["op"] in DELIVERY_OPS:
                     consumers.add(record["consumer"])

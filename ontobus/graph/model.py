@@ -11,6 +11,8 @@ from ontobus.support.jsontext import Json, digest, key_sorted
 
 
 class EntityData(TypedDict):
+    """An entity. Its times are None where the log has none, or the caller may not see them."""
+
     id: str
     type: str
     properties: Json
@@ -46,7 +48,7 @@ class View(Protocol):
 
 
 def kind_of(type_name: str) -> str:
-    """Type names match without regard to case; the kind is the form in which they are compared."""
+    """The form in which type names are compared, which is without regard to case."""
     return type_name.casefold()
 
 
@@ -63,9 +65,14 @@ def holds(stored: Any, value: Any) -> bool:
     return same(stored, value) or (isinstance(stored, list) and any(same(item, value) for item in stored))
 
 
+def listed(value: Any) -> list[Any]:
+    """A property's items, if it is a list, and otherwise the value alone."""
+    return value if isinstance(value, list) else [value]
+
+
 def ids_in(ref: Any) -> list[str]:
     """The ids that a ref property holds."""
-    return [item for item in (ref if isinstance(ref, list) else [ref]) if isinstance(item, str)]
+    return [item for item in listed(ref) if isinstance(item, str)]
 
 
 def changed_names(before: Json, after: Json) -> list[str]:
@@ -74,7 +81,7 @@ def changed_names(before: Json, after: Json) -> list[str]:
 
 
 def version_of(entity: EntityData) -> str:
-    """Derived from the content, so it survives a rebuilt index and notices an edit made by hand."""
+    """A hash of an entity's content, so it survives a rebuilt index and notices an edit made by hand."""
     return digest(key_sorted(entity), 8)
 
 

@@ -1,5 +1,8 @@
 """Making a workspace."""
 
+import os
+import shutil
+
 from ontobus.graph.schema import STARTER_SCHEMA
 from ontobus.support.errors import StoreUnavailable
 from ontobus.support.files import replace_file, sync_folder
@@ -18,11 +21,8 @@ def start_workspace(workspace: Workspace) -> None:
 
 
 def _make_whole(workspace: Workspace) -> None:
-    """By a rename, so that a racing first write never finds the folder without its schema."""
-    import shutil
-    from os import urandom
-
-    draft = workspace.data.with_name(f".ontology-{urandom(4).hex()}")
+    """Make the folder by a rename, so that a racing first write never finds it without its schema."""
+    draft = workspace.data.with_name(f".ontology-{os.urandom(4).hex()}")
     draft.mkdir(parents=True)
     try:
         replace_file(draft / "schema.yaml", STARTER_SCHEMA.encode())

@@ -12,6 +12,8 @@ from ontobus.support.secrets import redact
 
 
 class Operation(NamedTuple):
+    """One change that is asked for. `_KEYS` says which fields each `op` uses."""
+
     op: str
     id: str = ""
     type: str = ""
@@ -72,9 +74,8 @@ def _operation(step: Any) -> Operation:
     for key, value in step.items():
         if key in needed or key in optional:
             if value is not None:
-                fields[_FIELDS.get(key, key)] = (
-                    _READERS[key](value, key) if key in _READERS else text_of(value, key)
-                )
+                read = _READERS.get(key) or text_of
+                fields[_FIELDS.get(key, key)] = read(value, key)
         elif key != "op":
             raise InvalidInput(
                 f"{op} takes no {redact(str(key))[:40]!r}", fix=f"use {', '.join(needed + optional)}"
@@ -109,7 +110,7 @@ def object_of(value: Any, what: str) -> Json:
 
 
 def match_of(value: Any, what: str) -> Json:
-    """What `ensure` looks for is also what it creates, so a filter's operator would be stored as a value."""
+    """The values that `ensure` looks for. It also creates them, so a filter's operator is refused."""
     match = object_of(value, what)
     if any(test.operator != "$eq" or test.operand != match[test.name] for test in parse_where(match).tests):
         raise InvalidInput(

@@ -5,7 +5,7 @@ This is a stored format. Add to it; never change what a key means without a new 
 
 import os
 import time
-from typing import Any, NamedTuple
+from typing import Any, Final, NamedTuple, Required, TypedDict, TypeGuard
 
 from ontobus.graph.model import EntityData
 from ontobus.support import limits
@@ -13,13 +13,56 @@ from ontobus.support.errors import InvalidInput
 from ontobus.support.files import size_in_words
 from ontobus.support.jsontext import Json, compact
 
-KEY = "ontobus"
+KEY: Final = "ontobus"
 FORMAT_VERSION = 1
 OUR_START = '{"ontobus"'
 FOREIGN_START = '{"op"'
 
 LINK_OPS = ("relate", "unrelate")
 DELIVERY_OPS = ("ack", "fail", "dead", "reopen")
+
+
+class Provenance(TypedDict, total=False):
+    """What a record holds under our key."""
+
+    v: int
+    """The format's version."""
+    id: str
+    """The record's id, which is its event's too."""
+    skill: str | None
+    """Who wrote it. None for the operator."""
+    level: str
+    """How surely that is known. Without it, the record is unattributed."""
+    txn: str
+    """The transaction, where that has several records."""
+    cause: str
+    """The event that was being handled."""
+    hops: int
+    """The length of the chain of causes behind it."""
+
+
+Record = TypedDict(
+    "Record",
+    {
+        "ontobus": Provenance,
+        "op": Required[str],
+        "timestamp": Any,  # Another program may have written anything.
+        "entity": EntityData,  # For create.
+        "id": str,  # The entity's, for update and delete.
+        "properties": Json,  # For update and relate.
+        "from": str,  # For relate and unrelate, as are the next two.
+        "rel": str,
+        "to": str,
+        "consumer": str,  # The skill, for ack, fail, dead and reopen.
+        "event": str,  # The id of the event that it concerns.
+        "attempts": int,
+        "error": str,
+        "due": str | None,  # When a failed event is tried again.
+        "undoes": str,  # The state that a reopen ends.
+    },
+    total=False,
+)
+"""One line of the log. Its `op` says which keys it has."""
 
 
 class Author(NamedTuple):
@@ -35,7 +78,7 @@ class Author(NamedTuple):
 class Logged(NamedTuple):
     """A record on its way into the tables."""
 
-    record: Json
+    record: Record
     text: str | None = None
     """The record as ASCII JSON, where that is at hand."""
     source: Any = None
@@ -43,24 +86,28 @@ class Logged(NamedTuple):
     position: int = 0
 
 
-def provenance(record: Json) -> Json:
+def provenance(record: Record) -> Provenance:
     """Our key's content. A record that another program wrote has none, or only an id."""
     ours = record.get(KEY)
-    return ours if is_our_key(ours) else {}  # type: ignore[return-value]
+    return ours if is_our_key(ours) else {}
 
 
-def is_our_key(ours: Any) -> bool:
+def is_our_key(ours: Any) -> TypeGuard[Provenance]:
     return type(ours) is dict and type(ours.get("id")) is str and type(ours.get("v")) is int
 
 
-def with_id(record: Json, record_id: str) -> Json:
+def with_id(record: Record, record_id: str) -> Record:
     """Pin a foreign record's id, so that its event keeps it when the record is written anew."""
     if provenance(record):
         return record
-    return {KEY: {"v": FORMAT_VERSION, "id": record_id}} | {key: record[key] for key in record if key != KEY}
+    ours: Provenance = {"v": FORMAT_VERSION, "id": record_id}
+    # Our key must come first, and replace any foreign key of that name.
+    pinned: Record = {KEY: ours, **record}
+    pinned[KEY] = ours
+    return pinned
 
 
-def encode(record: Json) -> str:
+def encode(record: Record) -> str:
     """One line, in which nothing but its start looks like the start of a record.
 
     A reader finds its feet after a torn line by those starts, so no stored value may imitate one.
@@ -71,24 +118,25 @@ def encode(record: Json) -> str:
     return text[0] + text[1:].replace(FOREIGN_START, '{"\\u006fp"').replace(OUR_START, '{"\\u006fntobus"')
 
 
-def transaction(changes: list[Json], author: Author, timestamp: str) -> list[Logged]:
+def transaction(changes: list[Record], author: Author, timestamp: str) -> list[Logged]:
     """Stamp changes as one transaction. Several records end with a `commit`, and count once it exists."""
     if not changes:
         return []
     # The time in front only keeps new ids together in an index.
     txn = f"{time.time_ns() >> 24:010x}{os.urandom(7).hex()}"
-    ours: Json = {"v": FORMAT_VERSION, "id": txn, "skill": author.skill, "level": author.level}
+    ours: Provenance = {"v": FORMAT_VERSION, "id": txn, "skill": author.skill, "level": author.level}
     if author.cause:
         ours |= {"cause": author.cause, "hops": author.hops}
     if len(changes) == 1:
         return [_logged({KEY: ours, **changes[0], "timestamp": timestamp})]
+    changes = [*changes, {"op": "commit"}]
     return [
         _logged({KEY: {**ours, "id": f"{txn}-{number}", "txn": txn}, **change, "timestamp": timestamp})
-        for number, change in enumerate([*changes, {"op": "commit"}])
+        for number, change in enumerate(changes)
     ]
 
 
-def _logged(record: Json) -> Logged:
+def _logged(record: Record) -> Logged:
     text = encode(record)
     if len(text) > limits.RECORD_BYTES:
         raise InvalidInput(
@@ -99,21 +147,20 @@ def _logged(record: Json) -> Logged:
     return Logged(record, text)
 
 
-def subject_of(record: Json) -> str | None:
+def subject_of(record: Record) -> str | None:
     """The id of the entity that a record is about. A relation belongs to its `from` end."""
     op = record["op"]
     if op in ("create", "upsert"):
-        entity_id: str = record["entity"]["id"]
-        return entity_id
+        return record["entity"]["id"]
     if op in ("update", "delete"):
         return record.get("id")
     return record["from"] if op in LINK_OPS else None
 
 
-def entity_after(before: EntityData | None, record: Json) -> EntityData | None:
+def entity_after(before: EntityData | None, record: Record) -> EntityData | None:
     """What a create, an update or a delete leaves of its entity."""
     if record["op"] == "create":
-        entity: EntityData = record["entity"]
+        entity = record["entity"]
         if "created" in entity and "updated" in entity:
             return entity
         created = entity.get("created", record.get("timestamp"))

@@ -1,17 +1,17 @@
 """How a store's history is to be rewritten, and what came of it. `Store.rewrite` is the one way to do it."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
-from ontobus.graph.records import KEY, subject_of
+from ontobus.graph.records import KEY, Record, subject_of
 from ontobus.support.jsontext import Json
 
 
 class Revision(NamedTuple):
     """A change to stored records. Each record that stays keeps its event's id, so none is delivered twice."""
 
-    revise: Callable[[Json], Json | None]
+    revise: Callable[[Record], Record | None]
     """Gives what stands in a record's place, or None to drop it. It may be called again for a record."""
     erased_id: str | None = None
     """The entity whose old values must survive nowhere, if that is the purpose.
@@ -20,11 +20,11 @@ class Revision(NamedTuple):
     is made. Without it, every record is revised, and a log file is backed up first.
     """
 
-    def concerns(self, record: Json) -> bool:
+    def concerns(self, record: Record) -> bool:
         """Whether the record is one to revise."""
         return self.erased_id is None or self.erased_id in (subject_of(record), record.get("to"))
 
-    def applied_to(self, records: Iterable[Json]) -> Iterator[Json]:
+    def applied_to(self, records: Iterable[Record]) -> Iterator[Record]:
         """The records as they stand after the revision."""
         for record in records:
             revised = self.revise(record) if self.concerns(record) else record
@@ -53,16 +53,14 @@ def erasure(entity_id: str) -> Revision:
     return Revision(_without_values, erased_id=entity_id)
 
 
-def _without_values(record: Json) -> Json:
-    kept = {
-        name: record[name] for name in (KEY, "op", "id", "from", "rel", "to", "timestamp") if name in record
-    }
+def _without_values(record: Record) -> Record:
+    kept = _only(record, KEY, "op", "id", "from", "rel", "to", "timestamp")
     if record["op"] in ("create", "upsert"):
-        entity = record["entity"]
-        kept["entity"] = {
-            name: entity[name] for name in ("id", "type", "created", "updated") if name in entity
-        }
-        kept["entity"]["properties"] = {}
+        kept["entity"] = _only(record["entity"], "id", "type", "created", "updated") | {"properties": {}}
     elif record["op"] in ("update", "relate"):
         kept["properties"] = {}
-    return kept
+    return cast(Record, kept)
+
+
+def _only(mapping: Mapping[str, object], *names: str) -> Json:
+    return {name: mapping[name] for name in names if name in mapping}

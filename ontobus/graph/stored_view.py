@@ -7,18 +7,19 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from ontobus.graph.cells import key, load
 from ontobus.graph.events import Change, Delivery, Feed, Standings
 from ontobus.graph.model import Direction, EntityData, RelationData, Triple, holds, kind_of
-from ontobus.graph.records import DELIVERY_OPS, subject_of, with_id
+from ontobus.graph.records import DELIVERY_OPS, Record, subject_of, with_id
 from ontobus.graph.tables import feeds, terms
 from ontobus.graph.tables.database import PAGE, Database, Row, head, paged, rows_among
 from ontobus.graph.tables.feeds import CHANGE_COLUMNS
 from ontobus.graph.where import Where
-from ontobus.support.jsontext import Json
 
 if TYPE_CHECKING:
     from ontobus.graph.backlogs import Backlogs
 
 
 class Unreadable(NamedTuple):
+    """A line of the log that is kept, but is no part of the graph."""
+
     line: int
     reason: str
 
@@ -57,7 +58,7 @@ class StoredView:
         return self._docs(sql, key(kind_of(type_name)))
 
     def find(self, type_name: str | None, where: Where) -> Iterator[EntityData]:
-        """In order of creation."""
+        """The entities of a type, or of any, that match a filter, in order of creation."""
         candidates = self._narrowed(type_name, terms.spans(where))
         return (entity for entity in candidates if where.matches(entity["properties"]))
 
@@ -85,7 +86,7 @@ class StoredView:
         return [load(doc) for _, doc in sorted(rows)]
 
     def relations_touching(self, entity_ids: Iterable[str]) -> list[RelationData]:
-        """Those with either end among the ids: each once, in order of creation, dangling ones too."""
+        """The relations with an end among the ids: each once, oldest first, dangling ones too."""
         self._database.settle(None)
         keys = set(map(key, entity_ids))
         found: dict[int, str] = {}
@@ -169,7 +170,7 @@ class StoredView:
         self._database.settle(None)
         return head(self._database)
 
-    def records(self, after: int = 0) -> Iterator[Json]:
+    def records(self, after: int = 0) -> Iterator[Record]:
         """The log in canonical form, each record with its id, numbered from 1. It can rebuild any store."""
         rows = self._paged(
             "SELECT seq, id, body FROM records WHERE seq > ? ORDER BY seq LIMIT ?", after=after
@@ -186,7 +187,7 @@ class StoredView:
         return feeds.creations(self._database, type_name)
 
     def backlogs(self, known: Any) -> "Backlogs":
-        """For counting many skills' pending events. `known` is the `activity` of an earlier one, or None."""
+        """A counter of many skills' pending events. `known` is an earlier one's `activity`, or None."""
         from ontobus.graph.backlogs import Backlogs
 
         self._database.settle(None)

@@ -12,7 +12,7 @@ FILE = "file"
 
 
 def open_store(workspace: Workspace, url: str | None, *, progress: Progress | None = None) -> Store:
-    """`url` is the policy's `store`, which ONTOBUS_STORE overrides. Nothing is touched until first use."""
+    """The store that ONTOBUS_STORE names, else the policy's `url`. Nothing is touched until first use."""
     is_another_log = workspace.log != workspace.data / "graph.jsonl"
     url = FILE if is_another_log else os.environ.get("ONTOBUS_STORE") or url or FILE
     return store_at(workspace, url, progress=progress)

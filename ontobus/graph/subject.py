@@ -3,13 +3,13 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from ontobus.graph.model import BOTH_DIRECTIONS, EntityData, View, far_end, kind_of
+from ontobus.graph.model import BOTH_DIRECTIONS, EntityData, View, far_end, kind_of, listed
 from ontobus.rules.tree import is_blank
 from ontobus.rules.values import same
 
 
 class EntitySubject:
-    """`refs` gives the types that each ref property may name; none means any."""
+    """An entity for rules to test. `refs` gives the types that each ref may name; none means any."""
 
     def __init__(self, view: View, entity: EntityData, refs: Mapping[str, tuple[str, ...]]) -> None:
         self.view = view
@@ -17,20 +17,20 @@ class EntitySubject:
         self.refs = refs
 
     def value(self, field: str) -> Any:
-        """`id` is the entity's own, unless it has a property of that name."""
+        """A property's value. `id` is the entity's own, unless it has a property of that name."""
         return self.entity["properties"].get(field, self.entity["id"] if field == "id" else None)
 
     def present(self, field: str) -> bool:
         return self.counts_as_present(field, self.value(field))
 
     def counts_as_present(self, field: str, value: Any) -> bool:
-        """It is not blank and, in a ref property, each id in it names an entity of the right type."""
+        """Whether a value is not blank and, in a ref, each id names an entity of the right type."""
         if is_blank(value):
             return False
         if field not in self.refs:
             return True
-        ids = value if isinstance(value, list) else [value]
-        return all(isinstance(item, str) and is_one_of(self.view.get(item), self.refs[field]) for item in ids)
+        types = self.refs[field]
+        return all(isinstance(item, str) and is_one_of(self.view.get(item), types) for item in listed(value))
 
     def links(self, type: str | None, rel: str | None) -> int:
         ends = {

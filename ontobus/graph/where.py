@@ -1,5 +1,6 @@
 """Filters on an entity's properties, and the ordering of results."""
 
+import heapq
 from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
@@ -31,6 +32,8 @@ UPPER_BOUNDS = ("$lt", "$lte")
 
 
 class Test(NamedTuple):
+    """One comparison in a filter, such as `due $lt "2026-01-01"`."""
+
     name: str
     operator: str
     operand: Any
@@ -82,8 +85,6 @@ def _checked(test: Test) -> Test:
 
 def ordered(entities: Iterable[EntityData], by: str, most: int | None) -> list[EntityData]:
     """Sort by a property, downwards for `-NAME` or `NAME:desc`. Entities without it come last either way."""
-    import heapq
-
     downwards = by.startswith("-") or by.endswith(":desc")
     name = by.removeprefix("-").removesuffix(":desc").removesuffix(":asc")
     if not name:
@@ -96,4 +97,5 @@ def ordered(entities: Iterable[EntityData], by: str, most: int | None) -> list[E
 
     if most is None:
         return sorted(entities, key=place, reverse=downwards)
-    return (heapq.nlargest if downwards else heapq.nsmallest)(most, entities, key=place)
+    first = heapq.nlargest if downwards else heapq.nsmallest
+    return first(most, entities, key=place)

@@ -14,7 +14,7 @@ _CANCELLED = "notifications/cancelled"
 
 @asynccontextmanager
 async def draining(incoming: Any, outgoing: Any) -> AsyncIterator[tuple[Any, Any]]:
-    """Given a transport's two streams, yields the two that the server should use."""
+    """Wrap a transport's two streams, and yield the two that the server should use."""
     to_server, requests = anyio.create_memory_object_stream[SessionMessage | Exception]()
     replies, from_server = anyio.create_memory_object_stream[SessionMessage]()
     unanswered: set[str] = set()

@@ -74,7 +74,7 @@ def server_entry(host: str, command: list[str], env: dict[str, str]) -> Json:
 
 
 def write_source(setup: Setup, folder: Path) -> dict[Path, bool]:
-    """A ZeroWorks source. Gives each file, and whether it was written: people's own edits are kept."""
+    """Write a ZeroWorks source, keeping people's own edits. Says of each file whether it was written."""
     slug = re.sub("[^a-z0-9]+", "-", folder.name.lower()).strip("-") or "ontobus"
     config = folder / "config.json"
     defaults = {
@@ -111,11 +111,10 @@ def _launch(setup: Setup) -> tuple[list[str], dict[str, str]]:
             )
     else:
         args += ["--workspace", str(setup.workspace.root)]
-    if (identity := setup.identity) is not None:
-        args += [
-            "--as",
-            os.path.abspath(identity) if os.sep in identity and os.path.exists(identity) else identity,
-        ]
+    identity = setup.identity
+    if identity is not None:
+        is_path = os.sep in identity and os.path.exists(identity)
+        args += ["--as", os.path.abspath(identity) if is_path else identity]
     if setup.project is not None:
         args += ["--project", setup.project]
     if setup.read_only:

@@ -11,24 +11,24 @@ _BATCH = 5_000
 
 
 def load(session: Session, file: MemoryFile) -> None:
-    """Into an empty graph, where no name needs looking up."""
-    plan = [
-        {
-            "op": "create",
-            "id": key,
-            "type": item["entityType"],
-            "properties": {"name": key, OBSERVATIONS: item["observations"]},
-        }
-        if isinstance(key, str)
-        else {"op": "relate", "from": key[0], "to": key[1], "rel": key[2], "dangling": True}
-        for key, item in sorted(file.items.items(), key=lambda entry: not isinstance(entry[0], str))
-    ]
+    """Put a whole file into an empty graph, where no name needs looking up."""
+    creations: list[Json] = []
+    links: list[Json] = []
+    for key, item in file.items.items():
+        if isinstance(key, str):
+            properties = {"name": key, OBSERVATIONS: item["observations"]}
+            creations.append(
+                {"op": "create", "id": key, "type": item["entityType"], "properties": properties}
+            )
+        else:
+            links.append({"op": "relate", "from": key[0], "to": key[1], "rel": key[2], "dangling": True})
+    plan = creations + links
     for start in range(0, len(plan), _BATCH):
         session.commit(plan[start : start + _BATCH])
 
 
 def merge_changes(session: Session, base: MemoryFile, edited: MemoryFile) -> int:
-    """Gives how many entities the edit removed. Doing it twice changes nothing more."""
+    """Apply an edit of the file, and return how many entities it removed. Safe to do twice."""
     # In a file that was cut short or mistyped, what is missing was not deleted on purpose.
     is_damaged = bool(edited.garbled - base.garbled)
     gone = {} if is_damaged else {key: item for key, item in base.items.items() if key not in edited.items}

@@ -39,7 +39,7 @@ types:
 
 
 def memory_path(named: str) -> Path:
-    """Hosts start a server without a shell, so nothing has expanded `~`."""
+    """The file that MEMORY_FILE_PATH names. Hosts start a server with no shell to expand `~`."""
     path = Path(os.path.realpath(os.path.expanduser(named)))
     if named.endswith(("/", os.sep)) or (path.exists() and not path.is_file()):
         raise InvalidInput(
@@ -50,7 +50,7 @@ def memory_path(named: str) -> Path:
 
 
 class Mirror:
-    """Any number of processes may mirror one file."""
+    """Keeps a memory file and its store in step. Any number of processes may mirror one file."""
 
     def __init__(self, path: Path, warn: Warn) -> None:
         self.path = path
@@ -66,7 +66,7 @@ class Mirror:
         """The log's fingerprint when the file last held all of it."""
 
     def make_store(self) -> None:
-        """Never waits for another server's load or save."""
+        """Make the store if it is missing. Never waits for another server's load or save."""
         if not self.workspace.log.exists():
             with self._locked():
                 pass
@@ -88,7 +88,7 @@ class Mirror:
             return True
 
     def save(self, session: Session) -> None:
-        """A file that already says the same is left as it is."""
+        """Write the graph to the file, unless the file already says the same."""
         with self._locked():
             for _ in range(_TRIES):
                 base = self._merge(session)
@@ -117,6 +117,7 @@ class Mirror:
             ) from None
 
     def _recover(self) -> None:
+        """Clear up after a crash, and make the store if it is missing."""
         if not self.workspace.log.exists():
             # Against an old base, an empty store would read as the deletion of everything.
             self._drop_bases(but=None)
@@ -135,11 +136,12 @@ class Mirror:
         return all(map(os.path.exists, (self._base(_fingerprint(self.path)), self.workspace.log)))
 
     def _merge(self, session: Session) -> Path:
-        """Gives the base, which then matches the file."""
+        """Take in the file's changes, and return the base, which then matches the file."""
         if self._incoming.exists():
             # Part of it is in the store. Unless it becomes the base, that part would pass for our own work.
             self._take_in(session, self._incoming.read_bytes(), self._base("interrupted"))
-        if not (current := self._base(_fingerprint(self.path))).exists():
+        current = self._base(_fingerprint(self.path))
+        if not current.exists():
             fingerprint, content = self._read()
             if content is None:
                 # A file that has gone is restored, not obeyed.
@@ -148,7 +150,8 @@ class Mirror:
                 if content:
                     self._warn(f"{self.path} is missing. To start afresh, delete {self.workspace.root} too")
             replace_file(self._incoming, content)
-            self._take_in(session, content, current := self._base(fingerprint))
+            current = self._base(fingerprint)
+            self._take_in(session, content, current)
         self._drop_bases(but=current)
         return current
 
@@ -182,7 +185,7 @@ class Mirror:
         return bases[-1].read_bytes() if bases else None
 
     def _read(self) -> tuple[str, bytes | None]:
-        """Waits a moment for the file to rest, since a program that writes in place first empties it."""
+        """The file's fingerprint and content, once it rests: a program that writes in place empties it."""
         for tries_left in reversed(range(_TRIES)):
             try:
                 with open(self.path, "rb") as file:
@@ -197,7 +200,7 @@ class Mirror:
         return _MISSING, None
 
     def _bring_up_to_date(self, base: Path, items: dict[Key, Json]) -> bool:
-        """False if the file has changed since it was merged."""
+        """Make the file hold `items`. False if it has changed since it was merged."""
         before = base.read_bytes()
         if base.stem == _MISSING and not before and not items:
             return True
@@ -213,7 +216,7 @@ class Mirror:
         return new_base is not None
 
     def _replace(self, base: Path, content: bytes) -> Path | None:
-        """Gives the new base, unless the file has changed since it was merged."""
+        """Replace the file and return the new base. None if the file has changed since it was merged."""
         replace_file(self._draft, content)
         if base.stem == _MISSING and base.stat().st_size:
             self._draft.chmod(0o600)  # The file that we restore may have been private.
@@ -255,5 +258,5 @@ def _fingerprint(path: Path) -> str:
 
 
 def _fingerprint_of(stat: os.stat_result) -> str:
-    """Without the change time, which a rename moves."""
+    """What tells a file's states apart. The change time is left out, since a rename moves it."""
     return f"{stat.st_ino}-{stat.st_size}-{stat.st_mtime_ns}"

@@ -22,7 +22,7 @@ _SKILL_IN_HOST = text("Leave out while a skill is active. Otherwise, a skill who
 
 
 class Setup(NamedTuple):
-    """With a `mirror`, the graph is its store, and the workspace holds only project memory."""
+    """How a server is started. With a `mirror`, the workspace holds only project memory."""
 
     workspace: Workspace
     identity: str | None
@@ -46,15 +46,17 @@ class Setup(NamedTuple):
 
 
 class Service:
+    """The tools of one connection, each call run under the right session."""
+
     def __init__(self, setup: Setup, warn: Warn) -> None:
         setup.check()
         self._warn = warn
         self._mirror = mirror = setup.mirror
         if mirror:
             mirror.make_store()
-        self._graph = (
-            Callers(mirror.workspace, OPERATOR) if mirror else Callers(setup.workspace, setup.identity)
-        )
+            self._graph = Callers(mirror.workspace, OPERATOR)
+        else:
+            self._graph = Callers(setup.workspace, setup.identity)
         self._projects = Callers(setup.workspace, setup.identity) if mirror and setup.project else self._graph
         self._saver = Saver(mirror, warn) if mirror and not setup.read_only else None
         self.tools = {tool.name: self._with_skill(tool) for tool in setup.tools()}
@@ -101,7 +103,7 @@ class Service:
         return whole_graph(self._onlooker())
 
     def has_changed(self) -> bool:
-        """Since the start, or since this was last asked."""
+        """Whether the graph has changed since this was last asked, or since the start."""
         return self._onlooker().memory_changed()
 
     def close(self) -> None:

@@ -1,5 +1,7 @@
 """Carries out a transaction's operations on a draft, checking the right to each."""
 
+from typing import cast
+
 from ontobus.bus.guard.guard import Guard
 from ontobus.graph.draft import Draft
 from ontobus.graph.model import (
@@ -16,6 +18,7 @@ from ontobus.graph.model import (
     version_of,
 )
 from ontobus.graph.operations import Operation, with_ids
+from ontobus.graph.records import Record
 from ontobus.graph.schema import Schema
 from ontobus.graph.where import Where
 from ontobus.rules.values import same
@@ -64,7 +67,7 @@ class Steps:
 
     def __init__(self, guard: Guard, schema: Schema, before: View, timestamp: str) -> None:
         self.draft = Draft(before)
-        self.changes: list[Json] = []
+        self.changes: list[Record] = []
         """The log's records, without our key and the time."""
         self.results: list[Json] = []
         """What each operation answers with."""
@@ -141,7 +144,7 @@ class Steps:
         self._check_version(old, operation.if_version)
         properties = old["properties"] | sent
         entity: EntityData = {**old, "properties": properties, "updated": self._timestamp}
-        change: Json = {"op": "update", "id": operation.id, "properties": sent}
+        change: Record = {"op": "update", "id": operation.id, "properties": sent}
         for name in properties.keys() & operation.unset:
             del properties[name]
             # `ontology.py` has no record that removes a property, but a repeated create replaces.
@@ -177,7 +180,7 @@ class Steps:
         may_differ = stored is None or is_hidden or not same(operation.properties, stored["properties"])
         if stored is None or (operation.properties and may_differ):
             self.draft.link(relation)
-            self._note_link(triple, {"op": "relate", **relation})
+            self._note_link(triple, cast(Record, {"op": "relate", **relation}))
         return {"op": "relate", **relation, "timestamp": self._timestamp}
 
     def _unrelate(self, operation: Operation) -> Json:
@@ -197,18 +200,18 @@ class Steps:
         return operation.source, operation.rel, operation.target
 
     def _unlink(self, triple: Triple) -> Json:
-        change = {"op": "unrelate", "from": triple[0], "rel": triple[1], "to": triple[2]}
+        change: Record = {"op": "unrelate", "from": triple[0], "rel": triple[1], "to": triple[2]}
         self.draft.unlink(triple)
         self._note_link(triple, change)
-        return change
+        return dict(change)
 
-    def _note_link(self, triple: Triple, change: Json) -> None:
+    def _note_link(self, triple: Triple, change: Record) -> None:
         self.changes.append(change)
         self.step_of[triple] = self._step
         self.subjects.setdefault(triple[0], self._step)
         self.subjects.setdefault(triple[2], self._step)
 
-    def _put(self, entity: EntityData, sent: Json, change: Json, *, fresh_id: bool = False) -> None:
+    def _put(self, entity: EntityData, sent: Json, change: Record, *, fresh_id: bool = False) -> None:
         self.draft.put(entity, fresh_id=fresh_id)
         self.changes.append(change)
         self.step_of[entity["id"]] = self._step

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ontobus.graph.model import EntityData
+from ontobus.graph.model import EntityData, listed
 from ontobus.graph.text import value_text
 from ontobus.support.jsontext import Json
 
@@ -11,7 +11,7 @@ OBSERVATIONS = "observations"
 
 
 def label_of(entity: EntityData) -> str:
-    """Its name, else its title, else its id. Several entities may share a label."""
+    """An entity's name, else its title, else its id. Several entities may share a label."""
     field = _label_field(entity["properties"])
     return entity["id"] if field is None else str(entity["properties"][field])
 
@@ -41,7 +41,8 @@ def with_observations(entity: EntityData, seen: EntityData, wanted: list[str]) -
 
 def _label_field(properties: Json) -> str | None:
     for field in LABELS:
-        if isinstance(value := properties.get(field), str) and value.strip():
+        value = properties.get(field)
+        if isinstance(value, str) and value.strip():
             return field
     return None
 
@@ -57,4 +58,4 @@ def _property_lines(entity: EntityData) -> dict[str, str]:
 
 def _stored(entity: EntityData) -> list[Any]:
     value = entity["properties"].get(OBSERVATIONS)
-    return value if isinstance(value, list) else [] if value is None else [value]
+    return [] if value is None else listed(value)

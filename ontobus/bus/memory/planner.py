@@ -12,7 +12,7 @@ from ontobus.support.jsontext import Json
 
 
 class Planner:
-    """For one write. The plan holds the versions that it rests on, so a race makes it conflict."""
+    """Plans one write. The plan holds the versions that it rests on, so a race makes it conflict."""
 
     def __init__(self, view: MemoryView, schema: Schema) -> None:
         self.plan: list[Json] = []
@@ -78,7 +78,7 @@ class Planner:
         self.plan += [_link("unrelate", triple) for triple in triples if self._view.has_relation(*triple)]
 
     def merge_entities(self, edits: list[Json]) -> None:
-        """Edits made to a copy of the graph: an entity `before` and `after`. Both sides' changes stay."""
+        """Take in edits to a copy of the graph, each `before` and `after`. Both sides' changes stay."""
         for edit in edits:
             before, after = edit["before"], edit["after"]
             entity = self._view.named((after or before or {"name": ""})["name"])
@@ -110,7 +110,7 @@ class Planner:
         )
 
     def _replace(self, entity: EntityData, *steps: Json) -> None:
-        """In a copy each relation is a line of its own, so it outlives an entity's."""
+        """Delete an entity and take `steps`, but keep its relations: a copy has lines for those."""
         self.plan += [
             {"op": "delete", "id": entity["id"], "if_version": version_of(entity)},
             *steps,
@@ -118,7 +118,10 @@ class Planner:
         ]
 
     def _create(self, entity: Json) -> str:
-        """`ensure`, because a caller that may only write the type can't see whether the name is in use."""
+        """Plan a new entity, and return its id.
+
+        It is an `ensure`, because a caller that may only write the type can't see whether the name is in use.
+        """
         name, type_name = entity["name"], entity["entityType"]
         entity_id = new_entity_id(type_name) if self._view.is_taken(name) else name
         self.expect[entity_id] = None
@@ -140,16 +143,18 @@ class Planner:
         return "name"
 
     def _readable(self, name: str) -> EntityData | None:
-        """The id of an unreadable entity is refused, since to do nothing would pass for success."""
+        """The entity with a name or id. An unreadable one is refused, or it would pass for success."""
         entity = self._view.find(name)
-        return self._view.graph.get(name) if entity is None and self._view.is_taken(name) else entity
+        if entity is None and self._view.is_taken(name):
+            return self._view.graph.get(name)
+        return entity
 
     def _triples(self, relation: Json) -> list[Triple]:
         sources, targets = self._ends(relation["from"]), self._ends(relation["to"])
         return list(product(sources, [relation["relationType"]], targets))
 
     def _ends(self, name: str) -> list[str]:
-        """Others would see a link to an unreadable entity's name as a link to it, so the guard decides."""
+        """The ids that a link to `name` may hold. An unreadable entity's is given, for the guard to judge."""
         hidden = self._view.hidden_under(name)
         return [hidden] if hidden else self._view.ends_for(name)
 
@@ -159,12 +164,12 @@ class Planner:
     def _update_edited(self) -> None:
         for entity_id, wanted in self._observations.items():
             entity: Any = self._view.get(entity_id)
-            if wanted != observations_of(seen := self._view.seen(entity)):
-                update = with_observations(entity, seen, wanted)
-                if update["properties"] or update["unset"]:
-                    self.plan.append(
-                        {"op": "update", "id": entity_id, "if_version": version_of(entity), **update}
-                    )
+            seen = self._view.seen(entity)
+            if wanted == observations_of(seen):
+                continue
+            edit = with_observations(entity, seen, wanted)
+            if edit["properties"] or edit["unset"]:
+                self.plan.append({"op": "update", "id": entity_id, "if_version": version_of(entity), **edit})
 
 
 def _link(op: str, triple: Triple) -> Json:

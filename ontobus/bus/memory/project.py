@@ -19,7 +19,7 @@ from ontobus.support.workspace import Workspace
 
 
 def project_file(workspace: Workspace, slug: Any) -> Path:
-    """Refuses a slug, or a link, that leads out of the project's own folder."""
+    """The project's MEMORY.md. Refuses a slug, or a link, that leads out of the project's own folder."""
     if not re.fullmatch(r"\w[\w.-]{0,59}", text_of(slug, "the project")):
         raise InvalidInput(
             "the project must be a plain folder name",

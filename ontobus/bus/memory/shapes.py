@@ -13,12 +13,12 @@ Shape = Callable[[Any, str], Any]
 
 
 def any_text(value: Any, what: str) -> str:
-    """Empty text too: looking for it finds nothing, and an observation may be empty."""
+    """Text, which may be empty: looking for that finds nothing, and an observation may be empty."""
     return value if isinstance(value, str) else text_of(value, what)
 
 
 def type_name(value: Any, what: str) -> str:
-    """Trimmed: the memory server stores white space around a type, and no commit takes it."""
+    """A type's name, trimmed: the memory server stores white space around one, and no commit takes it."""
     name = text_of(value, what).strip()
     if name == ANY_TYPE:
         raise InvalidInput(f'{what} can\'t be "*", which stands for every type')

@@ -26,7 +26,7 @@ _MOST_BRACKETS = 8
 
 
 class MemoryView:
-    """The graph at one moment.
+    """The visible graph at one moment, with entities known by name.
 
     A label is the name of the entity that has it as its id too, else of the first one made with it. Any other
     entity with that label is named `label (id)`.
@@ -49,7 +49,7 @@ class MemoryView:
         for type_name in types.values():
             self._guard.require("read", type_name)
         if names is not None:
-            found: Iterable[EntityData] = self._opened(names)
+            found: Iterable[EntityData] = self._in_order(filter(None, map(self.find, names)))
         elif words := words_of(query or ""):
             found = self._matching(words)
         else:
@@ -73,14 +73,16 @@ class MemoryView:
         return self._entities[entity_id]
 
     def named(self, name: str) -> EntityData | None:
-        if holder := self._holder(name):
+        holder = self._holder(name)
+        if holder or not name.endswith(")"):
             return holder
-        parts = name.removesuffix(")").split(" (", _MOST_BRACKETS) if name.endswith(")") else []
+        # The label and the id may each hold brackets of their own.
+        parts = name.removesuffix(")").split(" (", _MOST_BRACKETS)
         entities = (self.get(" (".join(parts[start:])) for start in range(1, len(parts)))
         return next((entity for entity in entities if entity and self.name_of(entity) == name), None)
 
     def find(self, name: str) -> EntityData | None:
-        """An id serves as well as a name, since `ref` properties show ids."""
+        """The entity with this name or else this id, since `ref` properties show ids."""
         return self.named(name) or self.get(name)
 
     def name_of(self, entity: EntityData) -> str:
@@ -91,7 +93,8 @@ class MemoryView:
     def ends_for(self, name: str) -> list[str]:
         """The ids that a relation may hold for a name: its entity's first, then the dangling name."""
         entity = self.find(name)
-        return ([entity["id"]] if entity else []) + ([] if self.get(name) else [name])
+        ends = [entity["id"]] if entity else []
+        return ends if self.get(name) else [*ends, name]
 
     def relations(self, ends: Iterable[str]) -> list[RelationData]:
         return list(filter(self._shows_link, self._stored.relations_touching(ends)))
@@ -101,7 +104,7 @@ class MemoryView:
         return relation is not None and self._shows_link(relation)
 
     def is_taken(self, entity_id: str) -> bool:
-        """By any entity, readable or not. A create would tell the caller as much."""
+        """Whether any entity has the id, readable or not. A create would tell the caller as much."""
         return self._stored.get(entity_id) is not None
 
     def shown(self, entity: EntityData) -> Json:
@@ -109,7 +112,7 @@ class MemoryView:
         return {"name": name, "entityType": entity["type"], "observations": observations}
 
     def seen(self, entity: EntityData) -> EntityData:
-        """Without the ids of unreadable entities in its `ref` properties, since an id is often a name."""
+        """The entity without the ids of unreadable ones in its refs, since an id is often a name."""
         for name in self._schema.refs(entity["type"]) if self._schema else ():
             value = entity["properties"].get(name)
             if hidden := list(filter(self._is_hidden, ids_in(value))):
@@ -128,18 +131,19 @@ class MemoryView:
         return self._guard.hides(self._stored.last_state(entity_id))
 
     def _shows_link(self, link: RelationData) -> bool:
-        """A relation that was made before its end holds that end's name, not its id."""
+        """Whether the caller may see a relation. One made before its end holds that end's name."""
         if self._schema is None:
             return True
         ends = (link["from"], link["to"])
         return self.graph.shows(link) and all(self.get(end) or not self.hidden_under(end) for end in ends)
 
     def _whole(self) -> Json:
-        """Needs no look-up by label, so it builds no index."""
+        """The whole graph. It needs no look-up by label, so it builds no index."""
         entities = list(self.graph.find(None, Where()))
         for entity in entities:
             self._entities[entity["id"]] = entity
-            if (label := label_of(entity)) == entity["id"] or label not in self._holders:
+            label = label_of(entity)
+            if label == entity["id"] or label not in self._holders:
                 self._holders[label] = entity
         return self._shown(entities, filter(self._shows_link, self._stored.all_relations()), more=False)
 
@@ -171,16 +175,14 @@ class MemoryView:
     def _labelled(self, field: str, label: str) -> Iterator[EntityData]:
         return (entity for entity in self.graph.having(field, label) if label_of(entity) == label)
 
-    def _opened(self, names: list[str]) -> list[EntityData]:
-        return self._in_order(filter(None, map(self.find, names)))
-
     def _in_order(self, entities: Iterable[EntityData]) -> list[EntityData]:
         by_id = {entity["id"]: entity for entity in entities}
         return [by_id[entity_id] for entity_id in self._stored.in_order_of_creation(list(by_id))]
 
     def _matching(self, words: list[str]) -> Iterator[EntityData]:
         # The index lacks the brackets that join a label and an id, and those of a list with ids left out.
-        for entity in self.graph.with_words([bare for word in words if (bare := word.strip("()[],"))]):
+        bare_words = [word.strip("()[],") for word in words]
+        for entity in self.graph.with_words(list(filter(None, bare_words))):
             shown = self.shown(entity)
             text = fold("\n".join([shown["name"], shown["entityType"], *shown["observations"]]))
             if all(word in text for word in words):

@@ -8,7 +8,7 @@ CHANNEL_PATH = "/run/ontobus/channel"
 
 
 def is_inside() -> bool:
-    """Told by the channel's presence, which a cleared or forged environment doesn't change."""
+    """Whether this process is sealed. The channel tells, whatever becomes of the environment."""
     return os.path.exists(CHANNEL_PATH)
 
 

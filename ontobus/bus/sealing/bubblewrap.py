@@ -31,13 +31,15 @@ _ALLOW_NAMESPACES = (
 
 
 class Running(NamedTuple):
+    """A sandbox, by bubblewrap's process and the ids of two inside it."""
+
     process: "subprocess.Popen[bytes]"
     init: int
     """The sandbox's first process, which takes all the others with it."""
     command: int
 
     def send_signal(self, number: int) -> None:
-        """To the command's group as it is now: `timeout` and some shells start one of their own."""
+        """Signal the command's group as it is now: `timeout` and some shells start one of their own."""
         if self.process.poll() is None:
             with suppress(ProcessLookupError):
                 os.killpg(os.getpgid(self.command), number)
@@ -68,7 +70,7 @@ def start(
     stdout: int | None = None,
     pass_fds: Sequence[int] = (),
 ) -> Running:
-    """Returns once the sandbox stands. It dies with the calling thread."""
+    """Start the command in a sandbox, and return once that stands. It dies with the calling thread."""
     program = find_bubblewrap()
     facts, facts_end = os.pipe()
     reports, reports_end = socket.socketpair()
@@ -76,7 +78,8 @@ def start(
         reports.setsockopt(socket.SOL_SOCKET, socket.SO_PASSCRED, 1)
         with reports_end, ExitStack() as handed_over:
             handed_over.callback(os.close, facts_end)
-            handed_over.callback(os.close, errors := os.dup(2))
+            errors = os.dup(2)
+            handed_over.callback(os.close, errors)
             inside = [sys.executable, "-I", "-S", entry.__file__, str(errors), *command]
             process = subprocess.Popen(
                 [program, *_ISOLATION, *options, "--remount-ro", "/", "--info-fd", str(facts_end), *inside],
@@ -108,7 +111,7 @@ def try_bubblewrap() -> None:
 
 
 def _await_entry(reports: socket.socket) -> int:
-    """The command's process id as we know it, which the kernel sends along with whatever it says."""
+    """Wait for the sandbox, and return the command's process id, which the kernel sends along."""
     said = b""
     while True:
         more, credentials, *_ = reports.recvmsg(4096, socket.CMSG_SPACE(_CREDENTIALS.size))

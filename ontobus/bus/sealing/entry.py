@@ -15,7 +15,7 @@ _NOT_FOUND = 127
 
 
 def become(command: list[str], environment: Mapping[str, str], hint: str = "") -> int:
-    """Returns only if it can't be started, with the status that a shell would give."""
+    """Replace this process with the command. If that fails, return the status that a shell would give."""
     # Python ignores these, and a program would inherit that.
     for name in ("SIGPIPE", "SIGXFSZ"):
         if hasattr(signal, name):

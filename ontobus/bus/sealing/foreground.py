@@ -14,7 +14,7 @@ _PASSED_ON = ("SIGTERM", "SIGINT", "SIGHUP", "SIGQUIT", "SIGUSR1", "SIGUSR2", "S
 
 
 def run_sealed(workspace: Workspace, access: Access, command: list[str], exposure: Exposure | None) -> int:
-    """The exit status as a shell gives it: 128 and the signal's number, for a command that one ended."""
+    """Run the command and return its status as a shell does: 128 and the number, if a signal ended it."""
     running: Running | None = None
     early: list[int] = []
 

@@ -22,7 +22,7 @@ _SYSTEM_FOLDERS = ("/etc", "/run", "/boot")
 
 
 class Grants:
-    """One skill's. Paths come as the policy spells them, made absolute."""
+    """What one skill is granted. Paths come as the policy spells them, made absolute."""
 
     def __init__(self, registry: Registry, access: Access, secrets: dict[Path, str]) -> None:
         self._registry = registry
@@ -58,7 +58,7 @@ class Grants:
         return self._checked(self._seal.read, self._dangers_of_reading, "the readable path", fix)
 
     def writable(self) -> list[Path]:
-        """They need not exist yet."""
+        """The folders that it may write in. They need not exist yet."""
         fix = "grant a folder that holds nothing else, such as out/"
         return self._checked(self._seal.write, self._dangers_of_writing, "the writable folder", fix)
 
@@ -93,7 +93,7 @@ class Grants:
             yield "is not a folder"
 
     def _dangers_of_globs(self, folder: Path) -> Iterator[str]:
-        """A skill that can make a new match for a glob can add a skill."""
+        """Where writing could make a new match for a glob of the policy's, and so add a skill."""
         for entry in self._registry.policy.skills:
             glob = glob_of(self._workspace, entry)
             if not glob.parts or os.path.lexists(glob.literal):

@@ -17,7 +17,7 @@ OWN_FOLDERS = ("/tmp", "/proc", "/dev", os.path.dirname(CHANNEL_PATH))
 
 
 class Mounts:
-    """`secret` paths are never shown. `unlisted` ones are not shown along with their folder."""
+    """A sandbox's mounts. `secret` paths are never shown, and `unlisted` ones not along with their folder."""
 
     def __init__(self, secret: Iterable[Path], unlisted: Iterable[Path]) -> None:
         self._secret = set(map(real, secret))
@@ -26,7 +26,7 @@ class Mounts:
         self._steps: dict[Path, tuple[str, ...]] = {}
 
     def show(self, path: Path) -> None:
-        """Read-only, under its real name and under this one."""
+        """Mount a path read-only, under its real name and under this one."""
         if not os.path.exists(path):
             return
         target = self._follow(path)
@@ -50,7 +50,7 @@ class Mounts:
         return self._is_bound(folder) or self._steps.get(folder, ("--perms",))[0] != "--perms"
 
     def arguments(self) -> list[str]:
-        """For bubblewrap, outer folders first."""
+        """Bubblewrap's options for the mounts, outer folders first."""
         return [
             word
             for path, step in sorted(self._steps.items())
@@ -59,7 +59,7 @@ class Mounts:
         ]
 
     def closing_arguments(self) -> list[str]:
-        """To come once everything is in place."""
+        """The options that make the rebuilt folders read-only, once everything is in place."""
         made = [path for path, step in self._steps.items() if step == ("--tmpfs",)]
         return [word for path in made for word in ("--remount-ro", str(path))]
 

@@ -16,21 +16,23 @@ def route(path: str | Path) -> list[Path]:
     Whoever can change one of these can make the path lead elsewhere.
     """
     links: list[Path] = []
-    here, ahead = "/", os.path.join(os.getcwd(), path) if not os.path.isabs(path) else str(path)
+    here, ahead = "/", str(Path(path).absolute())
     while ahead:
         name, _, ahead = ahead.partition("/")
         step = os.path.normpath(os.path.join(here, name))
         if len(links) < _MOST_LINKS and os.path.islink(step):
             links.append(Path(step))
             target = os.readlink(step)
-            here, ahead = "/" if os.path.isabs(target) else here, f"{target}/{ahead}"
+            ahead = f"{target}/{ahead}"
+            if os.path.isabs(target):
+                here = "/"
         else:
             here = step
     return [*links, Path(here)]
 
 
 def children(folder: Path) -> list[Path]:
-    """Empty if it can't be listed."""
+    """A folder's entries, or none if it can't be listed."""
     try:
         return [folder / name for name in sorted(os.listdir(folder))]
     except OSError:

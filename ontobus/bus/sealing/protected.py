@@ -17,7 +17,7 @@ _LOGIN_VARIABLES = ("PGPASSFILE", "PGSERVICEFILE", "PGSSLKEY")
 
 
 def secret_paths(workspace: Workspace) -> dict[Path, str]:
-    """Each with what messages call it."""
+    """The paths that no sandbox shows, each with what messages call it."""
     kinds = {
         "the store": list(_store(workspace)),
         "project memory": [project / "MEMORY.md" for project in children(project_memory(workspace))],
@@ -30,7 +30,7 @@ def secret_paths(workspace: Workspace) -> dict[Path, str]:
 
 
 def private_paths(workspace: Workspace) -> list[Path]:
-    """Not shown, though a skills folder inside one is. Dot files such as .env often hold the store's URL."""
+    """The paths that are shown only for a skills folder inside them. A .env often holds the store's URL."""
     dotted = [
         path
         for folder in (workspace.root, real(_home()))
@@ -45,7 +45,7 @@ def project_memory(workspace: Workspace) -> Path:
 
 
 def governing_paths(registry: Registry) -> dict[Path, str]:
-    """Wherever a change would alter someone's rights or the rules, or add a skill."""
+    """The paths where a change would alter someone's rights or the rules, or add a skill."""
     workspace = registry.workspace
     places = [
         *map(Path, skills_folders(workspace, registry.policy)),
@@ -72,7 +72,7 @@ def _store(workspace: Workspace) -> Iterator[Path]:
 
 
 def _with_copies(file: Path) -> list[Path]:
-    """Backups, drafts and editors' swap files lie beside a file and carry its name."""
+    """A file with its backups, drafts and swap files, which lie beside it and carry its name."""
     return [
         file,
         *(copy for one in (file, real(file)) for copy in children(one.parent) if one.name in copy.name),
@@ -93,7 +93,7 @@ def _repositories(workspace: Workspace) -> Iterator[Path]:
 
 
 def _work_trees(git: Path) -> Iterator[Path]:
-    """Each has its own checkout of the log."""
+    """A repository's work trees, each of which has its own checkout of the log."""
     for entry in children(git / "worktrees"):
         yield from (link.parent for link in _pointed_to(entry / "gitdir", entry))
 
@@ -108,7 +108,7 @@ def _pointed_to(file: Path, start: Path) -> list[Path]:
 
 
 def _bound_sockets() -> Iterator[Path]:
-    """A read-only mount doesn't keep a process from connecting to a socket on it."""
+    """Every socket's path. A read-only mount doesn't keep a process from connecting to one."""
     with suppress(OSError), open("/proc/net/unix", "rb") as table:
         for row in table:
             address = row.rstrip(b"\n").split(maxsplit=7)[-1]

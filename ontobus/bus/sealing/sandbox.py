@@ -1,11 +1,10 @@
 """One command running sealed, together with the server that answers it."""
 
 import os
-import shutil
 import socket
 import tempfile
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, closing, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -28,6 +27,8 @@ _POLICY_STAND_IN = "hidden from sealed skills; run this outside the sandbox: tru
 
 
 class Confinement(NamedTuple):
+    """All that a sandbox holds."""
+
     mounts: Mounts
     environment: dict[str, str]
 
@@ -44,8 +45,8 @@ def confinement(
     secrets = protected.secret_paths(workspace)
     grants = Grants(registry, access, secrets)
     readable, writable, environment = grants.readable(), grants.writable(), grants.environment()
-    for granted in (*readable, *writable) if make_folders else ():
-        if not os.path.exists(granted):
+    for granted in (*readable, *writable):
+        if make_folders and not os.path.exists(granted):
             _make_folder(granted)
     # What another sealed skill wrote may hold types that this one may not read.
     mounts = Mounts(
@@ -78,12 +79,13 @@ def sealed(
     exposure: Exposure | None = None,
     **streams: Any,
 ) -> Iterator[bubblewrap.Running]:
-    """Leaving the block ends whatever still runs. It starts in `folder` if it sees that, else in its own."""
+    """Run a command sealed, in `folder` if it sees that, else in its own. Leaving the block ends it."""
     assert access.path is not None
     bubblewrap.find_bubblewrap()
     mounts, environment = confinement(workspace, access, command[:1], make_folders=True)
     options = ["--chdir", str(folder if folder and mounts.shows(folder) else access.path.parent)]
-    options += ["--share-net"] if access.seal and access.seal.network else []
+    if access.seal and access.seal.network:
+        options.append("--share-net")
     with ExitStack() as cleanup:
         session = LocalSession(workspace, str(access.path), sealed=True, store=store, exposure=exposure)
         cleanup.callback(session.close)
@@ -106,14 +108,11 @@ def sealed(
 
 @contextmanager
 def _scratch_folder() -> Iterator[Path]:
-    """It goes once the sandbox stands, which leaves the channel no name that others could reach."""
+    """A folder that goes once the sandbox stands, so the channel has no name for others to reach."""
     # TMPDIR may be in another sandbox's sight, or too long for a socket's address. /tmp is neither.
-    folder = tempfile.mkdtemp(prefix="ontobus-", dir="/tmp" if os.access("/tmp", os.W_OK) else None)
-    try:
+    parent = "/tmp" if os.access("/tmp", os.W_OK) else None
+    with tempfile.TemporaryDirectory(prefix="ontobus-", dir=parent, ignore_cleanup_errors=True) as folder:
         yield Path(folder)
-    finally:
-        with suppress(OSError):
-            shutil.rmtree(folder)
 
 
 def _make_folder(folder: Path) -> None:

@@ -19,7 +19,7 @@ _TRANSFER_SECONDS = 30.0
 
 
 class Server:
-    """Serves from the moment it is made. A connection that misbehaves is dropped, and no other."""
+    """Serves a sandbox from the moment it is made. A connection that misbehaves is dropped, and no other."""
 
     def __init__(self, listener: socket.socket, session: LocalSession) -> None:
         self._listener = listener
@@ -32,7 +32,7 @@ class Server:
         self._acceptor.start()
 
     def close(self) -> None:
-        """A commit in hand is finished first."""
+        """Stop serving. A commit in hand is finished first."""
         self._is_closing = True
         self._listener.shutdown(socket.SHUT_RDWR)
         self._acceptor.join()

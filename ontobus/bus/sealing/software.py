@@ -42,12 +42,12 @@ def python_paths() -> list[Path]:
 
 
 def import_folders() -> list[Path]:
-    """Without the folder that this process happened to be started from."""
+    """Python's import path, without the folder that this process happened to be started from."""
     return [Path(os.path.abspath(entry)) for entry in sys.path[0 if sys.flags.safe_path else 1 :]]
 
 
 def _importable(entry: Path) -> Iterator[Path]:
-    """An editable install puts a whole project on the path, of which only the packages are needed."""
+    """The packages in a folder of the import path. An editable install puts a whole project there."""
     if entry.name in ("site-packages", "dist-packages") or entry.is_file():
         yield entry
         return
@@ -57,7 +57,7 @@ def _importable(entry: Path) -> Iterator[Path]:
 
 
 def search_path() -> list[str]:
-    """This Python comes first, as the one that is sure to be there and to have ontobus."""
+    """The sandbox's PATH. This Python comes first, as the one that is sure to have ontobus."""
     folders = [os.path.dirname(sys.executable), *os.get_exec_path()]
     return [folder for folder in dict.fromkeys(folders) if os.path.isabs(folder)]
 

@@ -7,9 +7,7 @@ import time
 from itertools import islice
 
 from ontobus.support import limits
-from ontobus.support.errors import (
-    InvalidInput,
-)
+from ontobus.support.errors import InvalidInput
 from ontobus.support.files import size_in_words
 from ontobus.support.jsontext import Json, compact
 
@@ -25,7 +23,7 @@ class ChannelBroken(Exception):
 
 
 class Channel:
-    """Each message is its length in eight bytes, then a JSON object.
+    """One end of a socket that carries messages: each is its length in eight bytes, then a JSON object.
 
     `limit` bounds those received. `far_limit` is the far end's, so that a larger one is never begun.
     """
@@ -62,7 +60,7 @@ class Channel:
         return size
 
     def receive(self, timeout: float | None = None) -> Json | None:
-        """None if no whole message comes in time."""
+        """The next message, or None if no whole one comes in time."""
         deadline = None if timeout is None else time.monotonic() + timeout
         while (size := self._announced_size()) is None or len(self._buffer) < _HEADER + size:
             if not self._read(deadline):
@@ -85,7 +83,7 @@ class Channel:
         return message
 
     def _read(self, deadline: float | None) -> bool:
-        """False if nothing comes in time."""
+        """Add to the buffer. False if nothing comes in time."""
         try:
             self._socket.settimeout(None if deadline is None else max(deadline - time.monotonic(), 0))
             chunk = self._socket.recv(_CHUNK)
@@ -120,7 +118,7 @@ class SealedChannel(Channel):
 
 
 def _has_too_many_values(body: bytearray) -> bool:
-    """Each value follows a bracket or a comma. The quick count takes in those inside strings too."""
+    """Whether a message is over the limit, counted by the bracket or comma before each value."""
     if len(body) <= _SEALED_MESSAGE_VALUES or sum(map(body.count, b"[{,")) <= _SEALED_MESSAGE_VALUES:
         return False
     # Each match runs up to the next mark that is outside a string, or to the end.

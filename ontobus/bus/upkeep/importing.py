@@ -29,7 +29,7 @@ _A_TRANSACTION = 20_000
 
 
 def import_graph(session: LocalSession, source: BinaryIO, *, dry_run: bool, progress: Progress) -> Json:
-    """Adds what is missing and changes nothing that is there, so it can be run again after a break."""
+    """Add what the graph lacks, and return a summary. Nothing is changed, so it is safe to run again."""
     with tempfile.TemporaryDirectory() as folder:
         scratch = Workspace(Path(folder), log=Path(folder, "source.jsonl"))
         _copy_as_lines(source, scratch.log)
@@ -53,9 +53,12 @@ def _copy_as_lines(source: BinaryIO, copy: Path) -> None:
 
 
 class _Import:
+    """One import: copies a source graph in transactions, and keeps count."""
+
     def __init__(self, session: LocalSession, source: StoredView, dry_run: bool) -> None:
         self._session = session
         self._source = source
+        self._dry_run = dry_run
         self._added: set[str | Triple] = set()
         self._summary: Json = {
             "entities": 0,
@@ -83,11 +86,10 @@ class _Import:
                 done(start + _A_TRANSACTION)
         if total > _A_TRANSACTION and self._summary["warnings"]:
             # Each transaction was checked without the later ones, which may hold what its refs name.
-            self._summary["warnings"] = (
-                self._violations(self._source)
-                if self._summary["dry_run"]
-                else self._session.store.read(self._violations)
-            )
+            if self._dry_run:
+                self._summary["warnings"] = self._violations(self._source)
+            else:
+                self._summary["warnings"] = self._session.store.read(self._violations)
         return self._summary
 
     def _violations(self, view: StoredView) -> list[str]:
@@ -111,36 +113,33 @@ class _Import:
             if self._is_new(operation, found)
         ]
         if new:
-            (receipt,) = self._session.commit_all(
-                [Request(new, lenient=True)], dry_run=self._summary["dry_run"]
-            )
-            if isinstance(receipt, OntobusError):
-                receipt.step = None
-                raise receipt
+            try:
+                receipt = self._session.commit_one(Request(new, lenient=True), dry_run=self._dry_run)
+            except OntobusError as error:
+                error.step = None  # The caller never saw the steps.
+                raise
             self._summary["warnings"] += receipt["warnings"]
 
     def _is_new(self, operation: Operation, stored: tuple[str, Json] | None) -> bool:
-        names = (
-            [operation.id, operation.type]
-            if operation.original
-            else [operation.source, operation.rel, operation.target]
-        )
-        name = operation.id or " ".join(names)
+        """Whether to carry the operation out. Either way it is counted in the summary."""
+        triple = (operation.source, operation.rel, operation.target)
+        names = (operation.id, operation.type) if operation.original else triple
+        name = operation.id or " ".join(triple)
         if stored == (operation.type, operation.properties):
             self._summary["unchanged"] += 1
-        elif stored:
+            return False
+        if stored:
             self._summary["kept"].append(name)
-        else:
-            try:
-                schema = self._session.current_schema()
-                refuse_secrets(schema, operation.type, operation.properties, operation.original, *names)
-            except SchemaViolation as error:
-                self._summary["refused"].append(redact(f"{name}: {error.message}"))
-                return False
-            self._summary["entities" if operation.original else "relations"] += 1
-            self._added.add(operation.id or (operation.source, operation.rel, operation.target))
-            return True
-        return False
+            return False
+        try:
+            schema = self._session.current_schema()
+            refuse_secrets(schema, operation.type, operation.properties, operation.original, *names)
+        except SchemaViolation as error:
+            self._summary["refused"].append(redact(f"{name}: {error.message}"))
+            return False
+        self._summary["entities" if operation.original else "relations"] += 1
+        self._added.add(operation.id or triple)
+        return True
 
 
 def _stored(view: StoredView, operation: Operation) -> tuple[str, Json] | None:

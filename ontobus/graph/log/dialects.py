@@ -4,9 +4,9 @@ A canonical record comes back as the same object. `upsert` is the one op that is
 resolve, since its meaning depends on whether the entity exists.
 """
 
-from typing import Any
+from typing import Any, TypeGuard, cast
 
-from ontobus.graph.records import DELIVERY_OPS, FORMAT_VERSION, KEY, LINK_OPS, provenance
+from ontobus.graph.records import DELIVERY_OPS, FORMAT_VERSION, KEY, LINK_OPS, Record, is_our_key
 from ontobus.support.jsontext import Json
 
 NEWER_FORMAT = "it was written by a newer ontobus"
@@ -34,16 +34,17 @@ class Unrecognised(Exception):
     """The message says why, and quotes nothing from the record."""
 
 
-def normalise(value: Any) -> list[Json]:
+def normalise(value: Any) -> list[Record]:
     """The canonical records that one JSON value stands for; none for a header or a remark."""
     if type(value) is not dict:
         if isinstance(value, list) and all(isinstance(item, dict) for item in value):
             return [record for item in value for record in normalise(item)]
         raise Unrecognised("it is not a JSON object")
-    if KEY in value and provenance(value).get("v", 0) > FORMAT_VERSION:
+    is_ours = is_our_key(value.get(KEY))
+    if is_ours and value[KEY]["v"] > FORMAT_VERSION:
         raise Unrecognised(NEWER_FORMAT)
     op = value.get("op")
-    if _is_canonical(op, value):
+    if _is_canonical(value):
         return [value]
     if op is None and "id" not in value and isinstance(value.get("entities"), list):
         return normalise(value["entities"]) + normalise(value.get("relations", []))
@@ -53,10 +54,11 @@ def normalise(value: Any) -> list[Json]:
     if op in _CHANGE_NOTHING:
         return []
     record = _translate(_SYNONYMS.get(op, op), value)
-    return [{KEY: value[KEY], **record} if provenance(value) else record]
+    return [cast(Record, {KEY: value[KEY], **record} if is_ours else record)]
 
 
-def _is_canonical(op: Any, row: Json) -> bool:
+def _is_canonical(row: Json) -> TypeGuard[Record]:
+    op = row.get("op")
     if op == "create":
         entity = row.get("entity")
         return (
@@ -74,7 +76,7 @@ def _is_canonical(op: Any, row: Json) -> bool:
         attempts = row.get("attempts", 0)
         counted = type(attempts) is int and 0 <= attempts < 1 << 31
         return counted and type(row.get("consumer")) is str and type(row.get("event")) is str
-    return op == "commit" and bool(provenance(row))
+    return op == "commit" and is_our_key(row.get(KEY))
 
 
 def _translate(op: str, row: Json) -> Json:

@@ -35,7 +35,7 @@ _LONGEST_WAIT_FOR_QUIET = 1.0
 
 
 class Stamp(NamedTuple):
-    """While the log has this signature, it has this size and checksum."""
+    """A known state of the log: while it has this signature, it has this size and checksum."""
 
     signature: list[int] | None
     size: int
@@ -102,6 +102,8 @@ def as_utf8(file: BinaryIO) -> io.BytesIO | None:
 
 
 class LogFile:
+    """The file that holds the log, which other programs may append to, edit or replace at any time."""
+
     def __init__(self, path: Path) -> None:
         self.path = path
         self.rejected = path.with_suffix(".rejected")
@@ -122,7 +124,7 @@ class LogFile:
             return io.BytesIO()
 
     def await_quiet(self) -> None:
-        """Git and editors write a log in pieces, and its first half has events without their acks."""
+        """Wait for the log to rest. Git writes it in pieces, and half has events without their acks."""
         deadline = time.monotonic() + _LONGEST_WAIT_FOR_QUIET
         while time.monotonic() < deadline:
             before = self.signature()
@@ -167,7 +169,7 @@ class LogFile:
         return None
 
     def set_aside(self, stretches: list[tuple[int, int]], known: Stamp) -> None:
-        """Keep a copy in graph.rejected, then blank them. Truncating would race writers that take no lock."""
+        """Copy stretches to graph.rejected, and blank them. Truncating would race lockless writers."""
         with open(self._name, "r+b", buffering=0) as file:
             copies = []
             for start, end in stretches:
@@ -205,7 +207,7 @@ class LogFile:
         return os.read(self._descriptor, 1) not in (b"", b"\n")
 
     def _mark_time(self) -> None:
-        """The file clock is coarse. With a finer time set, even an edit in the same tick shows."""
+        """Set a finer time than the file clock's, so that even an edit in the same tick shows."""
         moment = time.time_ns()
         with suppress(PermissionError, TypeError):
             os.utime(self._descriptor, ns=(moment, moment))

@@ -15,6 +15,8 @@ _NEEDS = {
 
 
 class LegacyReading(NamedTuple):
+    """Where `ontology.py` would go wrong in a log."""
+
     crashes: list[int]
     """The lines on which it would stop with an exception."""
     drops: list[int]

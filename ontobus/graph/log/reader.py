@@ -5,8 +5,7 @@ from typing import Any, BinaryIO, NamedTuple
 
 from ontobus.graph.log.dialects import Unrecognised, normalise
 from ontobus.graph.log.lines import Piece, pieces
-from ontobus.graph.records import Logged, provenance
-from ontobus.support.jsontext import Json
+from ontobus.graph.records import Logged, Record, provenance
 
 _UNCOMMITTED = "its transaction was never committed"
 
@@ -71,7 +70,7 @@ class Reading:
         self.problems.append(Problem(piece.start, piece.end, piece.line, reason, debris))
 
 
-def records_in(piece: Piece) -> tuple[list[Json], list[Any]]:
+def records_in(piece: Piece) -> tuple[list[Record], list[Any]]:
     """A stretch's records, and its values that stand for none."""
     records, others = [], []
     for value in piece.values:

@@ -16,11 +16,11 @@ from ontobus.graph.log.file import LogFile, as_utf8, chunks
 from ontobus.graph.log.index import Index
 from ontobus.graph.log.lines import Piece, pieces
 from ontobus.graph.log.reader import records_in
-from ontobus.graph.records import encode, with_id
+from ontobus.graph.records import Record, encode, with_id
 from ontobus.graph.revision import Revision, Rewritten
 from ontobus.graph.tables.database import paged
 from ontobus.support.files import replace_file
-from ontobus.support.jsontext import Json, compact
+from ontobus.support.jsontext import compact
 
 _RECORDS = "SELECT seq, id, body, position FROM records WHERE seq > ? ORDER BY seq LIMIT ?"
 
@@ -79,7 +79,7 @@ def _erase(log: LogFile, index: Index, revision: Revision) -> Rewritten:
     found = _pieces_about(log, index.state.size, revision)
     if found:
         # The index has their events' ids, which must survive the change of content.
-        pinned: dict[int, list[Json]] = {piece.start: [] for piece in found}
+        pinned: dict[int, list[Record]] = {piece.start: [] for piece in found}
         for _, record_id, body, position in paged(index, _RECORDS):
             if position in pinned:
                 pinned[position].append(with_id(load(body), record_id))
@@ -99,7 +99,7 @@ def _erase_from_copy(copy: LogFile, revision: Revision) -> int:
 
 
 def _edited(
-    file: BinaryIO, size: int, found: list[Piece], pinned: dict[int, list[Json]], revision: Revision
+    file: BinaryIO, size: int, found: list[Piece], pinned: dict[int, list[Record]], revision: Revision
 ) -> Iterator[bytes]:
     """The file's bytes, with the `found` stretches written anew without the entity's values."""
     copied = 0

@@ -24,7 +24,7 @@ _NULL = float("nan")
 
 
 class SqliteFile:
-    """Where the file can't be written, a private copy stands in for it until this is closed."""
+    """A connection to the index. Where the file can't be written, a private copy stands in for it."""
 
     def __init__(self, path: Path, log: Path) -> None:
         self.path = path
@@ -54,7 +54,7 @@ class SqliteFile:
         return False
 
     def open(self) -> bool:
-        """False if there is no index."""
+        """Connect to the index. False if there is none."""
         if self.keep_private or not os.access(self.path, os.W_OK) or not os.access(self.path.parent, os.W_OK):
             return self._open_copy()
         with suppress(FileNotFoundError):
@@ -104,7 +104,7 @@ class SqliteFile:
             raise
 
     def discard(self) -> None:
-        """The caller holds the writer lock."""
+        """Delete the index. The caller holds the writer lock."""
         if not self.keep_private:
             for name in self._names:
                 with suppress(FileNotFoundError):
@@ -187,14 +187,14 @@ class SqliteFile:
 
 
 def _for_many_rows(insert: str) -> str:
-    """OR FAIL spares SQLite a journal for undoing the statement: any error undoes the transaction."""
+    """The INSERT for a batch of rows. OR FAIL spares a journal: any error undoes the transaction."""
     start, _, values = insert.replace("INSERT", "INSERT OR FAIL", 1).partition(" VALUES ")
     places, bracket, rest = values.partition(")")
     return f"{start} VALUES {', '.join([places + bracket] * _ROWS_AN_INSERT)}{rest}"
 
 
 def _connect(path: Path | None, how: str) -> sqlite3.Connection:
-    """With no path, a private database that spills to a temporary file."""
+    """Open a database or, with no path, a private one that spills to a temporary file."""
     # Not Path.as_uri, which imports urllib.request from Python 3.14 on.
     escapes = str.maketrans({"%": "%25", "?": "%3F", "#": "%23"})
     name = f"file:///{path.as_posix().lstrip('/').translate(escapes)}?{how}" if path else ""

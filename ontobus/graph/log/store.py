@@ -64,20 +64,10 @@ class LogStore(Store):
         self._process = os.getpid()
 
     def read(self, look: Callable[[StoredView], T]) -> T:
-        return self._recovering(self._read, look)
+        return self._recovering(lambda: self._read(look))
 
     def write(self, decide: Callable[[StoredView], tuple[list[Logged], T]]) -> T:
-        return self._recovering(self._write, decide)
-
-    def exclusively(self, work: Callable[[], T]) -> T:
-        """Run upkeep on the files with the index current and every other writer waiting."""
-
-        def locked(work: Callable[[], T]) -> T:
-            with self.index.locked(to_write=True):
-                self.index.catch_up()
-                return work()
-
-        return self._recovering(locked, work)
+        return self._recovering(lambda: self._write(decide))
 
     def on_change(self, wake: Callable[[], None]) -> AbstractContextManager[bool]:
         from ontobus.graph.log.wakeup import watching
@@ -97,7 +87,12 @@ class LogStore(Store):
     def rewrite(self, revision: Revision) -> Rewritten:
         from ontobus.graph.log.rewrite import rewrite
 
-        return self.exclusively(lambda: rewrite(self.log, self.index, revision))
+        def attempt() -> Rewritten:
+            with self.index.locked(to_write=True):
+                self.index.catch_up()
+                return rewrite(self.log, self.index, revision)
+
+        return self._recovering(attempt)
 
     def close(self) -> None:
         with self._threads:
@@ -148,7 +143,8 @@ class LogStore(Store):
             recode(self.log)
             self.index.catch_up()
         self.index.refuse_newer_format()
-        if debris := [(problem.start, problem.end) for problem in self.index.problems() if problem.debris]:
+        debris = [(problem.start, problem.end) for problem in self.index.problems() if problem.debris]
+        if debris:
             self.log.set_aside(debris, self.index.state.stamp)
             self.index.catch_up()
 
@@ -176,8 +172,8 @@ class LogStore(Store):
             if not any(last_id in line for line in file):
                 raise LogReplaced
 
-    def _recovering(self, attempt: Callable[[Callable[..., T]], T], work: Callable[..., object]) -> T:
-        """Run `attempt(work)`. The index is derived, so whatever is wrong with it is cured by a rebuild."""
+    def _recovering(self, attempt: Callable[[], T]) -> T:
+        """Run `attempt`. The index is derived, so whatever is wrong with it is cured by a rebuild."""
         with self._threads:
             if self._process != os.getpid():
                 # After a fork, the index's connection and the log's offset are still the parent's.
@@ -185,7 +181,7 @@ class LogStore(Store):
                 self._process = os.getpid()
             for tries in range(1, _TRIES + 1):
                 try:
-                    return attempt(work)  # type: ignore[arg-type]
+                    return attempt()
                 except LogReplaced:
                     problem = "it keeps being replaced"
                 except (sqlite3.Error, DamagedTables) as error:

@@ -20,6 +20,8 @@ _MOST_REMEMBERED = 1000
 
 
 class FileTrail:
+    """The audit trail of the file store."""
+
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
 
@@ -69,7 +71,8 @@ def _fitting(entries: list[Json]) -> list[bytes]:
     lines, size = [], 0
     for entry in entries:
         line = _line(entry)
-        if (size := size + len(line)) > _MOST_BYTES // 2:
+        size += len(line)
+        if size > _MOST_BYTES // 2:
             break
         lines.append((entry["time"], line))
     return [line for _, line in sorted(lines)]
@@ -81,7 +84,7 @@ def _line(entry: Json) -> bytes:
 
 
 def _entry(line: bytes) -> Json | None:
-    """None for a line that was torn or mangled."""
+    """The entry on a line, or None if the line was torn or mangled."""
     with suppress(ValueError, TypeError, KeyError, AttributeError, OverflowError, RecursionError):
         stored = json.loads(line)
         entry = {name: stored.get(name) for name in Use._fields}

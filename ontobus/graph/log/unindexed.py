@@ -9,7 +9,7 @@ from ontobus.support.jsontext import compact
 
 
 class Unindexed:
-    """Indexing many commits at once is far cheaper than indexing each, so a writer puts it off while it can.
+    """The commits that a writer has put off indexing, since indexing many at once is far cheaper.
 
     It answers for entities itself, and knows which relations and events the index is behind on.
     """
@@ -40,7 +40,7 @@ class Unindexed:
         return not self._names.isdisjoint(names)
 
     def entity(self, entity_id: str, indexed: EntityData | None) -> EntityData | None:
-        """As it is now. A reader may have indexed its changes meanwhile; making them again is harmless."""
+        """The entity as it is now. If a reader has indexed its changes, making them again is harmless."""
         changes, entity = self._changes.get(entity_id, []), indexed
         for text in changes:
             entity = entity_after(entity, load(text))

@@ -8,6 +8,8 @@ from ontobus.graph.stored_view import StoredView, Unreadable
 
 
 class IndexView(StoredView):
+    """The graph in the index, with this process's unindexed commits laid over it."""
+
     def __init__(self, index: Index) -> None:
         super().__init__(index)
         self._index = index

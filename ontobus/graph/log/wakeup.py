@@ -16,6 +16,8 @@ from watchdog.observers import Observer
 
 
 class _Waker(FileSystemEventHandler):
+    """Calls `wake` for each change to the log."""
+
     def __init__(self, log: Path, wake: Callable[[], None]) -> None:
         self._log = str(log)
         self._wake = wake
@@ -27,7 +29,7 @@ class _Waker(FileSystemEventHandler):
 
 @contextmanager
 def watching(log: Path, wake: Callable[[], None]) -> Iterator[bool]:
-    """Yields False where nothing can be watched: the folder is missing, or the inotify limit is reached."""
+    """Call `wake` when the log changes. Yields False if its folder is missing, or inotify is at its limit."""
     observer, process = Observer(), os.getpid()
     try:
         # The folder, since git and editors replace the file. Not opens and closes, or readers would wake

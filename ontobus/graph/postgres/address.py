@@ -34,6 +34,8 @@ _DEFAULTS = {
 
 
 class Address:
+    """Where a store is: a connection string, a schema, and a name for messages that has no password."""
+
     def __init__(self, url: str) -> None:
         parts = re.fullmatch(_URL, url)
         if parts is None or not url.isprintable():
@@ -61,7 +63,7 @@ class Address:
         return self._shown
 
     def lock_key(self, purpose: str) -> int:
-        """Advisory locks are numbers, shared by the whole database."""
+        """The number of one of this workspace's advisory locks, which the whole database shares."""
         return int(digest(f"{self.schema} {purpose}", 8), 16) >> 1
 
 

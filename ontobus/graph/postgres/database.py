@@ -23,7 +23,7 @@ class _SnapshotMoved(Exception):
 
 
 class PostgresDatabase:
-    """For use within `Link.using`."""
+    """The `Database` on a link, for use within `Link.using`."""
 
     def __init__(self, link: Link) -> None:
         self._link = link
@@ -35,7 +35,7 @@ class PostgresDatabase:
         self._commit = "COMMIT"
 
     def in_snapshot(self, look: Callable[[], T]) -> T:
-        """The call of `look` that returns has seen the graph at one moment."""
+        """Call `look`, and again if need be, until one call has seen the graph at one moment."""
         if self._link.is_in_transaction:
             return look()
         with self._transaction(_BEGIN_SNAPSHOT, is_locked=False):

@@ -39,7 +39,7 @@ class Host:
         self._noted: object = None
 
     def report_in(self, database: Database) -> None:
-        """Asks the server only after an edit, or once an hour."""
+        """Note this host's fingerprints on the server, after an edit or once an hour."""
         state = time.time() // _HOUR, [signature(file) for file in self._files.values()]
         if state != self._noted:
             # A role or a server that may only read still gives its answers.
@@ -49,20 +49,20 @@ class Host:
             self._noted = state
 
     def disagreements(self, database: Database) -> list[Finding]:
-        ours = self._fingerprints()
-        return [
-            Finding(
-                "hosts-disagree",
-                "error",
-                self._workspace.shown(file),
-                1,
-                f"{load(name)} last used this store at {seen} UTC, and disagrees on the {what} "
-                f"({theirs} there, {ours[what]} here); give every host the same {file.name}",
-            )
-            for name, fingerprints, seen in database.rows(_ALL)
-            for what, file in self._files.items()
-            if name != self._name and (theirs := load(fingerprints).get(what)) != ours[what]
-        ]
+        """A finding for each file that differs on another host that has lately used the store."""
+        ours, findings = self._fingerprints(), []
+        for name, fingerprints, seen in database.rows(_ALL):
+            for what, file in self._files.items():
+                theirs = load(fingerprints).get(what)
+                if name != self._name and theirs != ours[what]:
+                    message = (
+                        f"{load(name)} last used this store at {seen} UTC, and disagrees on the {what} "
+                        f"({theirs} there, {ours[what]} here); give every host the same {file.name}"
+                    )
+                    findings.append(
+                        Finding("hosts-disagree", "error", self._workspace.shown(file), 1, message)
+                    )
+        return findings
 
     def _fingerprints(self) -> dict[str, str]:
         found: dict[str, str] = cached(
@@ -75,7 +75,7 @@ class Host:
 
 
 def _fingerprint(file: Path) -> str:
-    """Of what the file says, so that comments, line ends and the order of keys make no difference."""
+    """A hash of what the file says, so that comments, line ends and the order of keys don't count."""
     if not os.path.lexists(file):
         return _MISSING
     if not file.is_file():

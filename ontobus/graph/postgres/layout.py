@@ -49,7 +49,7 @@ def ensure_tables(link: Link) -> None:
 
 
 def derived_tables() -> list[str]:
-    """Those that `project` fills, and the indexes that are built on first use."""
+    """The tables that `project` fills, and the indexes that are built on first use."""
     statements = (statement.split() for statement in table_statements())
     return [words[2] for words in statements if words[1] == "TABLE"] + ["texts"]
 
@@ -81,7 +81,7 @@ def _create(link: Link) -> None:
 
 
 def _index_trigrams(link: Link) -> None:
-    """Without pg_trgm, searching is slower and gives the same."""
+    """Index texts by trigram, if pg_trgm is to be had. Without it, searching is only slower."""
     link.send("SAVEPOINT trigrams")
     try:
         if not link.cursor.execute(_TRIGRAMS_HOME).fetchall():

@@ -35,7 +35,7 @@ _SETTINGS = """SET search_path = "{schema}"; SET lock_timeout = {timeout};
 
 
 class Link:
-    """`prepare` is called on each new connection."""
+    """A connection that comes back by itself. `prepare` is called on each new one."""
 
     def __init__(self, address: Address, prepare: Callable[["Link"], None] | None = None) -> None:
         self.address = address
@@ -50,7 +50,7 @@ class Link:
 
     @property
     def cursor(self) -> psycopg.Cursor[Row]:
-        """Parameters are written `$1`."""
+        """The connection's cursor, whose parameters are written `$1`."""
         assert self._cursor is not None
         return self._cursor
 
@@ -59,7 +59,7 @@ class Link:
         return self._status() == TransactionStatus.INTRANS
 
     def send(self, script: str) -> None:
-        """Any number of statements in one round trip."""
+        """Run any number of statements in one round trip."""
         self.cursor.execute(script, prepare=False)
 
     def using(self, work: Callable[[], T], *, wait: float | None = None) -> T:
@@ -147,16 +147,13 @@ class Link:
                 f"another process has held the lock of {self.address} for over {lock_patience():g} s",
                 fix="try again, end that process, or raise ONTOBUS_LOCK_TIMEOUT",
             )
-        is_forbidden = isinstance(error, psycopg.errors.InsufficientPrivilege)
-        return StoreUnavailable(
-            f"can't use {self.address}: {_reason(error)}",
-            fix=f"make the role the owner of the database, or of the schema {self.address.schema}"
-            if is_forbidden
-            else "see the server's log",
-        )
+        fix = "see the server's log"
+        if isinstance(error, psycopg.errors.InsufficientPrivilege):
+            fix = f"make the role the owner of the database, or of the schema {self.address.schema}"
+        return StoreUnavailable(f"can't use {self.address}: {_reason(error)}", fix=fix)
 
     def _disown(self) -> None:
-        """In a forked child. Its copy of the socket would keep the parent's locks alive after a crash."""
+        """In a forked child, drop the socket, which would keep the parent's locks alive after a crash."""
         self.turn = threading.RLock()
         self._is_in_use = False
         if self.connection is not None:
@@ -167,11 +164,11 @@ class Link:
 
 
 class _Lost(Exception):
-    pass
+    """The connection broke, or could not be made."""
 
 
 def _reason(error: Any) -> str:
-    """Without the server's details, which may quote a row."""
+    """An error's message without the server's details, which may quote a row."""
     reason: str = error.diag.message_primary or str(error).partition("\n")[0]
     return " ".join(reason.removeprefix("connection failed: ").split())
 

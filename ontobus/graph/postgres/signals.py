@@ -18,6 +18,7 @@ _IS_HELD = """SELECT 1 FROM pg_locks WHERE locktype = 'advisory' AND granted AND
 
 @contextmanager
 def listening(address: Address, wake: Callable[[], None]) -> Iterator[bool]:
+    """Call `wake` after each commit, from a thread with a connection of its own."""
     link = Link(address, lambda link: link.send(f'LISTEN "{address.schema}"'))
     stopping = threading.Event()
     bell, button = socket.socketpair()
@@ -56,7 +57,7 @@ def listening(address: Address, wake: Callable[[], None]) -> Iterator[bool]:
 
 
 class DispatcherLocks:
-    """All of a store's locks live on one connection. The server frees them when that ends."""
+    """A store's dispatcher locks. They share one connection, and the server frees them when it ends."""
 
     def __init__(self, address: Address) -> None:
         self._holders: dict[int, SkillLock] = {}
@@ -76,6 +77,8 @@ class DispatcherLocks:
 
 
 class SkillLock:
+    """One skill's dispatcher lock."""
+
     def __init__(self, link: Link, holders: dict[int, "SkillLock"], key: int) -> None:
         self._link = link
         self._holders = holders

@@ -12,7 +12,7 @@ from ontobus.graph.postgres.layout import derived_tables, ensure_tables
 from ontobus.graph.postgres.link import Link
 from ontobus.graph.postgres.signals import DispatcherLocks, listening
 from ontobus.graph.postgres.trail import PostgresTrail
-from ontobus.graph.records import Logged, encode, provenance, with_id
+from ontobus.graph.records import Logged, Record, encode, provenance, with_id
 from ontobus.graph.revision import Revision, Rewritten
 from ontobus.graph.store import DispatcherLock, Store, T
 from ontobus.graph.stored_view import StoredView
@@ -20,7 +20,6 @@ from ontobus.graph.tables.database import paged
 from ontobus.graph.tables.projection import project
 from ontobus.support.errors import StoreUnavailable
 from ontobus.support.findings import Finding
-from ontobus.support.jsontext import Json
 from ontobus.support.locks import lock_patience
 from ontobus.support.workspace import Workspace
 
@@ -48,7 +47,7 @@ class PostgresStore(Store):
         return self._using(lambda: self.database.in_snapshot(lambda: look(self._view)))
 
     def write(self, decide: Callable[[StoredView], tuple[list[Logged], T]]) -> T:
-        in_doubt: tuple[Json, T] | None = None
+        in_doubt: tuple[Record, T] | None = None
 
         def attempt() -> T:
             nonlocal in_doubt
@@ -128,7 +127,7 @@ class PostgresStore(Store):
                 f"a row in {self.location} holds what ontobus never wrote", fix="restore it from a backup"
             ) from None
 
-    def _holds(self, record: Json) -> bool:
+    def _holds(self, record: Record) -> bool:
         record_id = key(provenance(record)["id"])
         return bool(self.database.rows("SELECT 1 FROM records WHERE id = ?", [record_id]))
 

@@ -19,6 +19,8 @@ _REFUSAL = f"""{_INSERT} ON CONFLICT (name) DO UPDATE
 
 
 class PostgresTrail:
+    """The audit trail of the PostgreSQL store."""
+
     def __init__(self, link: Link, database: PostgresDatabase) -> None:
         self._link = link
         self._database = database
@@ -52,5 +54,5 @@ class PostgresTrail:
 
 
 def _row(use: Use, time: str, count: int) -> Row:
-    """As JSON, any text can be stored."""
+    """An entry's row. It is JSON, in which any text can be stored."""
     return digest(compact([time[:10], *use]), 16), compact(use), compact(time), max(0, min(count, 1 << 62))

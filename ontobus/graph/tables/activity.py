@@ -7,7 +7,7 @@ from ontobus.graph.tables.database import Database, head
 
 
 class Activity(NamedTuple):
-    """Plain JSON, so that a caller can keep it and have it extended instead of made again."""
+    """The summary up to one record. It is plain JSON, so that a caller can keep it and have it extended."""
 
     epoch: str
     """Names one filling of the tables. A rewritten log fills them anew."""
@@ -18,7 +18,7 @@ class Activity(NamedTuple):
 
 
 def activity(database: Database, known: Any) -> Activity:
-    """As of now. `known` is an earlier one, used only if it is intact and of this same log."""
+    """The summary as of now. `known` is an earlier one, used only if it is intact and of this same log."""
     epoch = _epoch(database)
     try:
         earlier = Activity(*known)
@@ -46,7 +46,7 @@ def _extended(database: Database, earlier: Activity) -> Activity:
 
 
 def _epoch(database: Database) -> str:
-    """Kept as a row of `feeds`, which is emptied whenever the tables are built again."""
+    """The name of this filling of the tables. It is a row of `feeds`, which a rebuild empties."""
     if not database.rows(_EPOCH):
         with database.upkeep():
             database.run(_NEW_EPOCH, (os.urandom(8).hex(),))

@@ -12,7 +12,7 @@ _FIRST_PAGE = 32
 
 
 class Database(Protocol):
-    """Parameters are written `?`."""
+    """SQLite or PostgreSQL, as the shared tables use it. Parameters are written `?`."""
 
     def rows(self, sql: str, parameters: Sequence[Any] = ()) -> list[Row]: ...
 

@@ -40,11 +40,11 @@ def _of_kind(table: str, type_name: str) -> tuple[str, list[str]]:
 
 
 def _catch_up(database: Database, feed: Feed, name: str) -> Row:
+    """Take the records past the feed's mark into `pending`. Returns its number and its new mark."""
     skill = key(feed.skill)
-    if not (stored := database.rows(_FEED, (name,))):
-        stored = [((database.rows("SELECT max(id) FROM feeds")[0][0] or 0) + 1, 0)]
-        database.run("INSERT INTO feeds VALUES (?, ?, ?, 0)", (name, stored[0][0], skill))
-    feed_id, mark = stored[0]
+    if not database.rows(_FEED, (name,)):
+        database.run(_NEW_FEED, (name, skill))
+    ((feed_id, mark),) = database.rows(_FEED, (name,))
     if mark:
         database.run(_DROP_HANDLED, (feed_id, skill, mark))
     of_kind, kinds = _of_kind("r", feed.type)
@@ -86,6 +86,7 @@ def _take_in(database: Database, feed: Feed, feed_id: int, page: list[Row], *, h
 
 _ENTITIES = "SELECT id, seq, kind, doc FROM entities WHERE id IN (*)"
 _FEED = "SELECT id, mark FROM feeds WHERE name = ?"
+_NEW_FEED = "INSERT INTO feeds SELECT ?, coalesce(max(id), 0) + 1, ?, 0 FROM feeds"
 _REVISE = "UPDATE pending SET hidden = ? WHERE feed = ? AND entity = ? AND hidden = ?"
 _SINCE = f"""SELECT {CHANGE_COLUMNS}, d.state FROM records r
     LEFT JOIN deliveries d ON d.skill = ? AND d.event = r.id

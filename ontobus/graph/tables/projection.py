@@ -2,14 +2,23 @@
 
 from collections.abc import Iterable
 from itertools import chain, islice
-from typing import Any
+from typing import Any, cast
 
 from ontobus.graph.cells import key, load
 from ontobus.graph.model import EntityData, changed_names, kind_of
-from ontobus.graph.records import DELIVERY_OPS, KEY, LINK_OPS, Logged, entity_after, provenance, subject_of
+from ontobus.graph.records import (
+    DELIVERY_OPS,
+    KEY,
+    LINK_OPS,
+    Logged,
+    Record,
+    entity_after,
+    provenance,
+    subject_of,
+)
 from ontobus.graph.tables import terms
 from ontobus.graph.tables.database import Database, Row, head, rows_among
-from ontobus.support.jsontext import Json, compact, digest, key_sorted
+from ontobus.support.jsontext import compact, digest, key_sorted
 from ontobus.support.progress import Done
 
 _BATCH_RECORDS = 2000
@@ -18,7 +27,7 @@ _TRIPLES_A_QUERY = 100
 
 
 def project(database: Database, records: Iterable[Logged], done: Done | None = None) -> None:
-    """The caller holds the writer lock and a database transaction. `done` is told positions."""
+    """Apply records, and tell `done` their positions. The caller holds the writer lock and a transaction."""
     records = iter(records)
     while batch := list(_bounded(islice(records, _BATCH_RECORDS))):
         _Batch(database, batch).apply()
@@ -60,9 +69,7 @@ class _Batch:
         self._database = database
         self._batch = batch
         self._seq = head(database)
-        self._subjects = [
-            None if (subject := subject_of(one.record)) is None else key(subject) for one in batch
-        ]
+        self._subjects = [_key_if_text(subject_of(one.record)) for one in batch]
         self._triples = [
             (subject, key(one.record["rel"]), key(one.record["to"])) if one.record["op"] in LINK_OPS else None
             for one, subject in zip(batch, self._subjects, strict=True)
@@ -105,7 +112,8 @@ class _Batch:
         elif record["op"] in DELIVERY_OPS:
             self._deliver(record)
         skill = None
-        if KEY in record and (ours := provenance(record)):
+        ours = provenance(record)
+        if ours:
             record_id, skill = key(ours["id"]), _key_if_text(ours.get("skill"))
         else:
             # Keyed by the entity's id, a typo can be fixed without the entity being announced again.
@@ -114,7 +122,7 @@ class _Batch:
         body = text or compact(record)
         return [self._seq, record_id, event, kind, subject, other, skill, time, position, body, detail]
 
-    def _change(self, record: Json, subject: str, stored: _Stored | None) -> tuple[str | None, str | None]:
+    def _change(self, record: Record, subject: str, stored: _Stored | None) -> tuple[str | None, str | None]:
         """The event that a create, update or delete amounts to, and its detail."""
         entity = entity_after(stored.entity if stored else None, record)
         if entity is None:
@@ -128,23 +136,16 @@ class _Batch:
         changed = changed_names(stored.entity["properties"], entity["properties"])
         return ("updated", compact(changed)) if changed else (None, None)
 
-    def _link(self, record: Json, triple: Row) -> str | None:
+    def _link(self, record: Record, triple: Row) -> str | None:
         stored = self._relations.get(triple)
         if record["op"] == "unrelate":
             self._relations[triple] = None
             return "unrelated" if stored else None
-        doc = compact(
-            {
-                "from": record["from"],
-                "rel": record["rel"],
-                "to": record["to"],
-                "properties": record["properties"],
-            }
-        )
+        doc = compact({name: record.get(name) for name in ("from", "rel", "to", "properties")})
         self._relations[triple] = (stored[0] if stored else self._seq, doc)
         return None if stored else "related"
 
-    def _deliver(self, record: Json) -> None:
+    def _deliver(self, record: Record) -> None:
         delivery = key(record["consumer"]), key(record["event"])
         op, earlier = record["op"], None
         # A merge can put another branch's failures after an acknowledgement. Only a replay undoes that.
@@ -190,7 +191,7 @@ class _Batch:
 
     def _write_entities(self) -> None:
         gone, written = [], []
-        changes: list[terms.Revision] = []
+        changes: list[terms.Replacement] = []
         for subject, new in self._entities.items():
             old = self._before.get(subject)
             if old is new:
@@ -243,12 +244,12 @@ _WRITE_DELIVERY = """INSERT INTO deliveries VALUES (?, ?, ?, ?, ?, ?, ?)
     due = excluded.due, error = excluded.error, seq = excluded.seq"""
 
 
-def _resolve_upsert(record: Json, *, exists: bool) -> Json:
+def _resolve_upsert(record: Record, *, exists: bool) -> Record:
     if not exists:
         return {**record, "op": "create"}
     entity = record["entity"]
-    update = {"op": "update", "id": entity["id"], "properties": entity["properties"]}
-    return {name: record[name] for name in (KEY, "timestamp") if name in record} | update
+    kept = {name: record.get(name) for name in (KEY, "timestamp") if name in record}
+    return cast(Record, kept | {"op": "update", "id": entity["id"], "properties": entity["properties"]})
 
 
 def _key_if_text(value: object) -> str | None:

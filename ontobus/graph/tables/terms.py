@@ -9,7 +9,7 @@ from itertools import islice
 from typing import Any
 
 from ontobus.graph.cells import key, load
-from ontobus.graph.model import EntityData, kind_of
+from ontobus.graph.model import EntityData, kind_of, listed
 from ontobus.graph.tables.database import PAGE, Database, Row, paged
 from ontobus.graph.text import indexed_text
 from ontobus.graph.where import LOWER_BOUNDS, UPPER_BOUNDS, Where
@@ -17,7 +17,7 @@ from ontobus.rules.values import sort_key
 from ontobus.support.jsontext import compact
 
 Span = tuple[bytes, bytes]
-Revision = tuple[int, EntityData | None, EntityData | None]
+Replacement = tuple[int, EntityData | None, EntityData | None]
 """An entity's seq, with its old and its new state."""
 
 _TEXTS = "\x02texts"
@@ -37,10 +37,10 @@ def term(value: Any) -> bytes | None:
         return b"t" + str(place.isoformat(timespec="microseconds")).encode()
     if family == "number":
         # Adding zero turns -0.0 into 0.0; flipping bits makes a float's bytes sort by value.
-        (bits,) = struct.unpack(
-            ">Q", struct.pack(">d", max(-_LARGEST_NUMBER, min(value, _LARGEST_NUMBER)) + 0.0)
-        )
-        return b"n" + struct.pack(">Q", bits ^ ((1 << 64) - 1 if bits >> 63 else 1 << 63))
+        number = max(-_LARGEST_NUMBER, min(value, _LARGEST_NUMBER)) + 0.0
+        bits = int.from_bytes(struct.pack(">d", number))
+        flipped = (1 << 64) - 1 if number < 0 else 1 << 63
+        return b"n" + (bits ^ flipped).to_bytes(8)
     return None
 
 
@@ -96,7 +96,7 @@ def with_words(database: Database, words: list[str]) -> list[int]:
     return database.search_texts(words)
 
 
-def maintain(database: Database, changes: list[Revision]) -> None:
+def maintain(database: Database, changes: list[Replacement]) -> None:
     """Bring every index that exists in line with changed entities."""
     for name, field in database.rows("SELECT name, id FROM fields"):
         if name == _TEXTS:
@@ -122,11 +122,7 @@ def _term_rows(field: int, name: str, seq: int, entity: EntityData | None) -> se
     if entity is None or value is None:
         return set()
     kind = key(kind_of(entity["type"]))
-    return {
-        (field, found, kind, seq)
-        for found in map(term, value if isinstance(value, list) else [value])
-        if found
-    }
+    return {(field, found, kind, seq) for found in map(term, listed(value)) if found}
 
 
 def _field(database: Database, name: str) -> int:
@@ -139,11 +135,8 @@ def _field(database: Database, name: str) -> int:
             field = _add_field(database, name)
             quoted = compact(name)
             holders = ((seq, load(doc)) for seq, doc in _all_docs(database) if quoted in doc)
-            _insert(
-                database,
-                _INSERT_TERM,
-                (row for seq, one in holders for row in _term_rows(field, name, seq, one)),
-            )
+            rows = (row for seq, entity in holders for row in _term_rows(field, name, seq, entity))
+            _insert(database, _INSERT_TERM, rows)
     return field
 
 

@@ -10,11 +10,15 @@ from ontobus.support.jsontext import Json
 
 
 class Reply(NamedTuple):
+    """A tool's answer, as structured content and as text."""
+
     data: Json
     texts: list[str]
 
 
 class Tool(NamedTuple):
+    """One MCP tool: what clients are told of it, and the function that runs it."""
+
     name: str
     description: str
     effect: Literal["reads", "adds", "destroys"]

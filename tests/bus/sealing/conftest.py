@@ -18,7 +18,8 @@ from tests.graph.stores.fixtures import postgres  # noqa: F401
 from tests.helpers import require
 
 NOBODY = 65534
-_NEEDED = "ontobus pydantic pydantic_core annotated_types typing_extensions typing_inspection yaml watchdog"
+_NEEDED = """ontobus pydantic pydantic_core annotated_types typing_extensions typing_inspection yaml
+    frontmatter watchdog"""
 
 
 class User(NamedTuple):
