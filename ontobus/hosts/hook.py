@@ -17,6 +17,7 @@ _FAILED = 1
 
 
 def answer_hook(host: str, workspace: str) -> int:
+    """Answer the event on standard input, and return the exit code."""
     try:
         if host not in _HOSTS:
             raise BadEvent(f"no host {host[:40]!r}; use {', '.join(_HOSTS)}")

@@ -85,6 +85,7 @@ class Conversation:
             self._forget_idle()
 
     def _forget_idle(self) -> None:
+        """Delete the conversations none of whose files has changed lately. Their exposure is kept."""
         files: dict[str, list[os.DirEntry[str]]] = {}
         for entry in os.scandir(self._folder):
             files.setdefault(entry.name.partition(".")[0], []).append(entry)

@@ -22,6 +22,8 @@ _Marks = dict[str, int]
 
 
 class Notice(NamedTuple):
+    """What an agent is told, and what it then knows."""
+
     text: str
     """Empty when nothing is new."""
     told: Json
@@ -49,6 +51,7 @@ def notice(workspace: Workspace, store: Store, told: Any, only: Collection[str] 
 
 
 def _notice(view: StoredView, backlogs: Backlogs, everyone: list[Listener], told: Any) -> Notice:
+    """The notice for the first few listeners with news, and the marks that it moves on."""
     earlier = _marks(told, backlogs)
     marks = {one.fingerprint: earlier.get(one.fingerprint, 0) for one in everyone}
     counts: dict[str, dict[str, int]] = {}

@@ -95,6 +95,7 @@ class Edits:
                 )
 
     def apply(self) -> None:
+        """Make every change. If one fails, put back those already made, and raise."""
         done = []
         try:
             for path, content in self._pending().items():

@@ -86,6 +86,7 @@ class Servers:
         return (*self._keys, name, self._env, HOST_VARIABLE)
 
     def _mark(self, name: str, entry: Any) -> None:
+        """Put the marker in an entry's environment, and warn if the entry can't start."""
         if not self._is_ours(name, entry) and name not in self._record.adopted:
             self._record.adopted.append(name)
         self.config.require(self._marker(name)[:-1], dict)
