@@ -11,11 +11,12 @@ from ontobus.support.workspace import Workspace
 
 
 def caller_identity(named: str | None) -> str | None:
+    """The skill that the caller names, or else that its environment does."""
     return os.environ.get("ONTOBUS_SKILL") if named is None else named
 
 
 def current_cause() -> str | None:
-    """The watcher sets it for a handler, so that writes made beside its transaction stay in the chain."""
+    """The event that a handler is running for, so that writes beside its transaction stay in the chain."""
     return os.environ.get("ONTOBUS_EVENT") or None
 
 
@@ -26,7 +27,7 @@ def open_session(
     progress: Progress | None = None,
     actor: str | None = None,
 ) -> Session:
-    """`actor` is what an agent host's hook added to an MCP call. Other calls carry it in the environment."""
+    """Open the caller's session. `actor` is what a host's hook added to an MCP call."""
     identity = caller_identity(identity)
     if is_inside():
         from ontobus.bus.sealing.client import sealed_session

@@ -8,11 +8,13 @@ from ontobus.bus.session.protocol import Session
 
 
 class Reads:
+    """Reading through a session. A transaction fills in the two hooks, to note what it has acted on."""
+
     def __init__(self, session: Session) -> None:
         self._session = session
 
     def get(self, id: str) -> Entity:
-        """Raises NotFound, or ContractViolation for an entity of a type that the caller may not read."""
+        """The entity. Raises NotFound, or ContractViolation for a type that the caller may not read."""
         self._before_reading()
         return self._fetched(entity_from(self._session.get(id)))
 
@@ -25,7 +27,7 @@ class Reads:
         offset: int = 0,
         order: str | None = None,
     ) -> list[Entity]:
-        """In order of creation, unless `order` names a property. With no type, every readable one."""
+        """The matching entities, of every readable type if none is given. Oldest first, or by `order`."""
         self._before_reading()
         found = self._session.query(optional_type_name(type), where, limit, offset, order)
         return [self._fetched(entity_from(entity)) for entity in found]
@@ -33,17 +35,13 @@ class Reads:
     def related(
         self, id: str, rel: str | None = None, direction: str = "outgoing", *, depth: int | None = None
     ) -> list[Related]:
-        """`direction` is outgoing, incoming or both."""
+        """The entities that relations link to this one. `direction` is outgoing, incoming or both."""
         self._before_reading()
-        return [
-            Related(
-                link["relation"],
-                link["direction"],
-                self._fetched(entity_from(link["entity"])),
-                link.get("depth", 1),
-            )
-            for link in self._session.related(id, rel, direction, depth)
-        ]
+        found = []
+        for link in self._session.related(id, rel, direction, depth):
+            entity = self._fetched(entity_from(link["entity"]))
+            found.append(Related(link["relation"], link["direction"], entity, link.get("depth", 1)))
+        return found
 
     def search(self, text: str, type: Any = None, *, limit: int | None = None) -> list[Entity]:
         """The entities that hold every word of `text`, whole or as part of a longer one."""

@@ -50,7 +50,7 @@ class Notifier(threading.Thread):
         self._unsaved: Json | None = None
 
     def stop(self) -> None:
-        """A command that is running is ended, and its events count as not told."""
+        """Ask it to end. A command that is running is ended, and its events count as not told."""
         self._stopping.set()
 
     def run(self) -> None:
@@ -97,7 +97,7 @@ class Notifier(threading.Thread):
             ) from None
 
     def _save(self, told: Json) -> None:
-        """With a full disk it is kept in memory, or the agent would be woken over and over."""
+        """Keep what has been told. With a full disk it stays in memory, or the agent would hear it again."""
         write_cache(self._workspace, self.name, told)
         self._unsaved = None if read_cache(self._workspace, self.name) == told else told
 
