@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ontobus import rules
 from ontobus.audit.evidence import Evidence
 from ontobus.audit.needs import Need, needs_of
 from ontobus.bus.guard.guard import LONGEST_NAME
@@ -11,9 +10,8 @@ from ontobus.contracts.contract import WILDCARD, Contract
 from ontobus.contracts.rights import Rights, distinct_rights, named_types, split_write
 from ontobus.graph.model import kind_of
 from ontobus.registry.skills.skill import Skill
+from ontobus.rules import grammar
 from ontobus.support.wording import some
-
-_NO_CONTRACT = Contract((), (), (), (), None, "", {})
 
 
 class Suggestion(NamedTuple):
@@ -36,54 +34,44 @@ def suggest(skill: Skill, evidence: Evidence) -> Suggestion:
             needs.append(need)
         else:
             needs.append(need._replace(property=None))
-    contract = _with(_NO_CONTRACT, needs)
+    contract = _with(skill.declared or Contract(), needs)
     if skill.declared:
-        contract = _with(skill.declared, needs)
         for need, reason in _for_subscriptions(skill.declared):
             contract = _keeping(contract, need, reason, notes)
         for need in _for_conditions(skill.declared, contract):
             contract = _keeping(contract, need, "a condition names it", notes)
-    refused = sorted(
-        {
-            f"{one.action} {Need('', one.type, one.property).as_right()}"
-            for one in evidence.refusals
-            if one.skill == skill.name and one.type and one.reason == "contract"
-        }
-    )
+    refused = set()
+    for one in evidence.refusals:
+        if one.skill == skill.name and one.type and one.reason == "contract":
+            refused.add(f"{one.action} {Need('', one.type, one.property).as_right()}")
     if refused:
-        notes.append(f"refusals don't count as use: {some(refused)}")
+        notes.append(f"refusals don't count as use: {some(sorted(refused))}")
     return Suggestion(contract, bool(acts), notes)
 
 
 def _is_nameable(name: str, forbidden: str = "") -> bool:
     """Whether a contract can spell it, and the trail has it whole."""
     is_whole = len(name) < LONGEST_NAME and "[redacted " not in name
-    return (
-        bool(name)
-        and is_whole
-        and name == name.strip()
-        and name.isprintable()
-        and not set(name) & set(forbidden)
-    )
+    is_plain = name == name.strip() and name.isprintable() and set(name).isdisjoint(forbidden)
+    return bool(name) and is_whole and is_plain
 
 
 def _with(contract: Contract, needs: list[Need]) -> Contract:
     whole = {need.folded() for need in needs if need.property is None}
-    kept = [
-        need for need in needs if need.property is None or Need("writes", kind_of(need.type)) not in whole
-    ]
-    reads, writes = (
-        distinct_rights(sorted((need.as_right() for need in kept if need.key == key), key=kind_of))
-        for key in ("reads", "writes")
-    )
-    return contract._replace(reads=reads, writes=writes)
+    rights: dict[str, list[str]] = {"reads": [], "writes": []}
+    for need in sorted(needs, key=lambda need: kind_of(need.as_right())):
+        if need.property is None or Need("writes", kind_of(need.type)) not in whole:
+            rights[need.key].append(need.as_right())
+    return contract._replace(reads=distinct_rights(rights["reads"]), writes=distinct_rights(rights["writes"]))
 
 
 def _keeping(contract: Contract, need: Need, reason: str, notes: list[str]) -> Contract:
     if need.is_met_by(Rights(contract)):
         return contract
     notes.append(f"kept though not seen in use, because {reason}: {need.key} {need.as_right()}")
-    return contract._replace(**{need.key: (*getattr(contract, need.key), need.as_right())})  # type: ignore[arg-type]
+    if need.key == "reads":
+        return contract._replace(reads=(*contract.reads, need.as_right()))
+    return contract._replace(writes=(*contract.writes, need.as_right()))
 
 
 def _for_subscriptions(declared: Contract) -> Iterator[tuple[Need, str]]:
@@ -98,7 +86,7 @@ def _for_subscriptions(declared: Contract) -> Iterator[tuple[Need, str]]:
 def _for_conditions(declared: Contract, suggested: Contract) -> Iterator[Need]:
     """A condition on a type outside the contract would break it. Only declared rights are handed back."""
     named = {kind_of(type_name) for type_name in named_types(suggested)}
-    parsed = (rules.parse(one.text) for one in (*declared.preconditions, *declared.postconditions))
+    parsed = (grammar.parse(one.text) for one in (*declared.preconditions, *declared.postconditions))
     for type_name in sorted({name for rule in parsed if rule for name in rule.types}):
         if named.isdisjoint((kind_of(type_name), WILDCARD)):
             ways = [

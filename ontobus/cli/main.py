@@ -5,6 +5,7 @@ import os
 import sys
 from contextlib import suppress
 from importlib import import_module
+from typing import NoReturn
 
 from ontobus.bus.sealing import refuse_inside
 from ontobus.cli.output import tell
@@ -14,6 +15,7 @@ from ontobus.support.decoding import decode, stray_lines
 from ontobus.support.errors import InvalidInput, OntobusError
 from ontobus.support.secrets import redact
 from ontobus.support.version import __version__
+from ontobus.support.wording import closest
 from ontobus.support.workspace import NO_CURRENT_FOLDER
 
 _GROUPS = {
@@ -136,12 +138,12 @@ def parse(argv: list[str]) -> argparse.Namespace:
     while position < len(argv) and argv[position].startswith("-"):
         position += 2 if argv[position] in ("--as", "--workspace") else 1
     name = argv[position] if position < len(argv) else None
-    if name not in COMMANDS:
+    if name is None or name not in COMMANDS:
         _explain(argv[:position], name)
-    assert name is not None
     if name not in _FOR_SEALED_SKILLS:
         refuse_inside(name)
-    command = import_module(f"ontobus.cli.commands.{name.replace('-', '_').replace('import', 'import_')}")
+    module = "import_" if name == "import" else name.replace("-", "_")
+    command = import_module(f"ontobus.cli.commands.{module}")
     parser = new_parser(f"ontobus {name}", command.__doc__ or COMMANDS[name])
     command.add_arguments(parser)
     parser.set_defaults(run=command.run, command=name, typed=argv)
@@ -169,8 +171,8 @@ def _decoded(value: object) -> object:
     return value
 
 
-def _explain(options: list[str], name: str | None) -> None:
-    """Exits with the help, the version, or what is wrong with the command's name."""
+def _explain(options: list[str], name: str | None) -> NoReturn:
+    """Exit with the help, the version, or what is wrong with the command's name."""
     parser = new_parser("ontobus", "A contract registry and typed message bus for agent skills.")
     parser.usage = "ontobus [--as SKILL] [--workspace DIR] COMMAND [options]"
     parser.add_argument("--version", action="version", version=f"ontobus {__version__}")
@@ -182,10 +184,6 @@ def _explain(options: list[str], name: str | None) -> None:
     parser.parse_args(options)
     if name is None:
         parser.exit(InvalidInput.exit_code, parser.format_help())
-    from difflib import get_close_matches
-
-    close = get_close_matches(name, COMMANDS, n=1)
-    raise InvalidInput(
-        f"no command {quotable(name)!r}",
-        fix=f"did you mean {close[0]}?" if close else "see `ontobus --help`",
-    )
+    close = closest(name, COMMANDS, cutoff=0.6)
+    fix = f"did you mean {close}?" if close else "see `ontobus --help`"
+    raise InvalidInput(f"no command {quotable(name)!r}", fix=fix)

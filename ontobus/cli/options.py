@@ -3,6 +3,7 @@
 import sys
 from argparse import ArgumentParser
 
+from ontobus.graph.operations import object_of
 from ontobus.support import limits
 from ontobus.support.decoding import file_text
 from ontobus.support.errors import InvalidInput
@@ -69,8 +70,6 @@ def add_format(parser: ArgumentParser, *others: str) -> None:
 
 
 def json_object(text: str | None, flag: str) -> Json:
-    from ontobus.graph.operations import object_of  # `scan` shares these options, and needs no graph.
-
     if text is None:
         return {}
     return object_of(parse_json(read_input(text, limits.PLAN_BYTES) if text == "-" else text, flag), flag)

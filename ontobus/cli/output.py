@@ -3,6 +3,7 @@
 import json
 import re
 import sys
+from collections.abc import Iterable
 from typing import Any
 
 from ontobus.support.decoding import encoding_warnings
@@ -33,6 +34,31 @@ def print_json(value: Any) -> None:
     print("\n]")
 
 
+def print_json_rows(lists: dict[str, list[Any]]) -> None:
+    """One item a line: with thousands of items, Python's indenting encoder takes as long as the scan."""
+    parts = []
+    for key, items in lists.items():
+        rows = ",".join(f"\n    {json.dumps(item)}" for item in items)
+        parts.append(f'  "{key}": [{rows}\n  ]' if items else f'  "{key}": []')
+    print("{\n" + ",\n".join(parts) + "\n}")
+
+
+def show(lines: Iterable[str]) -> None:
+    """Print many rows at once, each made safe and kept on one line."""
+    # Asking whether a line is printable is far quicker than searching it for what isn't.
+    rows = [line if line.isprintable() else inert(one_line(line)) for line in lines]
+    if text := "\n".join(rows):
+        print(text)
+
+
+def print_result(as_json: bool, data: Any, lines: Iterable[str]) -> None:
+    """Print a command's result: `data` for a program, or else `lines` for a person."""
+    if as_json:
+        print_json(data)
+    else:
+        show(lines)
+
+
 def say(text: str = "") -> None:
     print(inert(text))
 
@@ -40,7 +66,7 @@ def say(text: str = "") -> None:
 def warn_of_encoding(text: str, path: str) -> None:
     """Warn of a stray byte in input that was read all the same."""
     for found in encoding_warnings(text, path):
-        tell("warning", f"{found.path}:{found.line}: {found.message}")
+        tell("warning", found.located)
 
 
 def tell(label: str, text: str) -> None:

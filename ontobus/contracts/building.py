@@ -2,9 +2,9 @@
 
 from collections.abc import Mapping, Sequence
 
-from ontobus import rules
 from ontobus.contracts.contract import KEYS, WILDCARD, Condition, Contract, Subscription
 from ontobus.contracts.rights import distinct_rights, named_types
+from ontobus.rules import grammar
 from ontobus.support.errors import InvalidInput
 from ontobus.support.yamltext import Document
 
@@ -32,7 +32,7 @@ def _compiled(
     kinds = {type_name.casefold() for type_name in named_types(contract)}
     conditions = []
     for index, text in enumerate(texts):
-        rule, line = rules.parse(text), document.line_of(key, index)
+        rule, line = grammar.parse(text), document.line_of(key, index)
         outside = sorted(name for name in rule.types if name.casefold() not in kinds) if rule else []
         if outside and WILDCARD not in kinds:
             raise InvalidInput(

@@ -33,6 +33,9 @@ class Subscription(NamedTuple):
     def command_text(self) -> str:
         return self.handler or (f"[{', '.join(self.run)}]" if self.run else "")
 
+    def unhandled(self) -> "Subscription":
+        return self._replace(handler=None, run=None)
+
 
 class Condition(NamedTuple):
     text: str
@@ -43,17 +46,23 @@ class Condition(NamedTuple):
 class Contract(NamedTuple):
     """`subscribes` is None where it isn't given. `path` is the file that holds it, as messages show it."""
 
-    reads: tuple[str, ...]
-    writes: tuple[str, ...]
-    preconditions: tuple[Condition, ...]
-    postconditions: tuple[Condition, ...]
-    subscribes: tuple[Subscription, ...] | None
-    path: str
-    lines: dict[str, int]
+    reads: tuple[str, ...] = ()
+    writes: tuple[str, ...] = ()
+    preconditions: tuple[Condition, ...] = ()
+    postconditions: tuple[Condition, ...] = ()
+    subscribes: tuple[Subscription, ...] | None = None
+    """None where the key isn't given."""
+    path: str = ""
+    """The file that holds it, as messages show it."""
+    lines: dict[str, int] = {}  # noqa: RUF012
 
-    def line_of(self, key: str) -> int:
+    def line_of(self, key: str = "") -> int:
         """The line of a key, or else of the contract itself."""
         return self.lines.get(key) or self.lines.get("", 1)
+
+    def handlers(self) -> dict[tuple[str, object], Subscription]:
+        """Return the subscriptions that run something, by their casefolded type and their command."""
+        return {(one.type.casefold(), one.command): one for one in self.subscribes or () if one.command}
 
 
 def contract_from_cache(stored: Any) -> Contract:

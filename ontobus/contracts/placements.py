@@ -4,9 +4,9 @@ import re
 from typing import Any
 
 from ontobus.contracts.contract import KEYS
-from ontobus.contracts.spelling import closest
 from ontobus.support import limits
 from ontobus.support.errors import InvalidInput
+from ontobus.support.wording import closest
 from ontobus.support.yamltext import Document, KeyPath, parse_yaml
 
 FLAT_PREFIX = "ontology."

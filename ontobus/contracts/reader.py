@@ -98,7 +98,7 @@ def _contract(
         if _meaning(other) != _meaning(first):
             raise InvalidInput(
                 f"the contract in {place} differs from the one in {first_place}",
-                line=other.line_of(""),
+                line=other.line_of(),
                 fix="keep one of them",
             )
     findings += _cut_conditions(first, text)

@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from ontobus.contracts.placements import FLAT_PREFIX, is_contract
-from ontobus.contracts.spelling import closest
 from ontobus.support.findings import Finding
+from ontobus.support.wording import closest
 from ontobus.support.yamltext import Document, KeyPath
 
 _RIGHTS_KEY = re.compile(r"(?:^|[._-])(?:read|write)s$")

@@ -13,8 +13,8 @@ from pydantic import (
     model_validator,
 )
 
-from ontobus.contracts.spelling import did_you_mean
 from ontobus.support.errors import InvalidInput
+from ontobus.support.wording import did_you_mean
 from ontobus.support.yamltext import Document, KeyPath
 
 _EXPECTED = {

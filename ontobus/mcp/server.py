@@ -1,7 +1,6 @@
 """A Service over the Model Context Protocol, on standard input and output."""
 
 import asyncio
-import gc
 import os
 import re
 import signal
@@ -38,9 +37,6 @@ _SURROGATE = re.compile("[\ud800-\udfff]")
 
 def serve(service: Service) -> None:
     """Until the client closes the input, or a signal ends the process. Closes the service either way."""
-    # The SDK's objects live for ever, and a large file makes millions that have no cycles.
-    gc.freeze()
-    gc.set_threshold(50_000)
     connection = _Connection(service)
     try:
         asyncio.run(connection.run())

@@ -7,6 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 from stat import S_ISGID
 
+from ontobus.support import limits
 from ontobus.support.decoding import file_text
 from ontobus.support.errors import InvalidInput
 
@@ -21,10 +22,15 @@ def size_in_words(size: int) -> str:
     return f"{size >> 20} MiB" if size >= 1 << 20 else f"{size >> 10} KiB"
 
 
-def read_text(path: str | Path, *, limit: int, shown: str | None = None) -> str:
+def read_text(path: str | Path, *, limit: int = limits.SETTINGS_BYTES, shown: str | None = None) -> str:
     """Return a file's text, with `\\n` line ends. `shown` is what errors call the file."""
     shown = shown or str(path)
     return file_text(read_bytes(path, limit=limit, shown=shown), shown)
+
+
+def text_if_any(path: Path, shown: str) -> str:
+    """Return the text of a settings file, or nothing if there is no such file."""
+    return read_text(path, shown=shown) if os.path.lexists(path) else ""
 
 
 def read_bytes(path: str | Path, *, limit: int, shown: str) -> bytes:

@@ -14,6 +14,11 @@ class Finding(NamedTuple):
     line: int
     message: str
 
+    @property
+    def located(self) -> str:
+        """The message, after its file and line."""
+        return f"{self.path}:{self.line}: {self.message}"
+
 
 def in_order(findings: Iterable[Finding]) -> list[Finding]:
     """The gravest first, then by place."""

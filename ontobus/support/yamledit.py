@@ -13,7 +13,6 @@ from ruamel.yaml.comments import CommentedMap, CommentedSeq
 from ruamel.yaml.error import YAMLError
 from ruamel.yaml.scalarstring import DoubleQuotedScalarString
 
-from ontobus.support import limits
 from ontobus.support.decoding import stray_lines
 from ontobus.support.errors import InvalidInput
 from ontobus.support.jsontext import Json, key_sorted
@@ -51,7 +50,7 @@ def encoded_like(file: Path, text: str) -> bytes:
 
 
 def _read(text: str, path: str) -> Any:
-    return parse_yaml(text, path=path, limit=limits.SETTINGS_BYTES).data
+    return parse_yaml(text, path=path).data
 
 
 def _equal(left: Any, right: Any) -> bool:

@@ -56,7 +56,7 @@ class Document(NamedTuple):
         return self.lines.get(keys, 1)
 
 
-def parse_yaml(text: str, *, path: str, limit: int, first_line: int = 1) -> Document:
+def parse_yaml(text: str, *, path: str, limit: int = limits.SETTINGS_BYTES, first_line: int = 1) -> Document:
     """Parse YAML, or raise InvalidInput with the file and line. A stray byte may stand only in a comment.
 
     `limit` bounds the size with aliases expanded.

@@ -2,7 +2,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ontobus.rules import contradicts, parse
+from ontobus.rules.contradictions import contradicts
+from ontobus.rules.grammar import parse
 from ontobus.rules.tree import is_blank
 
 

@@ -2,7 +2,7 @@ import re
 from pathlib import Path
 
 from ontobus.graph.schema import schema_from_text
-from ontobus.rules import parse
+from ontobus.rules.grammar import parse
 
 DOCS = Path(__file__).parents[2] / "docs"
 

@@ -10,7 +10,8 @@ from ontobus.graph.model import EntityData, kind_of
 from ontobus.graph.schema import Schema
 from ontobus.graph.subject import EntitySubject
 from ontobus.registry.access import Access
-from ontobus.rules import Rule, parse
+from ontobus.rules.grammar import parse
+from ontobus.rules.tree import Rule
 from ontobus.support.errors import ConditionFailed
 
 

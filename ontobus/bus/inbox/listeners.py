@@ -40,7 +40,7 @@ class Listener(NamedTuple):
         return list(map(_feed, self.heard)), list(map(_feed, self.handled))
 
     def visibility(self) -> DeclaredVisibility:
-        contract = Contract(tuple(self.reads), (), (), (), None, "", {})
+        contract = Contract(tuple(self.reads))
         return DeclaredVisibility(Rights(contract, frozenset(self.denied)).may_read)
 
 

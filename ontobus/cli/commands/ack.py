@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from ontobus.bus.session.protocol import Session
 from ontobus.cli import caller, options
-from ontobus.cli.output import print_json, say
+from ontobus.cli.output import print_result
 from ontobus.support.errors import Conflict, InvalidInput
 from ontobus.support.wording import counted
 
@@ -24,10 +24,7 @@ def run(args: Namespace) -> None:
         raise InvalidInput("ack takes either events, or --all with perhaps a --type")
     with caller.session(args) as session:
         done = _acknowledge_all(session, args.type) if args.all else _acknowledge(session, args.events)
-    if args.json:
-        print_json({"acknowledged": done})
-    else:
-        say(f"Acknowledged {counted(len(done), 'event')}.")
+    print_result(args.json, {"acknowledged": done}, [f"Acknowledged {counted(len(done), 'event')}."])
 
 
 def _acknowledge(session: Session, events: list[str]) -> list[str]:

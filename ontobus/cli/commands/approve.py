@@ -7,9 +7,8 @@ from argparse import ArgumentParser, Namespace
 from contextlib import nullcontext
 
 from ontobus.cli import caller, options
-from ontobus.cli.output import print_json, tell
+from ontobus.cli.output import print_json, show, tell
 from ontobus.cli.render.findings import findings_json
-from ontobus.cli.render.lines import show
 from ontobus.registry.access.identity import named_skill
 from ontobus.registry.editing.approve import prepare_approval, write_lock
 from ontobus.registry.policy.parsing import editing_settings
@@ -38,7 +37,7 @@ def run(args: Namespace) -> None:
     verb = "would approve" if args.dry_run else "approved"
     show(
         [
-            *(f"{change.path}:{change.line}: {change.message}" for change in approval.changes),
+            *(change.located for change in approval.changes),
             *(f"{name} is no longer approved" for name in approval.withdrawn),
             f"{verb} {counted(len(approval.approved), 'contract')} in {workspace.lock.name}",
         ]

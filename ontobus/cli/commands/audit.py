@@ -5,9 +5,8 @@ from argparse import ArgumentParser, Namespace
 from ontobus.audit.evidence import gather
 from ontobus.audit.usage import Audit, compare
 from ontobus.cli import caller, options
-from ontobus.cli.output import print_json
+from ontobus.cli.output import print_result
 from ontobus.cli.period import add_period, period_of
-from ontobus.cli.render.lines import show
 from ontobus.cli.render.types import warn_of_unknown_type
 from ontobus.cli.render.usage import audit_json, audit_lines
 from ontobus.graph.store import Store
@@ -29,10 +28,7 @@ def run(args: Namespace) -> None:
         audit = _audit(args, registry, store)
     if args.type is not None and not (audit.writes or audit.refusals):
         warn_of_unknown_type(registry, args.type)
-    if args.json:
-        print_json(audit_json(audit))
-    else:
-        show(audit_lines(audit))
+    print_result(args.json, audit_json(audit), audit_lines(audit))
 
 
 def _audit(args: Namespace, registry: Registry, store: Store) -> Audit:

@@ -3,12 +3,10 @@
 from argparse import ArgumentParser, Namespace
 
 from ontobus.cli import options
-from ontobus.cli.output import print_json, tell
-from ontobus.cli.render.findings import finding_lines, findings_json, github_lines, sarif, tally
-from ontobus.cli.render.lines import show
+from ontobus.cli.output import tell
+from ontobus.cli.render.findings import print_findings, tally
 from ontobus.cli.render.skills import nothing_found
 from ontobus.contracts.skillfile import error_finding
-from ontobus.registry.checks.catalogue import RULES
 from ontobus.registry.checks.suite import check_registry, fails
 from ontobus.registry.policy.policy import INVALID_SETTINGS
 from ontobus.registry.skills.registry import load_registry
@@ -34,14 +32,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> int:
     workspace = Workspace.find(args.workspace)
     findings = _findings(workspace, args)
-    if args.format == "json":
-        print_json({"findings": findings_json(findings)})
-    elif args.format == "sarif":
-        print_json(sarif(findings, workspace.root, RULES))
-    elif args.format == "github":
-        show(github_lines(findings, workspace.root))
-    else:
-        show([*finding_lines(findings), tally(findings)])
+    print_findings(findings, args.format, workspace.root, tally(findings))
     return int(args.fail_on != "never" and fails(findings, args.fail_on))
 
 

@@ -11,9 +11,8 @@ from argparse import ArgumentParser, Namespace
 from ontobus.audit.health import examine
 from ontobus.bus.upkeep.repair import repair
 from ontobus.cli import caller, options
-from ontobus.cli.output import print_json, tell
+from ontobus.cli.output import print_json, show, tell
 from ontobus.cli.render.findings import finding_lines, findings_json, tally
-from ontobus.cli.render.lines import show
 from ontobus.graph.store import Store
 from ontobus.hosts.wiring.health import HostHealth, examine_hosts
 from ontobus.support.wording import counted

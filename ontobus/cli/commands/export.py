@@ -5,6 +5,7 @@ from argparse import ArgumentParser, Namespace
 
 from ontobus.cli import caller, options
 from ontobus.cli.output import print_json
+from ontobus.mcp.memory_file import memory_lines
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -15,8 +16,6 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> None:
     with caller.session(args) as session:
         if args.format == "mcp":
-            from ontobus.mcp.memory_file import memory_lines
-
             for line in memory_lines(session):
                 print(line)
             return

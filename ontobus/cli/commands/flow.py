@@ -6,8 +6,7 @@ A skill is taken to pass whatever it reads or writes into whatever it writes.
 from argparse import ArgumentParser, Namespace
 
 from ontobus.cli import options
-from ontobus.cli.output import print_json
-from ontobus.cli.render.lines import show
+from ontobus.cli.output import print_result
 from ontobus.cli.render.maps import unknown_lines, unscanned_lines
 from ontobus.cli.render.types import warn_of_unknown_type
 from ontobus.registry.access.identity import named_skill
@@ -41,13 +40,11 @@ def run(args: Namespace) -> None:
     flow = trace(registry, args.source, target, trusted)
     # Folders named on the command line are the whole of what is asked about.
     unscanned = [] if args.folders else [folder for folder, _ in unscanned_folders(registry)]
-    if args.json:
-        print_json({"reaches": flow.reaches, **flow._asdict(), "unscanned": unscanned})
-        return
     if flow.reaches:
         lines = [f"{flow.chain[0]} can reach {target.name}", f"  {chain_text(flow.chain)}"]
     elif flow.unknown or unscanned:
         lines = [f"no declared chain takes {args.source} to {target.name}, but it can't be ruled out"]
     else:
         lines = [f"{args.source} can't reach {target.name} through the graph"]
-    show([*lines, *unknown_lines(flow.unknown), *unscanned_lines(unscanned)])
+    lines += unknown_lines(flow.unknown) + unscanned_lines(unscanned)
+    print_result(args.json, {"reaches": flow.reaches, **flow._asdict(), "unscanned": unscanned}, lines)

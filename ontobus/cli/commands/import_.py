@@ -11,7 +11,7 @@ from ontobus.bus.api.opening import caller_identity
 from ontobus.bus.session.local import LocalSession
 from ontobus.bus.upkeep.importing import import_graph
 from ontobus.cli import caller, options
-from ontobus.cli.output import print_json, say, tell
+from ontobus.cli.output import print_result, tell
 from ontobus.cli.progress import progress_bar
 from ontobus.support.errors import SchemaViolation
 from ontobus.support.jsontext import Json
@@ -39,10 +39,7 @@ def run(args: Namespace) -> int:
     _tell_each("warning", [f"{name} is stored with other values, which are kept" for name in summary["kept"]])
     _tell_each("warning", summary["warnings"])
     _tell_each("error", [f"left out {refusal}" for refusal in summary["refused"]])
-    if args.json:
-        print_json(summary)
-    else:
-        say(_sentence(summary))
+    print_result(args.json, summary, [_sentence(summary)])
     return SchemaViolation.exit_code if summary["refused"] else 0
 
 

@@ -121,5 +121,5 @@ def _report(args: Namespace, edits: Edits, summary: str) -> None:
     for path, whats in edits.changes.items():
         say(f"{shown(path)}: {'; '.join(whats)}")
     for finding in edits.findings:
-        tell("warning", f"{finding.path}:{finding.line}: {finding.message}")
+        tell("warning", finding.located)
     say(summary)

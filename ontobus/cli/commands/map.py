@@ -5,10 +5,11 @@ from collections.abc import Collection, Iterable
 from contextlib import closing
 
 from ontobus.cli import options
-from ontobus.cli.output import print_json
+from ontobus.cli.output import print_json, show
 from ontobus.cli.render.diagrams import dot_lines, mermaid_lines
-from ontobus.cli.render.lines import show
 from ontobus.cli.render.maps import holder_lines, listed, map_json, map_lines, unknown_lines
+from ontobus.cli.render.types import warn_of_unknown_type
+from ontobus.graph.stores import open_store
 from ontobus.registry.access.identity import named_skill
 from ontobus.registry.map.dependencies import DependencyMap, dependency_map, neighbourhood
 from ontobus.registry.map.who_can import holders
@@ -64,9 +65,6 @@ def _of_skill(registry: Registry, identity: str, sealed: Collection[str]) -> _An
 
 
 def _of_type(registry: Registry, type_name: str, sealed: Collection[str]) -> _Answer:
-    from ontobus.cli.render.types import warn_of_unknown_type
-    from ontobus.graph.stores import open_store
-
     warn_of_unknown_type(registry, type_name)
     part = dependency_map(registry.active, also=[type_name]).only(type_name)
     (spelled,) = part.types

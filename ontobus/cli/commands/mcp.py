@@ -5,6 +5,7 @@ With MEMORY_FILE_PATH set and no workspace named, it serves that file and keeps 
 
 import os
 from argparse import ArgumentParser, Namespace
+from functools import partial
 from pathlib import Path
 
 from ontobus.bus.api.opening import caller_identity
@@ -15,6 +16,8 @@ from ontobus.mcp.mirror import Mirror, memory_path
 from ontobus.mcp.service import Service, Setup
 from ontobus.support.hosting import ACTOR_VARIABLE, HOST_VARIABLE
 from ontobus.support.workspace import Workspace
+
+_warn = partial(tell, "warning")
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -83,7 +86,3 @@ def _configure(setup: Setup, args: Namespace) -> None:
     folder = Path(os.path.abspath(os.path.expanduser(args.write_config)))
     for path, is_written in write_source(setup, folder).items():
         say(f"wrote {path}" if is_written else f"kept {path}; delete it to have it written anew")
-
-
-def _warn(message: str) -> None:
-    tell("warning", message)

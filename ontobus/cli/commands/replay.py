@@ -4,10 +4,9 @@ from argparse import ArgumentParser, Namespace
 
 from ontobus.bus.inbox.status import replay
 from ontobus.cli import caller, options
-from ontobus.cli.output import print_json, say
+from ontobus.cli.output import print_result
 from ontobus.cli.period import as_time
 from ontobus.cli.render.deliveries import event_text
-from ontobus.cli.render.lines import show
 from ontobus.registry.access import resolve
 from ontobus.support.wording import counted
 
@@ -26,8 +25,6 @@ def run(args: Namespace) -> None:
     since = as_time(args.since)
     with caller.operator_store(args) as (workspace, store):
         events = replay(store, resolve(workspace, args.skill), since, args.type, dry_run=args.dry_run)
-    if args.json:
-        print_json({"events": events, "dry_run": args.dry_run})
-        return
-    show(f"{event['id']}  {event_text(event)}" for event in events)
-    say(f"{'Would replay' if args.dry_run else 'Replaying'} {counted(len(events), 'event')}.")
+    lines = [f"{event['id']}  {event_text(event)}" for event in events]
+    lines.append(f"{'Would replay' if args.dry_run else 'Replaying'} {counted(len(events), 'event')}.")
+    print_result(args.json, {"events": events, "dry_run": args.dry_run}, lines)

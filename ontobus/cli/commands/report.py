@@ -6,9 +6,8 @@ from pathlib import Path
 
 from ontobus.audit.overview import overview
 from ontobus.cli import caller, options
-from ontobus.cli.output import print_json
+from ontobus.cli.output import print_result
 from ontobus.cli.period import add_period, period_of
-from ontobus.cli.render.lines import show
 from ontobus.cli.render.report import report_html
 from ontobus.graph.model import now
 from ontobus.support.errors import InvalidInput
@@ -31,10 +30,8 @@ def run(args: Namespace) -> None:
     except OSError as error:
         raise InvalidInput(f"can't write {args.out}: {error.strerror}") from None
     skills, types = len(found.audit.skills), len(found.types)
-    if args.json:
-        print_json({"out": args.out, "skills": skills, "types": types})
-    else:
-        show([f"wrote {args.out}: {counted(skills, 'skill')}, {counted(types, 'type')}"])
+    summary = f"wrote {args.out}: {counted(skills, 'skill')}, {counted(types, 'type')}"
+    print_result(args.json, {"out": args.out, "skills": skills, "types": types}, [summary])
 
 
 def _destination(named: str) -> Path:

@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 
 from ontobus.bus.inbox.status import retry
 from ontobus.cli import caller, options
-from ontobus.cli.output import print_json, say
+from ontobus.cli.output import print_result
 from ontobus.registry.access import all_access
 from ontobus.support.wording import counted
 
@@ -20,7 +20,5 @@ def run(args: Namespace) -> None:
     author = caller.author(args, workspace)
     with caller.store_for(workspace, access) as store:
         events = retry(store, consumers or all_access(workspace), set(args.events), author)
-    if args.json:
-        print_json({"events": events})
-    else:
-        say(f"Put {counted(len(events), 'dead letter')} back in the inbox.")
+    summary = f"Put {counted(len(events), 'dead letter')} back in the inbox."
+    print_result(args.json, {"events": events}, [summary])

@@ -10,8 +10,8 @@ A contract stands in the frontmatter of skills/NAME/SKILL.md:
 from argparse import ArgumentParser, Namespace
 
 from ontobus.cli import options
+from ontobus.cli.output import print_json_rows, show
 from ontobus.cli.render.findings import finding_lines, findings_json, tally
-from ontobus.cli.render.lines import print_json_rows, show
 from ontobus.cli.render.skills import nothing_found, skill_json, skill_lines
 from ontobus.registry.checks.suite import scan_findings
 from ontobus.registry.skills.registry import load_registry

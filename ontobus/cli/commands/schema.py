@@ -6,15 +6,14 @@ from ontobus.bus.api.opening import caller_identity
 from ontobus.bus.sealing import is_inside, refuse_inside
 from ontobus.bus.sealing.client import sealed_schema
 from ontobus.cli import caller, options
-from ontobus.cli.output import print_json
-from ontobus.cli.render.lines import show
+from ontobus.cli.output import print_json, show
 from ontobus.cli.render.schema import schema_lines, tell_unenforced
-from ontobus.contracts.spelling import closest
 from ontobus.graph.model import kind_of
 from ontobus.graph.schema import Schema, load_schema
 from ontobus.graph.schema.export import describe, json_schema
 from ontobus.support.errors import NotFound
 from ontobus.support.jsontext import Json
+from ontobus.support.wording import closest
 from ontobus.support.workspace import Workspace
 
 

@@ -12,7 +12,6 @@ from ontobus.cli.output import print_json, tell, warn_of_encoding
 from ontobus.graph.new_workspace import start_workspace
 from ontobus.graph.schema import STARTER_SCHEMA
 from ontobus.graph.schema.append import append_schema, merge_fragment
-from ontobus.support import limits
 from ontobus.support.files import read_text
 from ontobus.support.jsontext import parse_json, plain_copy
 from ontobus.support.workspace import Workspace
@@ -44,9 +43,9 @@ def _fragment(workspace: Workspace, args: Namespace) -> Any:
     if args.data is not None:
         return parse_json(args.data, "--data")
     file = caller.confined(workspace, args.file, "fragment file")
-    text = read_text(file, limit=limits.SETTINGS_BYTES, shown=args.file)
+    text = read_text(file, shown=args.file)
     if file.suffix.lower() == ".json":
         return parse_json(text, args.file)
-    fragment = parse_yaml(text, path=args.file, limit=limits.SETTINGS_BYTES).data
+    fragment = parse_yaml(text, path=args.file).data
     warn_of_encoding(text, args.file)
     return fragment or {}

@@ -4,9 +4,8 @@ from argparse import ArgumentParser, Namespace
 
 from ontobus.bus.inbox.status import consumer_statuses
 from ontobus.cli import caller, options
-from ontobus.cli.output import print_json, say
+from ontobus.cli.output import print_result
 from ontobus.cli.render.deliveries import status_lines
-from ontobus.cli.render.lines import show
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -18,9 +17,5 @@ def run(args: Namespace) -> None:
     workspace, access, consumers = caller.consumers(args, args.skill)
     with caller.store_for(workspace, access) as store:
         statuses = consumer_statuses(workspace, store, consumers)
-    if args.json:
-        print_json({"consumers": statuses})
-    elif statuses:
-        show(line for status in statuses for line in status_lines(status))
-    else:
-        say("No skill consumes any events.")
+    lines = [line for status in statuses for line in status_lines(status)]
+    print_result(args.json, {"consumers": statuses}, lines or ["No skill consumes any events."])

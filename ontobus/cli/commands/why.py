@@ -4,8 +4,7 @@ from argparse import ArgumentParser, Namespace
 
 from ontobus.audit.origins import trace
 from ontobus.cli import caller, options
-from ontobus.cli.output import print_json
-from ontobus.cli.render.lines import show
+from ontobus.cli.output import print_result
 from ontobus.cli.render.origins import origin_lines
 from ontobus.graph.schema import load_schema
 from ontobus.support.errors import InvalidInput
@@ -26,7 +25,5 @@ def run(args: Namespace) -> None:
     with caller.operator_store(args) as (workspace, store):
         schema = load_schema(workspace)
         origins = store.read(lambda view: trace(view, schema, args.id, args.limit))
-    if args.json:
-        print_json({"id": args.id, **origins._asdict(), "steps": [step._asdict() for step in origins.steps]})
-    else:
-        show(origin_lines(origins))
+    steps = [step._asdict() for step in origins.steps]
+    print_result(args.json, {"id": args.id, **origins._asdict(), "steps": steps}, origin_lines(origins))

@@ -4,11 +4,29 @@ import os
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from urllib.parse import quote
 
+from ontobus.cli.output import print_json, show
+from ontobus.registry.checks.catalogue import RULES
 from ontobus.support.findings import Finding
 from ontobus.support.jsontext import Json
 from ontobus.support.version import __version__
 from ontobus.support.wording import counted
+
+# In a SARIF message, brackets make a link and braces a placeholder.
+_SARIF_ESCAPES = str.maketrans({"\\": "\\\\", "[": "\\[", "]": "\\]", "{": "{{", "}": "}}"})
+
+
+def print_findings(findings: Sequence[Finding], form: str, root: Path, summary: str) -> None:
+    """Print findings in the form that --format names. `summary` ends the text."""
+    if form == "json":
+        print_json({"findings": findings_json(findings)})
+    elif form == "sarif":
+        print_json(_sarif(findings, root))
+    elif form == "github":
+        show(_github_lines(findings, root))
+    else:
+        show([*finding_lines(findings), summary])
 
 
 def findings_json(findings: Sequence[Finding]) -> list[Json]:
@@ -26,7 +44,7 @@ def tally(findings: Sequence[Finding]) -> str:
     return ", ".join(counted(count, nouns[severity]) for severity, count in counts.items()) or "no findings"
 
 
-def github_lines(findings: Sequence[Finding], root: Path) -> Iterator[str]:
+def _github_lines(findings: Sequence[Finding], root: Path) -> Iterator[str]:
     for rule, severity, path, line, message in findings:
         level = "notice" if severity == "info" else severity
         file = _github_text(_from_here(root, path)).replace(":", "%3A").replace(",", "%2C")
@@ -37,11 +55,11 @@ def _github_text(text: str) -> str:
     return text.replace("%", "%25").replace("\r", "%0D").replace("\n", "%0A")
 
 
-def sarif(findings: Sequence[Finding], root: Path, rules: dict[str, str]) -> Json:
+def _sarif(findings: Sequence[Finding], root: Path) -> Json:
     driver = {
         "name": "ontobus",
         "version": __version__,
-        "rules": [{"id": rule, "shortDescription": {"text": summary}} for rule, summary in rules.items()],
+        "rules": [{"id": rule, "shortDescription": {"text": summary}} for rule, summary in RULES.items()],
     }
     return {
         "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
@@ -51,19 +69,13 @@ def sarif(findings: Sequence[Finding], root: Path, rules: dict[str, str]) -> Jso
 
 
 def _sarif_result(finding: Finding, root: Path) -> Json:
-    from urllib.parse import quote
-
     path = _from_here(root, finding.path)
     uri = Path(path).as_uri() if os.path.isabs(path) else quote(os.fsencode(path))
-    # In a SARIF message, brackets make a link and braces a placeholder.
-    text = finding.message.translate(
-        str.maketrans({"\\": "\\\\", "[": "\\[", "]": "\\]", "{": "{{", "}": "}}"})
-    )
     location = {"artifactLocation": {"uri": uri}, "region": {"startLine": finding.line}}
     return {
         "ruleId": finding.rule,
         "level": "note" if finding.severity == "info" else finding.severity,
-        "message": {"text": text},
+        "message": {"text": finding.message.translate(_SARIF_ESCAPES)},
         "locations": [{"physicalLocation": location}],
     }
 

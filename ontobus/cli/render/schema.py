@@ -12,7 +12,7 @@ _SETTINGS = ("default", "minimum", "maximum", "min_length", "max_length", "patte
 
 def tell_unenforced(findings: Iterable[Finding]) -> None:
     for finding in findings:
-        tell("unenforced", one_line(f"{finding.path}:{finding.line}: {finding.message}"))
+        tell("unenforced", one_line(finding.located))
 
 
 def schema_lines(described: Json) -> Iterator[str]:

@@ -2,8 +2,9 @@
 
 from ontobus.cli.output import tell
 from ontobus.contracts.rights import named_types
-from ontobus.contracts.spelling import did_you_mean
+from ontobus.registry.checks.schema_types import load_vocabulary
 from ontobus.registry.skills.registry import Registry
+from ontobus.support.wording import did_you_mean
 
 
 def warn_of_unknown_type(registry: Registry, type_name: str) -> None:
@@ -13,8 +14,6 @@ def warn_of_unknown_type(registry: Registry, type_name: str) -> None:
     known = {name for skill in registry.active if skill.declared for name in named_types(skill.declared)}
     if is_among(known):
         return
-    from ontobus.registry.checks.schema_types import load_vocabulary
-
     known.update(load_vocabulary(registry.workspace).type_names)
     if not is_among(known):
         tell(

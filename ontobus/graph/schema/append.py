@@ -1,6 +1,5 @@
 """Merging a fragment into the workspace's schema file."""
 
-import os
 from typing import Any, NamedTuple
 
 from ontobus.graph.schema.definitions import Definitions
@@ -8,7 +7,7 @@ from ontobus.graph.schema.loading import schema_from_text
 from ontobus.graph.schema.read_file import read_definitions
 from ontobus.support import limits
 from ontobus.support.errors import InvalidInput, SchemaViolation
-from ontobus.support.files import read_text, replace_file, size_in_words
+from ontobus.support.files import replace_file, size_in_words, text_if_any
 from ontobus.support.jsontext import Json, key_sorted
 from ontobus.support.locks import FileLock
 from ontobus.support.secrets import find_secret
@@ -37,10 +36,9 @@ def append_schema(workspace: Workspace, fragment: Any) -> Merged:
     path = workspace.shown(workspace.schema)
     workspace.data.mkdir(parents=True, exist_ok=True)
     with FileLock(workspace.locks / "schema.lock"):
-        exists = os.path.lexists(workspace.schema)
-        text = read_text(workspace.schema, limit=limits.SETTINGS_BYTES, shown=path) if exists else ""
+        text = text_if_any(workspace.schema, path)
         merged = merge_fragment(text, fragment, path)
-        if merged.text != text or not exists:
+        if merged.text != text or not workspace.schema.exists():
             content = encoded_like(workspace.schema, merged.text)
             if len(content) > limits.SETTINGS_BYTES:
                 raise _refusal(f"it would be over the size limit of {size_in_words(limits.SETTINGS_BYTES)}")
@@ -57,7 +55,7 @@ def merge_fragment(text: str, fragment: Any, path: str) -> Merged:
         raise SchemaViolation(f"the fragment holds a secret ({kind})", fix="remove it")
     before = schema_from_text(text, path)
     try:
-        current = parse_yaml(text, path=path, limit=limits.SETTINGS_BYTES).data or {}
+        current = parse_yaml(text, path=path).data or {}
     except InvalidInput:
         current = None
     if not isinstance(current, dict):
@@ -70,8 +68,9 @@ def merge_fragment(text: str, fragment: Any, path: str) -> Merged:
         raise before.error or _refusal(error.message) from None
     known = {finding.message for finding in before.findings}
     added = [finding for finding in after["findings"] if finding.message not in known]
-    if mistakes := [finding.message for finding in added if finding.rule in _MISTAKES and not before.error]:
-        raise _refusal(mistakes[0])
+    for finding in added:
+        if finding.rule in _MISTAKES and not before.error:
+            raise _refusal(finding.message)
     return Merged(data, text, [finding.message for finding in added] + _replaced(before.definitions, after))
 
 
@@ -81,9 +80,8 @@ def _merged(current: Any, addition: Any, keys: tuple[str, ...]) -> Any:
         return {**current, **changes}
     if isinstance(current, list) and isinstance(addition, list):
         known = set(map(key_sorted, current))
-        return current + list(
-            {key: item for item in addition if (key := key_sorted(item)) not in known}.values()
-        )
+        added = {key_sorted(item): item for item in addition}
+        return current + [item for key, item in added.items() if key not in known]
     is_a_property = keys[-2:-1] == ("properties",)
     if current and isinstance(current, dict | list) and not is_a_property:
         kind = "a mapping" if isinstance(current, dict) else "a list"
@@ -93,6 +91,8 @@ def _merged(current: Any, addition: Any, keys: tuple[str, ...]) -> Any:
 
 def _replaced(before: Definitions, after: Definitions) -> list[str]:
     """Whoever means to add one property to Task should hear that the others are gone."""
+    if not after["extends_builtin"]:
+        return []
     names = [
         item["name"]
         for kind, item in before["types"].items()
@@ -103,11 +103,7 @@ def _replaced(before: Definitions, after: Definitions) -> list[str]:
         for rel, item in before["relations"].items()
         if item["origin"]["builtin"] and not after["relations"][rel]["origin"]["builtin"]
     ]
-    return [
-        f"{name} now replaces the built-in of its name, whose rules no longer apply"
-        for name in names
-        if after["extends_builtin"]
-    ]
+    return [f"{name} now replaces the built-in of its name, whose rules no longer apply" for name in names]
 
 
 def _refusal(reason: str) -> SchemaViolation:

@@ -6,7 +6,7 @@ from typing import Any, cast
 
 from ontobus.graph.model import kind_of
 from ontobus.graph.schema.definitions import Definitions, Origin, TypeDefinition, required_names
-from ontobus.rules import Rule
+from ontobus.rules.tree import Rule
 from ontobus.support.errors import SchemaViolation, error_from_json
 from ontobus.support.findings import Finding
 from ontobus.support.jsontext import Json, plain_copy
@@ -106,7 +106,7 @@ class Schema:
 
 
 def parse_rule(text: str, definition: TypeDefinition) -> Rule | None:
-    from ontobus.rules import parse  # Most types have no rule.
+    from ontobus.rules.grammar import parse  # Most types have no rule.
 
     # In `status == blocked`, the enum's value comes before a property of that name.
     fields = set(definition["properties"]) - enum_words(definition)

@@ -7,7 +7,7 @@ from ontobus.graph.schema.effective import EntityType
 from ontobus.graph.schema.property_checks import PropertyCheck
 from ontobus.graph.schema.violation import MaySee, Violation, violation
 from ontobus.graph.subject import EntitySubject
-from ontobus.rules import Rule
+from ontobus.rules.tree import Rule
 from ontobus.rules.values import same
 
 

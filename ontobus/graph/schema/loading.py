@@ -5,10 +5,9 @@ from collections.abc import Callable
 
 from ontobus.graph.schema.definitions import BUILTIN_FILE, Definitions
 from ontobus.graph.schema.effective import Schema
-from ontobus.support import limits
 from ontobus.support.cache import cached
 from ontobus.support.errors import InvalidInput, SchemaViolation, error_to_json
-from ontobus.support.files import read_text
+from ontobus.support.files import text_if_any
 from ontobus.support.workspace import Workspace
 
 STARTER_SCHEMA = """\
@@ -33,20 +32,16 @@ extends: builtin
 
 
 def load_schema(workspace: Workspace) -> Schema:
-    """Never raises: a file that can't be read gives the built-in vocabulary, and `error`."""
+    """Return the schema in force. A file that can't be read gives the built-in vocabulary, and `error`."""
     shown = workspace.shown(workspace.schema)
 
-    def text() -> str:
-        if not os.path.lexists(workspace.schema):
-            return ""
-        return read_text(workspace.schema, limit=limits.SETTINGS_BYTES, shown=shown)
+    def build() -> Definitions:
+        return _definitions(lambda: text_if_any(workspace.schema, shown), shown)
 
-    # A link to a missing file has the signature of no file, and only some users may be able to read one.
+    # Only some users may be able to read it, so neither outcome holds for the others.
     if os.path.lexists(workspace.schema) and not os.access(workspace.schema, os.R_OK):
-        return Schema(_definitions(text, shown))
-    return Schema(
-        cached(workspace, "schema", [workspace.schema, BUILTIN_FILE], lambda: _definitions(text, shown))
-    )
+        return Schema(build())
+    return Schema(cached(workspace, "schema", [workspace.schema, BUILTIN_FILE], build))
 
 
 def schema_from_text(text: str, path: str) -> Schema:

@@ -1,22 +1,17 @@
 """Entries of `validate:` and `constraints:`, attached to the types and relations that they are about."""
 
 import re
-from difflib import get_close_matches
 from typing import Any
 from unicodedata import normalize
 
 from ontobus.graph.model import kind_of
-from ontobus.graph.schema.definitions import (
-    Definitions,
-    Origin,
-    RelationDefinition,
-    TypeDefinition,
-)
+from ontobus.graph.schema.definitions import Definitions, Origin, RelationDefinition, TypeDefinition
 from ontobus.graph.schema.effective import enum_words, parse_rule
 from ontobus.graph.schema.models import ConstraintModel
 from ontobus.graph.schema.source import Source
-from ontobus.rules import parse
+from ontobus.rules.grammar import parse
 from ontobus.support.jsontext import compact
+from ontobus.support.wording import closest
 from ontobus.support.yamltext import KeyPath
 
 _FORBIDDEN = re.compile(r"forbidden(?:_properties)?: ?\[([\w, -]+)\]")
@@ -28,17 +23,17 @@ def read_constraint(
 ) -> None:
     """`owner` is the type under which the entry stands."""
     model = source.validated(ConstraintModel, entry if isinstance(entry, dict) else {"rule": entry}, keys)
-    origin = source.origin(
-        keys, model.enforcement or (owner["origin"]["enforcement"] if owner else "block"), model.message
-    )
+    inherited = owner["origin"]["enforcement"] if owner else "block"
+    origin = source.origin(keys, model.enforcement or inherited, model.message)
     text = model.rule.strip() if isinstance(model.rule, str) else compact(model.rule or entry)
     for name in model.type:
         _note_misspelling(source, name, [item["name"] for item in definitions["types"].values()], keys)
     for rel in model.relation:
         _note_misspelling(source, rel, list(definitions["relations"]), keys)
+    names = [owner["name"]] if owner else model.type
     if model.relation:
         enforced = [_constrain_relation(definitions, rel, text, origin) for rel in model.relation]
-    elif names := [owner["name"]] if owner else model.type:
+    elif names:
         enforced = [_constrain_type(definitions, name, text, origin) for name in names]
     else:
         rule = parse(text)
@@ -74,11 +69,11 @@ def bare_relation(origin: Origin) -> RelationDefinition:
 
 
 def _note_misspelling(source: Source, name: str, declared: list[str], keys: KeyPath) -> None:
-    """A rule may be about something undeclared, but one on `Evnet` would never apply."""
-    spellings = {kind_of(known): known for known in declared}
-    if kind_of(name) not in spellings:
-        for close in get_close_matches(kind_of(normalize("NFKC", name[:100])), spellings, n=1, cutoff=0.8):
-            source.note("unknown-name", keys, f"{name} is not declared; did you mean {spellings[close]}?")
+    """Warn of a near miss. A rule may be about something undeclared, but one on `Evnet` would never apply."""
+    if kind_of(name) in map(kind_of, declared):
+        return
+    if close := closest(normalize("NFKC", name), declared, cutoff=0.8):
+        source.note("unknown-name", keys, f"{name} is not declared; did you mean {close}?")
 
 
 def _constrain_relation(definitions: Definitions, rel: str, text: str, origin: Origin) -> bool:

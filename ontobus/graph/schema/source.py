@@ -1,17 +1,16 @@
 """A schema file while it is being read: its lines, and what was found wrong with it."""
 
-from difflib import get_close_matches
 from typing import Any, TypeVar, cast
 
 from pydantic import ValidationError
 
 from ontobus.graph.schema.definitions import Enforcement, Origin
 from ontobus.graph.schema.models import Part, keys_of
-from ontobus.support import limits
 from ontobus.support.errors import InvalidInput
 from ontobus.support.findings import Finding, Severity
 from ontobus.support.jsontext import Json
 from ontobus.support.secrets import redact
+from ontobus.support.wording import closest
 from ontobus.support.yamltext import KeyPath, parse_yaml
 
 Model = TypeVar("Model", bound=Part)
@@ -29,7 +28,7 @@ class Source:
     def __init__(self, text: str, path: str, *, builtin: bool = False) -> None:
         self.path = path
         self._builtin = builtin
-        self.document = parse_yaml(text, path=path, limit=limits.SETTINGS_BYTES)
+        self.document = parse_yaml(text, path=path)
         self.findings: list[Finding] = []
 
     def line(self, keys: KeyPath) -> int:
@@ -56,12 +55,10 @@ class Source:
         try:
             return model.model_validate(value)
         except ValidationError as error:
-            unusable = {str(fault["loc"][0]): fault for fault in reversed(error.errors())}
-        for key, fault in unusable.items():
+            unusable = {str(fault["loc"][0]): fault["type"] for fault in reversed(error.errors())}
+        for key, kind in unusable.items():
             place = ".".join(map(str, (*keys, key)))
-            self.note(
-                "unenforced-rule", (*keys, key), f"{place} is not enforced: it {_demand(fault['type'])}"
-            )
+            self.note("unenforced-rule", (*keys, key), f"{place} is not enforced: it {_demand(kind)}")
         rest = {key: item for key, item in value.items() if key not in unusable}
         # A key's other spelling is looked at only once the first is gone.
         return self.usable_part(model, rest, keys) if rest != value else self.validated(model, rest, keys)
@@ -83,9 +80,9 @@ class Source:
     def note_unknown_key(self, model: type[Part], keys: KeyPath, value: Any) -> None:
         """Text under an unknown key is a description, in whatever language, unless the key is a typo."""
         key = str(keys[-1])
-        close = get_close_matches(key[:50], keys_of(model), n=1, cutoff=0.8)
-        if close != ["description"] and (close or not isinstance(value, str)):
-            hint = f"; did you mean {close[0]}?" if close else ""
+        close = closest(key, keys_of(model), cutoff=0.8)
+        if close != "description" and (close or not isinstance(value, str)):
+            hint = f"; did you mean {close}?" if close else ""
             severity: Severity = "warning" if close else "info"
             self.note("unknown-key", keys, f"{'.'.join(map(str, keys))} is not enforced{hint}", severity)
 

@@ -1,11 +1,11 @@
 """The tools for a workspace: typed entities, plans and the inbox."""
 
-from ontobus import rules
 from ontobus.bus.api.plans import apply_plan
 from ontobus.bus.session.protocol import Session
 from ontobus.graph.model import kind_of
 from ontobus.graph.operations import text_of
 from ontobus.mcp.tools.tool import Reply, Tool, array, count, flag, record, reply, text
+from ontobus.rules import grammar
 from ontobus.support.errors import NotFound
 from ontobus.support.jsontext import Json
 
@@ -34,7 +34,7 @@ def _contract(session: Session, _: Json) -> Reply:
     if contract := caller["contract"]:
         for key in ("preconditions", "postconditions"):
             contract[key] = [
-                {"text": sentence, "enforced": rules.parse(sentence) is not None}
+                {"text": sentence, "enforced": grammar.parse(sentence) is not None}
                 for sentence in contract.get(key, ())
             ]
     return reply(caller)

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 LARGE_WORKSPACE_PATHS = 200
 """Past this many paths, checking them all would cost a command more than its work."""
-_EVERYTHING = Contract((WILDCARD,), (WILDCARD,), (), (), None, "", {})
+_EVERYTHING = Contract((WILDCARD,), (WILDCARD,))
 _last_survey: dict[Path, tuple[Basis, list["Access"]]] = {}
 
 

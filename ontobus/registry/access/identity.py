@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from ontobus.registry.skills.skill import Skill
 from ontobus.support.errors import ContractViolation, InvalidInput
+from ontobus.support.wording import closest
 from ontobus.support.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -75,8 +76,6 @@ def _holding(registry: "Registry", places: list[str]) -> list[Skill]:
 
 
 def _unknown(registry: "Registry", identity: str) -> ContractViolation:
-    from ontobus.contracts.spelling import closest
-
     close = closest(identity, (skill.name for skill in registry.active))
     searched = ", ".join(registry.policy.skills) or "no folder"
     return ContractViolation(

@@ -4,10 +4,13 @@ from collections.abc import Iterable, Iterator
 
 from ontobus.contracts.contract import WILDCARD, Contract
 from ontobus.contracts.rights import PROJECT_MEMORY, Rights, split_write
-from ontobus.contracts.spelling import did_you_mean
+from ontobus.graph.where import parse_where
 from ontobus.registry.skills.skill import Skill
+from ontobus.rules import grammar
+from ontobus.rules.contradictions import contradicts
 from ontobus.support.errors import InvalidInput
 from ontobus.support.findings import Finding
+from ontobus.support.wording import did_you_mean
 
 
 class KnownTypes:
@@ -43,14 +46,12 @@ def check_rights(skill: Skill, contract: Contract, known: KnownTypes) -> Iterato
 
 
 def check_conditions(skill: Skill, contract: Contract) -> Iterator[Finding]:
-    from ontobus import rules
-
     for key, conditions in (
         ("preconditions", contract.preconditions),
         ("postconditions", contract.postconditions),
     ):
         enforced = [condition.text for condition in conditions if condition.enforced]
-        if enforced and rules.contradicts([rule for rule in map(rules.parse, enforced) if rule]):
+        if enforced and contradicts([rule for rule in map(grammar.parse, enforced) if rule]):
             message = f"nothing can meet all the {key} of {skill.name}: {'; '.join(enforced)}"
             yield Finding("contradictory-conditions", "error", contract.path, contract.line_of(key), message)
         for condition in conditions:
@@ -62,8 +63,6 @@ def check_conditions(skill: Skill, contract: Contract) -> Iterator[Finding]:
 
 
 def check_subscriptions(skill: Skill, contract: Contract) -> Iterator[Finding]:
-    from ontobus.graph.where import parse_where
-
     rights = skill.rights()
     for subscription in contract.subscribes or ():
         place = contract.path, subscription.line

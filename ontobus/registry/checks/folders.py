@@ -10,7 +10,6 @@ from ontobus.registry.skills.globs import glob_of
 from ontobus.registry.skills.host_folders import known_folders, usual_folders
 from ontobus.registry.skills.registry import Registry
 from ontobus.registry.skills.unscanned import unscanned_folders
-from ontobus.support import limits
 from ontobus.support.decoding import encoding_warnings
 from ontobus.support.errors import InvalidInput
 from ontobus.support.files import read_text
@@ -26,7 +25,7 @@ def check_encodings(workspace: Workspace) -> Iterator[Finding]:
     for file in (workspace.policy, workspace.lock, workspace.schema):
         if file.is_file():
             with suppress(InvalidInput):
-                text = read_text(file, limit=limits.SETTINGS_BYTES)
+                text = read_text(file)
                 yield from encoding_warnings(text, workspace.shown(file))
 
 

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 from ontobus.contracts.contract import WILDCARD
-from ontobus.contracts.spelling import did_you_mean
 from ontobus.registry.checks.catalogue import RULES
 from ontobus.registry.checks.contracts import KnownTypes
 from ontobus.registry.diff.contracts import contract_changes
@@ -13,7 +12,7 @@ from ontobus.registry.policy.names import approved_names, folder_key
 from ontobus.registry.skills.registry import Registry
 from ontobus.registry.skills.skill import Skill
 from ontobus.support.findings import Finding, Severity
-from ontobus.support.wording import some
+from ontobus.support.wording import did_you_mean, some
 from ontobus.support.workspace import POLICY_NAME
 
 
@@ -39,7 +38,7 @@ def check_approvals(registry: Registry) -> Iterator[tuple[Skill, Finding]]:
         approved = registry.lock.get(lock_key(skill.name, skill.path))
         changes = list(contract_changes(skill, approved, declared))
         summary = "; ".join(change.message for change in changes) or f"{skill.name} is not in the lock"
-        place = declared.path, changes[0].line if changes else declared.line_of("")
+        place = declared.path, changes[0].line if changes else declared.line_of()
         if skill.is_held_back:
             yield skill, Finding("unapproved-contract", "error", *place, f"not approved: {summary}")
         elif changes:
@@ -66,7 +65,7 @@ def check_lock_entries(registry: Registry) -> Iterator[Finding]:
     for (name, path), contract in (registry.lock or {}).items():
         if (name, path) not in present:
             message = f"{name} is approved at {path}, which holds no such contract; run `ontobus approve`"
-            yield Finding("stale-approval", "info", contract.path, contract.line_of(""), message)
+            yield Finding("stale-approval", "info", contract.path, contract.line_of(), message)
 
 
 def check_policy_names(registry: Registry, known: KnownTypes) -> Iterator[Finding]:
@@ -74,7 +73,7 @@ def check_policy_names(registry: Registry, known: KnownTypes) -> Iterator[Findin
     policy = registry.policy
     skills = {name for skill in registry.active for name in (skill.name, skill.folder_name)}
     mentions: list[tuple[str, int, Severity]] = [
-        *((name, contract.line_of(""), "warning") for name, contract in policy.contracts.items()),
+        *((name, contract.line_of(), "warning") for name, contract in policy.contracts.items()),
         *((flow.target, flow.line, "error") for flow in policy.forbid_flows),
         *((name, flow.line, "warning") for flow in policy.forbid_flows for name in flow.except_via),
     ]

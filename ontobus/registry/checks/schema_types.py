@@ -1,14 +1,14 @@
 """What the checks need of the schema: the names of its types, and whether it can be read."""
 
-import os
 from contextlib import suppress
 from typing import NamedTuple
 
 from ontobus.contracts.skillfile import error_finding
-from ontobus.support import limits
+from ontobus.graph.schema import load_schema
+from ontobus.graph.schema.definitions import BUILTIN_FILE
 from ontobus.support.cache import cached
 from ontobus.support.errors import InvalidInput
-from ontobus.support.files import read_text
+from ontobus.support.files import text_if_any
 from ontobus.support.findings import Finding
 from ontobus.support.workspace import Workspace
 
@@ -22,26 +22,21 @@ def load_vocabulary(workspace: Workspace) -> Vocabulary:
     """A schema that defines nothing of its own needs no validating, nor the code that does it."""
     if _is_only_builtin(workspace):
         return Vocabulary(cached(workspace, "builtin-types", [], _builtin_type_names), None)
-    from ontobus.graph.schema import load_schema
-
     schema = load_schema(workspace)
     fault = error_finding("invalid-schema", schema.error, "") if schema.error else None
     return Vocabulary(list(schema.type_names), fault)
 
 
 def _is_only_builtin(workspace: Workspace) -> bool:
-    if not os.path.lexists(workspace.schema):
-        return True
     with suppress(InvalidInput):
-        lines = read_text(workspace.schema, limit=limits.SETTINGS_BYTES).split("\n")
+        lines = text_if_any(workspace.schema, "the schema").split("\n")
         said = [line for line in lines if line and not (line.startswith("#") and line.isprintable())]
         return said in ([], ["extends: builtin"])
     return False
 
 
 def _builtin_type_names() -> list[str]:
-    from ontobus.graph.schema.definitions import BUILTIN_FILE
     from ontobus.support.yamltext import parse_yaml
 
     text = BUILTIN_FILE.read_text("utf-8")
-    return list(parse_yaml(text, path=BUILTIN_FILE.name, limit=limits.SETTINGS_BYTES).data["types"])
+    return list(parse_yaml(text, path=BUILTIN_FILE.name).data["types"])

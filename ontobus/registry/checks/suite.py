@@ -5,7 +5,18 @@ from collections.abc import Iterable, Iterator, Sequence
 from ontobus.contracts.contract import WILDCARD
 from ontobus.registry.access.identity import named_skill
 from ontobus.registry.checks.contracts import KnownTypes, check_conditions, check_rights, check_subscriptions
+from ontobus.registry.checks.folders import check_encodings, check_policy_folders, check_unscanned_folders
+from ontobus.registry.checks.governance import (
+    check_approvals,
+    check_flows,
+    check_fragile_names,
+    check_lock_entries,
+    check_policy_names,
+)
 from ontobus.registry.checks.schema_types import load_vocabulary
+from ontobus.registry.checks.scripts import check_handlers, check_undeclared_use
+from ontobus.registry.checks.wiring import check_delivery_cycles, check_loose_ends
+from ontobus.registry.diff.contracts import lost_writers
 from ontobus.registry.skills.registry import Registry
 from ontobus.registry.skills.skill import Skill
 from ontobus.support.findings import SEVERITIES, Finding, Severity, in_order
@@ -28,10 +39,6 @@ def check_registry(
     whole: Registry, without: Sequence[str] = (), *, is_partial: bool = False
 ) -> list[Finding]:
     """Every check, by what is declared. `without` names skills to treat as removed."""
-    from ontobus.registry.checks.folders import check_encodings, check_policy_folders, check_unscanned_folders
-    from ontobus.registry.checks.governance import check_lock_entries, check_policy_names
-    from ontobus.registry.diff.contracts import lost_writers
-
     registry = whole.without([named_skill(whole, name) for name in without]) if without else whole
     type_names, fault = load_vocabulary(whole.workspace)
     known = KnownTypes(type_names)
@@ -61,11 +68,6 @@ def _of_files(registry: Registry, known: KnownTypes) -> Iterator[_About]:
 
 
 def _of_skills(registry: Registry) -> Iterator[_About]:
-    # `scan` needs none of these, and is held to a tighter time.
-    from ontobus.registry.checks.governance import check_approvals, check_flows, check_fragile_names
-    from ontobus.registry.checks.scripts import check_handlers, check_undeclared_use
-    from ontobus.registry.checks.wiring import check_delivery_cycles, check_loose_ends
-
     declared = registry.under(None)
     for skill, (found, file) in zip(declared.skills, declared.scan.skills, strict=True):
         findings: list[Finding] = []

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from ontobus.contracts.contract import Contract, Subscription, subscription_as_declared
+from ontobus.contracts.contract import Contract, subscription_as_declared
 from ontobus.contracts.rights import Rights
 from ontobus.registry.diff.policy import loosenings
 from ontobus.registry.map.dependencies import dependency_map
@@ -13,7 +13,7 @@ from ontobus.support.findings import Finding
 
 
 def contract_changes(skill: Skill, before: Contract | None, after: Contract | None) -> Iterator[Finding]:
-    before, after = before or _nothing(skill), after or _nothing(skill)
+    before, after = before or Contract(), after or Contract(path=skill.path)
     for key, rights in _beyond(after, before).items():
         message = f"{skill.name} now {key} {', '.join(rights)}"
         yield Finding("widened-rights", "error", after.path, after.line_of(key), message)
@@ -22,10 +22,6 @@ def contract_changes(skill: Skill, before: Contract | None, after: Contract | No
         yield Finding("narrowed-rights", "info", after.path, after.line_of(key), message)
     yield from _subscription_changes(skill.name, before, after)
     yield from _condition_changes(skill.name, before, after)
-
-
-def _nothing(skill: Skill) -> Contract:
-    return Contract((), (), (), (), None, skill.path, {})
 
 
 def _beyond(contract: Contract, other: Contract) -> dict[str, list[str]]:
@@ -39,12 +35,7 @@ def _beyond(contract: Contract, other: Contract) -> dict[str, list[str]]:
 
 
 def _subscription_changes(name: str, before: Contract, after: Contract) -> Iterator[Finding]:
-    def commands(contract: Contract) -> dict[Any, Subscription]:
-        return {
-            (item.type.casefold(), item.command): item for item in contract.subscribes or () if item.command
-        }
-
-    old, new = commands(before), commands(after)
+    old, new = before.handlers(), after.handlers()
     for key, item in new.items():
         if key not in old:
             message = f"{name} now handles {item.type} with {item.command_text}"
@@ -63,7 +54,7 @@ def _subscription_changes(name: str, before: Contract, after: Contract) -> Itera
 def _deliveries(contract: Contract) -> list[Any] | None:
     if contract.subscribes is None:
         return None
-    return [subscription_as_declared(item._replace(handler=None, run=None)) for item in contract.subscribes]
+    return [subscription_as_declared(item.unhandled()) for item in contract.subscribes]
 
 
 def _condition_changes(name: str, before: Contract, after: Contract) -> Iterator[Finding]:
@@ -82,14 +73,13 @@ def _condition_changes(name: str, before: Contract, after: Contract) -> Iterator
 
 def lost_writers(before: Registry, after: Registry) -> Iterator[Finding]:
     """Types that skills depend on, and whose last writer is gone. A wildcard is no promise to write."""
-    had = {
-        name.casefold(): users.writers
-        for name, users in dependency_map(before.active, wildcards=False).types.items()
-    }
+    old_types = dependency_map(before.active, wildcards=False).types
+    had = {name.casefold(): users.writers for name, users in old_types.items()}
     contracts = {skill.name: skill.contract for skill in after.active if skill.contract}
     for type_name, users in dependency_map(after.active, wildcards=False).types.items():
         affected = sorted({*users.readers, *users.updaters})
-        if affected and not users.writers and (writers := had.get(type_name.casefold())):
+        writers = had.get(type_name.casefold())
+        if writers and affected and not users.writers:
             contract = contracts[affected[0]]
             message = f"{type_name} has no writer without {', '.join(writers)}; affects {', '.join(affected)}"
             yield Finding("lost-writer", "error", contract.path, contract.line_of("reads"), message)
@@ -97,17 +87,17 @@ def lost_writers(before: Registry, after: Registry) -> Iterator[Finding]:
 
 def registry_changes(before: Registry, after: Registry) -> Iterator[Finding]:
     """Goes first by what is declared: an upgrade is reviewed before it is approved."""
-    for old, new in _paired(before.active, after.active):
+    pairs = list(_paired(before.active, after.active))
+    for old, new in pairs:
         skill = new or old
         assert skill is not None
         yield from contract_changes(skill, old and old.declared, new and new.declared)
         if new and new.broken and not (old and old.broken):
-            yield new.broken._replace(
-                rule="newly-broken", message=f"{new.name} has no rights: {new.broken.message}"
-            )
+            message = f"{new.name} has no rights: {new.broken.message}"
+            yield new.broken._replace(rule="newly-broken", message=message)
         if old and new:
             yield from _newly_in_force(old, new)
-    yield from loosenings(before, after, _paired(before.active, after.active))
+    yield from loosenings(before, after, pairs)
     yield from lost_writers(before.under(None), after.under(None))
 
 
@@ -116,7 +106,7 @@ def _newly_in_force(old: Skill, new: Skill) -> Iterator[Finding]:
     if not (old.declared and new.contract):
         return
     undeclared = _beyond(new.contract, old.declared)
-    for key, rights in _beyond(new.contract, old.contract or _nothing(old)).items():
+    for key, rights in _beyond(new.contract, old.contract or Contract()).items():
         if released := [right for right in rights if right not in undeclared.get(key, ())]:
             message = f"{new.name} now {key} {', '.join(released)}, which the lock held back"
             yield Finding("widened-rights", "error", new.contract.path, new.contract.line_of(key), message)

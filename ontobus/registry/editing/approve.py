@@ -110,7 +110,7 @@ def _require_contract(skill: Skill, lock: Lock) -> None:
 def _refuse_escapes_by_renaming(registry: Registry, skills: Sequence[Skill]) -> None:
     """The policy holds a skill by its former name only for as long as the lock has that name."""
     policy, approved = registry.policy, approved_names(registry.lock)
-    lines = {name: contract.line_of("") for name, contract in policy.contracts.items()}
+    lines = {name: contract.line_of() for name, contract in policy.contracts.items()}
     lines |= policy.restricted_names()
     for skill in skills:
         for former in approved.get(folder_key(skill.path), ()):

@@ -1,14 +1,11 @@
 """Putting a contract into the policy, for a skill whose own file can't be edited."""
 
-import os
-
 from ontobus.contracts.contract import Contract, contract_as_declared
 from ontobus.registry.policy.parsing import editing_settings, parse_policy
 from ontobus.registry.skills.registry import Registry
 from ontobus.registry.skills.skill import Skill
-from ontobus.support import limits
 from ontobus.support.errors import InvalidInput
-from ontobus.support.files import read_text, replace_file
+from ontobus.support.files import replace_file, text_if_any
 from ontobus.support.workspace import POLICY_NAME
 from ontobus.support.yamledit import edited_yaml, encoded_like
 from ontobus.support.yamltext import parse_yaml
@@ -25,9 +22,8 @@ def grant_in_policy(registry: Registry, skill: Skill, contract: Contract) -> Non
     name = next((name for name in given if given[name] is skill.declared), skill.name)
     file = registry.workspace.policy
     with editing_settings(registry.workspace):
-        exists = os.path.lexists(file)
-        text = read_text(file, limit=limits.SETTINGS_BYTES, shown=POLICY_NAME) if exists else ""
-        policy = parse_yaml(text, path=POLICY_NAME, limit=limits.SETTINGS_BYTES).data or {}
+        text = text_if_any(file, POLICY_NAME)
+        policy = parse_yaml(text, path=POLICY_NAME).data or {}
         contracts = {**(policy.get("contracts") or {}), name: contract_as_declared(contract)}
         edited = edited_yaml(text, {**policy, "contracts": contracts}, path=POLICY_NAME)
         parse_policy(edited, POLICY_NAME)  # A policy that can't be read would refuse everything.

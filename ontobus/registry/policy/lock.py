@@ -16,8 +16,10 @@ LockEntries = list[tuple[str, str, Contract]]
 
 def lock_key(name: str, path: str) -> tuple[str, str]:
     """The path is spelled the same on each machine that shares the lock."""
-    if os.path.isabs(path) and path.startswith(home := os.path.join(os.path.expanduser("~"), "")):
-        path = f"~/{path.removeprefix(home)}"
+    if os.path.isabs(path):
+        home = os.path.join(os.path.expanduser("~"), "")
+        if path.startswith(home):
+            path = f"~/{path.removeprefix(home)}"
     return _spelled_out(name), _spelled_out(path.replace(os.sep, "/"))
 
 
@@ -37,19 +39,17 @@ def lock_text(lock: Lock) -> str:
 def within_approval(declared: Contract, approved: Contract) -> Contract:
     """The rights that both give, the conditions of either, and only the approved handlers."""
     mine, theirs = Rights(declared), Rights(approved)
-    commands = {(item.type.casefold(), item.command) for item in approved.subscribes or ()}
+    subscribes, handlers = declared.subscribes, approved.handlers()
+    if subscribes:
+        subscribes = tuple(
+            one if (one.type.casefold(), one.command) in handlers else one.unhandled() for one in subscribes
+        )
     return declared._replace(
         reads=_in_both(declared.reads, theirs.may_read, approved.reads, mine.may_read),
         writes=_in_both(declared.writes, theirs.covers_write, approved.writes, mine.covers_write),
-        preconditions=_with_kept(declared.preconditions, approved.preconditions, declared.line_of("")),
-        postconditions=_with_kept(declared.postconditions, approved.postconditions, declared.line_of("")),
-        subscribes=declared.subscribes
-        and tuple(
-            item
-            if (item.type.casefold(), item.command) in commands
-            else item._replace(handler=None, run=None)
-            for item in declared.subscribes
-        ),
+        preconditions=_with_kept(declared.preconditions, approved.preconditions, declared.line_of()),
+        postconditions=_with_kept(declared.postconditions, approved.postconditions, declared.line_of()),
+        subscribes=subscribes,
     )
 
 

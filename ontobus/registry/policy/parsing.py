@@ -13,7 +13,6 @@ from ontobus.contracts.placements import part_of
 from ontobus.contracts.validation import CommaSeparated, M, Model, Names, Text, Texts, unknown_keys, validate
 from ontobus.registry.policy.lock import LOCK_VERSION, LockEntries
 from ontobus.registry.policy.policy import DEFAULT_FOLDERS, INVALID_SETTINGS, ForbiddenFlow, Policy, Seal
-from ontobus.support import limits
 from ontobus.support.errors import ContractViolation, InvalidInput
 from ontobus.support.files import read_text
 from ontobus.support.locks import FileLock
@@ -107,7 +106,7 @@ def read_settings(file: Path, parse: Callable[[str, str], T]) -> T:
     try:
         if not file.is_file():
             raise InvalidInput("it is not a regular file")
-        return parse(read_text(file, limit=limits.SETTINGS_BYTES, shown=file.name), file.name)
+        return parse(read_text(file, shown=file.name), file.name)
     except InvalidInput as error:
         raise ContractViolation(
             f"everything is refused until {file.name} can be read: {error.message}",
@@ -168,7 +167,7 @@ def parse_lock(text: str, path: str) -> LockEntries:
 
 def _parse_strictly(model: type[M], text: str, path: str) -> tuple[M, Document]:
     """An unknown key is an error here: `denny` for `deny` would open access."""
-    document = parse_yaml(text, path=path, limit=limits.SETTINGS_BYTES)
+    document = parse_yaml(text, path=path)
     if document.data is None:
         document = Document({}, {})
     validated = validate(model, document, path, "the file")

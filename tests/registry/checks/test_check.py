@@ -205,7 +205,7 @@ def test_the_pre_commit_hook_fails_on_a_broken_contract(ws):
 def test_every_rule_is_catalogued_and_documented():
     source = "".join(
         path.read_text()
-        for part in ("contracts", "registry")
+        for part in ("contracts", "registry", "support")
         for path in (ROOT / "ontobus" / part).rglob("*.py")
     )
     reported = set(re.findall(r'(?:Finding\(|error_finding\(|rule=)\s*"([a-z0-9-]+)"', source))
