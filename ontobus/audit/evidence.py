@@ -24,12 +24,12 @@ class Period(NamedTuple):
     until: str | None = None
 
     def holds(self, time: str | None) -> bool:
-        """What has no time is in every period, since leaving it out would hide it."""
+        """Return whether a time lies in it. What has no time does, since leaving it out would hide it."""
         return time is None or (self.since or "") <= time[:10] <= (self.until or "9999-12-31")
 
 
 class Act(NamedTuple):
-    """`action` is read, write, update, link or refer. `name` is a property, or a link's other type."""
+    """One kind of use: read, write, update, link or refer. `name` is a property, or a link's other type."""
 
     action: str
     type: str
@@ -37,6 +37,8 @@ class Act(NamedTuple):
 
 
 class Seen(NamedTuple):
+    """When something was last done, and at which levels of identity."""
+
     last: str | None
     levels: frozenset[str]
 
@@ -55,6 +57,8 @@ class Writes(NamedTuple):
 
 
 class Refusal(NamedTuple):
+    """One kind of refused attempt, with how often it was made."""
+
     skill: str | None
     level: str | None
     action: str | None
@@ -66,6 +70,8 @@ class Refusal(NamedTuple):
 
 
 class Evidence(NamedTuple):
+    """All that is known to have happened in a period."""
+
     period: Period
     acts: dict[str, dict[Act, Seen]]
     """By skill."""
@@ -74,13 +80,13 @@ class Evidence(NamedTuple):
 
 
 def gather(store: Store, period: Period, skill: str | None = None) -> Evidence:
-    """Reads are known only from the trail. Writes are also in the log, so they outlive a lost trail."""
+    """Collect the evidence. Reads are only in the trail; writes are in the log too, and outlive it."""
     acts, writes = store.read(lambda view: _from_log(view, period, skill))
-    entries: list[Json] = [
-        {**entry, "time": time}
-        for entry in store.trail.entries()
-        if skill in (None, entry["skill"]) and period.holds(time := utc_time(entry["time"]))
-    ]
+    entries: list[Json] = []
+    for entry in store.trail.entries():
+        time = utc_time(entry["time"])
+        if skill in (None, entry["skill"]) and period.holds(time):
+            entries.append({**entry, "time": time})
     for entry in entries:
         if entry["outcome"] != "refused" and entry["skill"] and entry["type"]:
             act = Act(entry["action"], entry["type"], entry["property"])
@@ -89,7 +95,7 @@ def gather(store: Store, period: Period, skill: str | None = None) -> Evidence:
 
 
 def author_of(record: Record) -> tuple[str | None, str]:
-    """The skill and its level. A line that was edited by hand may hold anything."""
+    """Return a record's skill and level. A line that was edited by hand may hold anything."""
     ours = provenance(record)
     skill, level = ours.get("skill"), ours.get("level")
     if level not in _LEVELS or not (isinstance(skill, str) or level == "operator"):
@@ -98,7 +104,7 @@ def author_of(record: Record) -> tuple[str | None, str]:
 
 
 def utc_time(text: object) -> str | None:
-    """One spelling, so that times sort as text."""
+    """Return a time in one spelling, so that times sort as text."""
     moment = instant(text)
     return moment.isoformat(timespec="seconds") if moment else None
 
@@ -116,7 +122,8 @@ def _from_log(
             spellings[change.kind] = for_trail(change.record["entity"]["type"]) or ""
         if only is not None and not change.is_by(only):
             continue
-        if not period.holds(time := utc_time(change.time)):
+        time = utc_time(change.time)
+        if not period.holds(time):
             continue
         skill, level = author_of(change.record)
         group = skill, level, spellings[change.kind]
@@ -130,7 +137,7 @@ def _from_log(
 
 
 def _acts_of(change: Change, type_name: str) -> list[Act]:
-    """Links are left to the trail: a delete also writes `unrelate`s, and needs no right to their ends."""
+    """Return the acts behind a change. Links are left to the trail: a delete unlinks without a right."""
     if change.event in ("created", "deleted"):
         return [Act("write", type_name)]
     return [Act("update", type_name, for_trail(name)) for name in change.changed]
@@ -142,7 +149,7 @@ def _note(acts: dict[str, dict[Act, Seen]], skill: str, act: Act, time: str | No
 
 
 def _refusals(entries: Iterable[Json]) -> list[Refusal]:
-    """The latest first."""
+    """Return the refusals counted by kind, the latest first."""
     found: dict[tuple[str | None, ...], Refusal] = {}
     for entry in entries:
         if entry["outcome"] == "refused":

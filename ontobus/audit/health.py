@@ -48,7 +48,7 @@ def examine(workspace: Workspace, store: Store) -> Json:
 
 
 def _secrets(view: StoredView, schema: Schema, log: str) -> Iterator[Finding]:
-    """In every record, since one that was overwritten or deleted is still in the log."""
+    """Report secrets in any record, since one that was overwritten or deleted is still in the log."""
     found: dict[str, tuple[int, str]] = {}
     for number, record in enumerate(view.records(), 1):
         entity_id = subject_of(record)
@@ -76,7 +76,7 @@ def _secret_in(view: StoredView, schema: Schema, record: Record, entity_id: str)
 
 
 def _stray_secrets(workspace: Workspace, store: LogStore) -> Iterator[Finding]:
-    """In what belongs to no entity: comments, remarks, unreadable lines, and all of graph.rejected."""
+    """Report secrets that belong to no entity: in comments, unreadable lines and graph.rejected."""
     for source in (store.log, LogFile(store.log.rejected)):
         with source.open() as file:
             for piece in pieces(file, 0, file.seek(0, os.SEEK_END), 1):
@@ -89,9 +89,9 @@ def _stray_secrets(workspace: Workspace, store: LogStore) -> Iterator[Finding]:
 
 
 def _uncommitted(store: LogStore, log: str) -> Iterator[Finding]:
-    if lines := [
-        problem.line for problem in store.read(lambda view: store.index.problems()) if problem.debris
-    ]:
+    problems = store.read(lambda view: store.index.problems())
+    lines = [problem.line for problem in problems if problem.debris]
+    if lines:
         message = "a write was cut short here and does not count; the next write moves it to graph.rejected"
         yield Finding("uncommitted-write", "warning", log, min(lines), message)
 

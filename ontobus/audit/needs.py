@@ -9,7 +9,7 @@ from ontobus.graph.model import kind_of
 
 
 class Need(NamedTuple):
-    """`key` is reads or writes. With a `property`, it is only to update that one."""
+    """A right that some use takes. `key` is reads or writes; with a `property`, only to update that."""
 
     key: str
     type: str
@@ -19,7 +19,7 @@ class Need(NamedTuple):
         return self.type if self.property is None else f"{self.type}.{self.property}"
 
     def folded(self) -> "Need":
-        """Equal for every spelling of its type."""
+        """Return a form that is equal for every spelling of its type."""
         return self._replace(type=kind_of(self.type))
 
     def is_met_by(self, rights: Rights) -> bool:
@@ -31,7 +31,7 @@ class Need(NamedTuple):
 
 
 def needs_of(acts: dict[Act, Seen], held: Rights) -> dict[Need, Seen]:
-    """Where a link could be allowed in several ways, it takes the fewest new rights, `held` ones first."""
+    """Return the rights that the acts take. For a link, that is the fewest new ones, `held` ones first."""
     read = {kind_of(act.type) for act in acts if act.action == "read"}
     written = _written_kinds(acts, held)
 
@@ -56,7 +56,7 @@ def needs_of(acts: dict[Act, Seen], held: Rights) -> dict[Need, Seen]:
 
 
 def without_implied(needs: dict[Need, Seen]) -> dict[Need, Seen]:
-    """`Task.status` is folded into `Task`, where both are there."""
+    """Return the needs with `Task.status` folded into `Task`, where both are there."""
     whole = {need.folded(): need for need in needs if need.property is None}
     kept: dict[Need, Seen] = {}
     for need, seen in needs.items():
@@ -66,7 +66,7 @@ def without_implied(needs: dict[Need, Seen]) -> dict[Need, Seen]:
 
 
 def _written_kinds(acts: dict[Act, Seen], held: Rights) -> set[str]:
-    """Those that it wrote, and one end of each link: none of these could be left out."""
+    """Return the types that it wrote, and one end of each link: none of these could be left out."""
     written = {kind_of(act.type) for act in acts if act.action == "write"}
     links = [(kind_of(act.type), kind_of(act.name or act.type)) for act in acts if act.action == "link"]
     bare = sorted(ends for ends in links if written.isdisjoint(ends))

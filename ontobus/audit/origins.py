@@ -32,6 +32,8 @@ class Step(NamedTuple):
 
 
 class Origins(NamedTuple):
+    """What led to an entity. `more` says that the limit cut it short."""
+
     steps: list[Step]
     """Each is followed by all that led to it, causes first."""
     deleted: bool
@@ -39,6 +41,8 @@ class Origins(NamedTuple):
 
 
 class _Lead(NamedTuple):
+    """An event to show, and how the event `parent` leads to it."""
+
     change: Change
     parent: Change | None = None
     via: str | None = None
@@ -46,7 +50,7 @@ class _Lead(NamedTuple):
 
 
 def trace(view: StoredView, schema: Schema, entity_id: str, limit: int) -> Origins:
-    """At most `limit` steps, the nearest first. Each event is shown once."""
+    """Return an entity's origins: at most `limit` steps, the nearest first, each event once."""
     tracer = _Tracer(view, schema)
     start = tracer.creation(entity_id)
     if start is None:
@@ -56,13 +60,15 @@ def trace(view: StoredView, schema: Schema, entity_id: str, limit: int) -> Origi
 
 
 class _Tracer:
+    """Follows causes, refs and relations back through the log."""
+
     def __init__(self, view: StoredView, schema: Schema) -> None:
         self._view = view
         self._schema = schema
         self._histories: dict[str, list[Change]] = {}
 
     def creation(self, entity_id: str, as_of: Change | None = None) -> Change | None:
-        """An id can be used again after a delete, so it stands for the entity that had it at the time."""
+        """Return the creation of the entity that had this id at the time. An id can be used again."""
         own = self._own_changes(entity_id, as_of)
         return next((change for change in reversed(own) if change.event == "created"), None)
 
@@ -150,16 +156,14 @@ class _Tracer:
         return properties
 
     def _own_changes(self, entity_id: str, as_of: Change | None) -> list[Change]:
-        """Up to that event, and the creation if it is later in the same transaction."""
+        """Return an entity's changes up to an event, and its creation if later in the same transaction."""
+        own = [change for change in self._history(entity_id) if change.event in ("created", "updated")]
+        if as_of is None:
+            return own
         return [
             change
-            for change in self._history(entity_id)
-            if change.event in ("created", "updated")
-            and (
-                as_of is None
-                or change.seq <= as_of.seq
-                or (change.event == "created" and _together(change, as_of))
-            )
+            for change in own
+            if change.seq <= as_of.seq or (change.event == "created" and _together(change, as_of))
         ]
 
     def _history(self, entity_id: str) -> list[Change]:

@@ -28,6 +28,8 @@ class Edge(NamedTuple):
 
 
 class Backlog(NamedTuple):
+    """How far behind one consumer is."""
+
     skill: str
     waiting: int
     oldest: str | None
@@ -71,19 +73,21 @@ def overview(workspace: Workspace, store: Store, period: Period) -> Overview:
 
 
 def _types(audit: Audit) -> dict[str, str]:
-    """The spelling in the log comes first, then a contract's."""
+    """Return a spelling for each kind: the log's, or else a contract's."""
     names = [one.type for one in audit.writes] + [use.type for skill in audit.skills for use in skill.rights]
     return dict(sorted({kind_of(name): name for name in reversed(names)}.items()))
 
 
 def _edges(skill: SkillUse, file: Skill | None, types: dict[str, str]) -> list[Edge]:
-    """Use outside the contract is an edge of its own, beside any declared one."""
+    """Return a skill's edges. Use outside the contract is one of its own, beside any declared one."""
     grouped: dict[tuple[str, str, bool], list[RightUse]] = {}
     for use in skill.rights:
         grouped.setdefault((use.key, kind_of(use.type), use.status in OUTSIDE), []).append(use)
     edges = []
     for (key, kind, is_outside), uses in grouped.items():
-        state = "outside" if is_outside else "used" if any(use.levels for use in uses) else "unused"
+        state = "used" if any(use.levels for use in uses) else "unused"
+        if is_outside:
+            state = "outside"
         edges.append(Edge(skill.name, kind, _verb(key, uses), state, uses))
         if kind == WILDCARD and file and not is_outside:
             denies = file.rights().denies

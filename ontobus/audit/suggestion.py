@@ -15,6 +15,8 @@ from ontobus.support.wording import some
 
 
 class Suggestion(NamedTuple):
+    """A contract that covers a skill's use, if it `was_seen` in use at all."""
+
     contract: Contract
     was_seen: bool
     notes: list[str]
@@ -22,7 +24,7 @@ class Suggestion(NamedTuple):
 
 
 def suggest(skill: Skill, evidence: Evidence) -> Suggestion:
-    """Its conditions and subscriptions are kept, with the rights that they can't do without."""
+    """Return the least contract. Conditions and subscriptions are kept, with the rights that they need."""
     acts, held = evidence.acts.get(skill.name, {}), skill.rights()
     notes, needs = [], []
     for need in needs_of(acts, held):
@@ -57,6 +59,7 @@ def _is_nameable(name: str, forbidden: str = "") -> bool:
 
 
 def _with(contract: Contract, needs: list[Need]) -> Contract:
+    """Return the contract with just the rights that the needs take."""
     whole = {need.folded() for need in needs if need.property is None}
     rights: dict[str, list[str]] = {"reads": [], "writes": []}
     for need in sorted(needs, key=lambda need: kind_of(need.as_right())):
@@ -66,6 +69,7 @@ def _with(contract: Contract, needs: list[Need]) -> Contract:
 
 
 def _keeping(contract: Contract, need: Need, reason: str, notes: list[str]) -> Contract:
+    """Return the contract with one more right, if it lacks it, and note the reason."""
     if need.is_met_by(Rights(contract)):
         return contract
     notes.append(f"kept though not seen in use, because {reason}: {need.key} {need.as_right()}")
@@ -84,7 +88,7 @@ def _for_subscriptions(declared: Contract) -> Iterator[tuple[Need, str]]:
 
 
 def _for_conditions(declared: Contract, suggested: Contract) -> Iterator[Need]:
-    """A condition on a type outside the contract would break it. Only declared rights are handed back."""
+    """Yield a declared right for each type that a condition names, and the suggestion lacks."""
     named = {kind_of(type_name) for type_name in named_types(suggested)}
     parsed = (grammar.parse(one.text) for one in (*declared.preconditions, *declared.postconditions))
     for type_name in sorted({name for rule in parsed if rule for name in rule.types}):

@@ -17,6 +17,8 @@ OUTSIDE: tuple[Status, ...] = ("undeclared", "unapproved", "denied")
 
 
 class RightUse(NamedTuple):
+    """One right, and whether and how it was used."""
+
     key: str
     """reads or writes."""
     right: str
@@ -27,6 +29,8 @@ class RightUse(NamedTuple):
 
 
 class SkillUse(NamedTuple):
+    """One skill's rights against its use of them."""
+
     name: str
     installed: bool
     contract: Literal["in force", "unapproved", "broken"] | None
@@ -42,6 +46,8 @@ class SkillUse(NamedTuple):
 
 
 class Audit(NamedTuple):
+    """Every skill's use in a period, with the refusals and the writes."""
+
     period: Period
     skills: list[SkillUse]
     refusals: list[Refusal]
@@ -55,7 +61,7 @@ class Audit(NamedTuple):
 def compare(
     registry: Registry, evidence: Evidence, *, skill: str | None = None, type_name: str | None = None
 ) -> Audit:
-    """Past use is judged by today's contracts. Skills that have since been removed are listed too."""
+    """Judge past use by today's contracts. Skills that have since been removed are listed too."""
 
     def is_asked(name: str | None) -> bool:
         return type_name is None or (name is not None and kind_of(name) == kind_of(type_name))
@@ -96,6 +102,7 @@ def _denies(skill: Skill | None, type_name: str | None) -> bool:
 
 
 def _rights(skill: Skill | None, acts: dict[Act, Seen]) -> list[RightUse]:
+    """Return a row for each right in force, and for each use that no right names."""
     held = skill.rights() if skill else Rights(None)
     granted = {right.folded(): right for right in _granted(skill) if right.is_met_by(held)}
     used: dict[Need, Seen] = {}
@@ -107,7 +114,7 @@ def _rights(skill: Skill | None, acts: dict[Act, Seen]) -> list[RightUse]:
             outside[need] = seen
             continue
         used[right] = seen.joined(used.get(right))
-        if right.type == WILDCARD != need.type:
+        if right.type == WILDCARD and need.type != WILDCARD:
             unnamed[need] = seen
     rows = [_row(right, "used" if right in used else "unused", used.get(right)) for right in granted.values()]
     rows += [_row(need, "wildcard", seen) for need, seen in without_implied(unnamed).items()]
@@ -126,12 +133,11 @@ def _granted(skill: Skill | None) -> list[Need]:
 
 def _serving(need: Need, granted: dict[Need, Need]) -> Need | None:
     """The narrowest right that allows it."""
-    ways = (
-        Need(need.key, kind, name)
-        for kind in (kind_of(need.type), WILDCARD)
-        for name in (need.property, None)
-    )
-    return next((granted[way] for way in ways if way in granted), None)
+    for kind in (kind_of(need.type), WILDCARD):
+        for name in (need.property, None):
+            if right := granted.get(Need(need.key, kind, name)):
+                return right
+    return None
 
 
 def _why_not(skill: Skill | None, need: Need) -> Status:

@@ -133,7 +133,7 @@ def _in_words(error: OSError) -> str:
 
 
 def parse(argv: list[str]) -> argparse.Namespace:
-    """Only the called command's parser is built: agents start the program once a step."""
+    """Parse the command line. Only the called command's parser is built, to start quickly."""
     position = 0
     while position < len(argv) and argv[position].startswith("-"):
         position += 2 if argv[position] in ("--as", "--workspace") else 1

@@ -19,7 +19,7 @@ def inert(text: str) -> str:
 
 
 def one_line(text: str) -> str:
-    """A line break inside a name is spelled out, or the name could forge a row."""
+    """Spell out the line breaks in a text, or a name could forge a row."""
     return text.replace("\n", "\\n")
 
 
@@ -35,7 +35,7 @@ def print_json(value: Any) -> None:
 
 
 def print_json_rows(lists: dict[str, list[Any]]) -> None:
-    """One item a line: with thousands of items, Python's indenting encoder takes as long as the scan."""
+    """Print lists as JSON, one item a line. For thousands, indenting takes as long as a scan."""
     parts = []
     for key, items in lists.items():
         rows = ",".join(f"\n    {json.dumps(item)}" for item in items)
@@ -70,5 +70,5 @@ def warn_of_encoding(text: str, path: str) -> None:
 
 
 def tell(label: str, text: str) -> None:
-    """An error, warning or note, kept apart from the result."""
+    """Print an error, warning or note, apart from the result."""
     print(inert(f"{label}: {text}"), file=sys.stderr)

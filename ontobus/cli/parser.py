@@ -3,10 +3,13 @@
 import argparse
 import re
 import sys
+from functools import partial
 from typing import NoReturn
 
 from ontobus.cli.output import inert
 from ontobus.support.secrets import redact
+
+_PRINTED = partial(argparse.RawDescriptionHelpFormatter, max_help_position=30)
 
 
 def new_parser(program: str, description: str) -> argparse.ArgumentParser:
@@ -17,25 +20,38 @@ def new_parser(program: str, description: str) -> argparse.ArgumentParser:
 
 
 def quotable(typed: str) -> str:
-    """A mistyped command line may hold a token, or a store's URL with its password."""
+    """Return typed text made safe to quote. It may hold a token, or a store's URL with its password."""
     return inert(redact(re.sub(r"(?s)://.*", "://…", typed)))
 
 
 class _Parser(argparse.ArgumentParser):
+    """A parser that masks secrets in its errors, and measures the terminal only to print help."""
+
     def error(self, message: str) -> NoReturn:
         super().error(quotable(message))
 
     def format_usage(self) -> str:
-        self.formatter_class = _Printed
+        self.formatter_class = _PRINTED
         return super().format_usage()
 
     def format_help(self) -> str:
-        self.formatter_class = _Printed
+        self.formatter_class = _PRINTED
+        self.description, self.epilog = _wrapped(self.description), _wrapped(self.epilog)
         return super().format_help()
 
 
+def _wrapped(text: str | None) -> str:
+    """Wrap each paragraph, except one with an indented line: that is a table or an example."""
+    import shutil
+    import textwrap
+
+    width = max(shutil.get_terminal_size().columns - 2, 11)
+    paragraphs = (text or "").strip().split("\n\n")
+    return "\n\n".join(one if "\n " in f"\n{one}" else textwrap.fill(one, width) for one in paragraphs)
+
+
 class _Unprinted(argparse.HelpFormatter):
-    """argparse makes one to check each argument. The terminal's width and colours would cost imports."""
+    """The formatter that argparse makes to check each argument, less the imports for width and colour."""
 
     def __init__(self, prog: str) -> None:
         super().__init__(prog, width=100)
@@ -44,14 +60,3 @@ class _Unprinted(argparse.HelpFormatter):
 
         def _set_color(self, color: bool) -> None:
             pass
-
-
-class _Printed(argparse.HelpFormatter):
-    def __init__(self, prog: str) -> None:
-        super().__init__(prog, max_help_position=30)
-
-    def _fill_text(self, text: str, width: int, indent: str) -> str:
-        """Each paragraph is wrapped, except one with an indented line: that is a table or an example."""
-        fill = super()._fill_text
-        paragraphs = text.strip().split("\n\n")
-        return "\n\n".join(one if "\n " in f"\n{one}" else fill(one, width, indent) for one in paragraphs)

@@ -22,7 +22,7 @@ def period_of(args: Namespace) -> Period:
 
 
 def as_time(text: str) -> str:
-    """`7d` becomes the time seven days ago. Anything else is left to be read as ISO 8601."""
+    """Return `7d` as the time seven days ago. Anything else is left to be read as ISO 8601."""
     ago = re.fullmatch(r"([0-9]{1,5})d", text.strip())
     return (datetime.now(UTC) - timedelta(days=int(ago[1]))).isoformat() if ago else text.strip()
 

@@ -17,5 +17,5 @@ def prepare_streams() -> None:
 
 
 def abandon_output() -> None:
-    """After a broken pipe: Python flushes once more on exit, and would complain again."""
+    """Discard standard output after a broken pipe, or Python's flush on exit would complain again."""
     os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -15,20 +15,19 @@ def build_contract(
     document: Document,
     path: str,
 ) -> Contract:
-    """`lists` are its rights and conditions, by key. Raises InvalidInput for a condition outside it."""
+    """Return the Contract of those rights and conditions. Raises InvalidInput for a condition outside it."""
     lines = {"": document.line_of(), **{key: document.line_of(key) for key in KEYS if key in document.data}}
     reads, writes = distinct_rights(lists.get("reads", ())), distinct_rights(lists.get("writes", ()))
-    contract = Contract(reads, writes, (), (), subscribes, path, lines)
-    before, after = (
-        _compiled(lists[key], key, document, contract) if lists.get(key) else ()
-        for key in ("preconditions", "postconditions")
-    )
+    contract = Contract(reads, writes, subscribes=subscribes, path=path, lines=lines)
+    before = _compiled(lists.get("preconditions", ()), "preconditions", document, contract)
+    after = _compiled(lists.get("postconditions", ()), "postconditions", document, contract)
     return contract._replace(preconditions=before, postconditions=after)
 
 
 def _compiled(
     texts: Sequence[str], key: str, document: Document, contract: Contract
 ) -> tuple[Condition, ...]:
+    """Return the conditions under one key, each marked as enforced or not."""
     kinds = {type_name.casefold() for type_name in named_types(contract)}
     conditions = []
     for index, text in enumerate(texts):

@@ -11,7 +11,7 @@ EventName = Literal["created", "updated", "deleted", "related", "unrelated"]
 
 
 class Subscription(NamedTuple):
-    """`timeout` is the seconds allowed for one try, and `backoff` the seconds before the first retry."""
+    """One entry of `subscribes`. `timeout` is the seconds for one try, `backoff` those before a retry."""
 
     type: str
     events: tuple[str, ...]
@@ -38,13 +38,15 @@ class Subscription(NamedTuple):
 
 
 class Condition(NamedTuple):
+    """A precondition or postcondition. It is `enforced` if the grammar understands it."""
+
     text: str
     enforced: bool
     line: int
 
 
 class Contract(NamedTuple):
-    """`subscribes` is None where it isn't given. `path` is the file that holds it, as messages show it."""
+    """What a skill may read and write, the conditions on its writes, and the events that it takes."""
 
     reads: tuple[str, ...] = ()
     writes: tuple[str, ...] = ()
@@ -66,7 +68,7 @@ class Contract(NamedTuple):
 
 
 def contract_from_cache(stored: Any) -> Contract:
-    """Undoes what JSON does to a Contract, which is to turn each tuple into a list."""
+    """Return a Contract from its JSON, in which each tuple has become a list."""
     reads, writes, before, after, subscribes, path, lines = stored
     return Contract(
         tuple(reads),
@@ -84,7 +86,7 @@ def _subscription_from_cache(stored: list[Any]) -> Subscription:
 
 
 def subscription_as_declared(subscription: Subscription) -> Json:
-    """Its keys as a contract spells them, without those left at their default."""
+    """Return a subscription as a contract spells it, without the keys left at their default."""
     defaults = Subscription._field_defaults
     return {
         key: list(value) if isinstance(value, tuple) else value

@@ -75,6 +75,8 @@ def _refuse_late_opening(text: str, path: str) -> None:
 
 
 def _parse_mending(source: str, path: str, first_line: int, findings: list[Finding]) -> Document:
+    """Parse a frontmatter's YAML, adding a finding for each slip that had to be mended."""
+
     def note(position: int, message: str) -> None:
         line = first_line + source.count("\n", 0, position)
         findings.append(Finding("repaired-frontmatter", "warning", path, line, message))

@@ -66,7 +66,7 @@ def _time(text: str) -> str:
 
 
 def _filter(where: dict[str, Any]) -> dict[str, Any]:
-    """`{status:done}` is one key with no value, which every entity would match."""
+    """Refuse `{status:done}`: it is one key with no value, which every entity would match."""
     if any(value is None and ":" in key for key, value in where.items()):
         raise ValueError("needs a space after each colon, as in {status: done}")
     return where
@@ -77,7 +77,7 @@ def _seconds(value: Any) -> Any:
 
 
 def _subscriptions(value: Any) -> Any:
-    """A bare type name stands for a subscription to it."""
+    """Return `subscribes` as a list of mappings. A bare type name stands for a subscription to it."""
     value = listed(split_at_commas(value))
     if not isinstance(value, list):
         return value
@@ -123,7 +123,7 @@ class ContractModel(Model):
     subscribes: Annotated[list[SubscriptionModel], BeforeValidator(_subscriptions)] | None = None
 
     def plain(self, document: Document, path: str) -> Contract:
-        """`document` is what was validated. Raises InvalidInput for a condition outside the contract."""
+        """Return the Contract, with `document`'s lines. Raises InvalidInput for a condition outside it."""
         subscribes = None
         if self.subscribes is not None:
             subscribes = tuple(

@@ -7,7 +7,7 @@ from ontobus.contracts.contract import KEYS
 from ontobus.support import limits
 from ontobus.support.errors import InvalidInput
 from ontobus.support.wording import closest
-from ontobus.support.yamltext import Document, KeyPath, parse_yaml
+from ontobus.support.yamltext import Document, KeyPath, members, parse_yaml
 
 FLAT_PREFIX = "ontology."
 _NAMES_A_KEY = re.compile(rf"(?:{'?|'.join(KEYS)}?)[\"']?\s*:", re.IGNORECASE)
@@ -23,22 +23,23 @@ def part_of(document: Document, *keys: str | int) -> Document:
 
     def collect(value: Any, inner: KeyPath) -> None:
         lines[inner] = document.line_of(*keys, *inner)
-        if isinstance(value, dict | list):
-            for key, item in value.items() if isinstance(value, dict) else enumerate(value):
-                collect(item, (*inner, key))
+        for key, item in members(value):
+            collect(item, (*inner, key))
 
     collect(data, ())
     return Document(data, lines)
 
 
 class Placements:
+    """Finds the contracts in one frontmatter. `text` is the whole file."""
+
     def __init__(self, frontmatter: Document, text: str, path: str) -> None:
         self._frontmatter = frontmatter
         self._text = text
         self._path = path
 
     def find(self) -> dict[str, Document]:
-        """By the name that messages give the place. Raises InvalidInput for bad YAML inside a string."""
+        """Return each contract by the name of its place. Raises InvalidInput for bad YAML in a string."""
         found = {}
         if "ontology" in self._frontmatter.data:
             found["ontology"] = self._unpacked("ontology")
@@ -73,6 +74,7 @@ class Placements:
         return opening[1] if opening else None
 
     def _gathered(self, flat_keys: list[str]) -> Document:
+        """Return the contract that the flat `ontology.*` keys make together."""
         data = {}
         lines: dict[KeyPath, int] = {(): self._frontmatter.line_of("metadata", flat_keys[0])}
         for flat_key in flat_keys:
@@ -83,6 +85,7 @@ class Placements:
         return Document(data, lines)
 
     def _flat_value(self, key: str, flat_key: str) -> Document:
+        """Return one flat key's value. A string may hold YAML, names, or one condition a line."""
         part = part_of(self._frontmatter, "metadata", flat_key)
         if not isinstance(part.data, str) or key not in KEYS:
             return part
@@ -97,7 +100,7 @@ class Placements:
 
 
 def is_contract(value: Any) -> bool:
-    """Some skills use `metadata.ontology` for a label that has nothing to do with contracts."""
+    """Return whether `metadata.ontology` holds a contract. Some skills use it for a mere label."""
     if isinstance(value, str):
         return value.strip() == "{}" or bool(_NAMES_A_KEY.search(value))
     return isinstance(value, dict) and (not value or any(key in KEYS or closest(key, KEYS) for key in value))

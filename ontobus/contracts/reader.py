@@ -31,7 +31,7 @@ _CONTRACT_IN_BODY = re.compile(rf"ontology(?::(?: ++#.{{0,200}}+)?[\s{{]*+|\.)(?
 
 
 def read_skill_file(file: str, path: str) -> SkillFile:
-    """`file` is absolute, and `path` is what findings call it."""
+    """Read the SKILL.md at the absolute path `file`. `path` is what findings call it."""
     folder = _one_line(file.rsplit(os.sep, 2)[-2]) or "unnamed"
     try:
         data = read_start(file, _READ_BYTES)
@@ -42,7 +42,7 @@ def read_skill_file(file: str, path: str) -> SkillFile:
 
 
 def parse_skill_file(data: bytes, path: str, folder: str) -> SkillFile:
-    """`folder` names the skill if its frontmatter doesn't."""
+    """Return what a SKILL.md's bytes say. `folder` names the skill if its frontmatter doesn't."""
     text = text_of_start(data)
     if len(data) >= _READ_BYTES:
         text = text[:-3]  # The cut may have split a character.
@@ -85,6 +85,7 @@ def _one_line(value: Any) -> str:
 def _contract(
     frontmatter: Document, text: str, path: str, strays: list[int], findings: list[Finding]
 ) -> Contract | None:
+    """Return the frontmatter's contract, if any. Raises InvalidInput if it is bad, or two differ."""
     placements = Placements(frontmatter, text, path).find()
     if not placements:
         return None
@@ -126,7 +127,7 @@ def _validated(document: Document, path: str, findings: list[Finding]) -> Contra
 
 
 def _meaning(contract: Contract) -> dict[str, Any]:
-    """Without what makes no difference: the order of names and conditions."""
+    """Return a contract without what makes no difference: the order of names and conditions."""
     return {
         key: value if key == "subscribes" else set(value)
         for key, value in contract_as_declared(contract).items()
@@ -134,7 +135,7 @@ def _meaning(contract: Contract) -> dict[str, Any]:
 
 
 def _cut_conditions(contract: Contract, text: str) -> Iterator[Finding]:
-    """YAML takes ` #1` in an unquoted sentence for a comment, and a comma in brackets for its end."""
+    """Warn of conditions that YAML has cut short, at a ` #1` or at a comma in brackets."""
     conditions = contract.preconditions + contract.postconditions
     lines = text.split("\n", max(condition.line for condition in conditions)) if conditions else []
     fragments = tuple(f", {one.text}" for one in conditions if not (one.enforced or one.text[0].isupper()))

@@ -1,6 +1,6 @@
 """What a contract's `reads` and `writes` allow."""
 
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 
 from ontobus.contracts.contract import WILDCARD, Contract
 
@@ -15,12 +15,12 @@ def split_write(right: str) -> tuple[str, str | None]:
 
 
 def named_types(contract: Contract) -> list[str]:
-    """As written, with repeats and the wildcard."""
+    """Return the types in `reads` and `writes` as written, with repeats and the wildcard."""
     return [*contract.reads, *(split_write(right)[0] for right in contract.writes)]
 
 
 class Rights:
-    """Types are held casefolded. Properties match exactly, as they do in the graph."""
+    """What a contract allows, less the `denied` types. Types are casefolded; properties match exactly."""
 
     __slots__ = ("denied", "reads", "updates", "writes")
 
@@ -55,12 +55,10 @@ class Rights:
         return WILDCARD in self.denied or type_name.casefold() in self.denied
 
     def may_read(self, type_name: str) -> bool:
-        kind = type_name.casefold()
-        return kind in self.reads or (WILDCARD in self.reads and kind not in self.denied)
+        return self._is_among(type_name, self.reads)
 
     def may_write(self, type_name: str) -> bool:
-        kind = type_name.casefold()
-        return kind in self.writes or (WILDCARD in self.writes and kind not in self.denied)
+        return self._is_among(type_name, self.writes)
 
     def may_update(self, type_name: str, name: str) -> bool:
         if self.may_write(type_name):
@@ -72,21 +70,20 @@ class Rights:
 
     def may_change(self, type_name: str) -> bool:
         """Whether it may write the type, or at least one of its properties."""
-        kind = type_name.casefold()
-        return (
-            self.may_write(type_name)
-            or kind in self.updates
-            or (WILDCARD in self.updates and kind not in self.denied)
-        )
+        return self.may_write(type_name) or self._is_among(type_name, self.updates)
 
     def covers_write(self, right: str) -> bool:
         """Whether it holds all that one entry of `writes` allows."""
         type_name, name = split_write(right)
         return self.may_write(type_name) if name is None else self.may_update(type_name, name)
 
+    def _is_among(self, type_name: str, kinds: Container[str]) -> bool:
+        kind = type_name.casefold()
+        return kind in kinds or (WILDCARD in kinds and kind not in self.denied)
+
 
 def distinct_rights(rights: Iterable[str]) -> tuple[str, ...]:
-    """The first spelling of each."""
+    """Return each right once, as it was first spelled."""
     found: dict[tuple[str, str | None], str] = {}
     for right in rights:
         type_name, name = split_write(right)

@@ -16,7 +16,7 @@ _GRAPH_MARKS = ("graph.jsonl", "memory/ontology", "ontology.py", "ontobus")
 
 
 class SkillFile(NamedTuple):
-    """`graph_line` is the first line that mentions the graph, or 0."""
+    """What one SKILL.md says. `graph_line` is the first line that mentions the graph, or 0."""
 
     name: str
     description: str
@@ -36,14 +36,8 @@ class SkillFile(NamedTuple):
 
 def skill_file_from_cache(stored: Any) -> SkillFile:
     name, description, path, contract, findings, graph_line = stored
-    return SkillFile(
-        name,
-        description,
-        path,
-        contract and contract_from_cache(contract),
-        tuple(map(Finding._make, findings)),
-        graph_line,
-    )
+    contract = contract and contract_from_cache(contract)
+    return SkillFile(name, description, path, contract, tuple(map(Finding._make, findings)), graph_line)
 
 
 def read_start(file: str, limit: int) -> bytes:
@@ -72,7 +66,7 @@ def text_of_start(data: bytes) -> str:
 
 
 def first_graph_mention(text: str) -> int:
-    """Its line, or 0."""
+    """Return the first line that mentions the graph, or 0."""
     positions = [position for mark in _GRAPH_MARKS if (position := text.find(mark)) >= 0]
     return text.count("\n", 0, min(positions)) + 1 if positions else 0
 

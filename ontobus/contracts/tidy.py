@@ -49,7 +49,7 @@ _CONTRACT: dict[str, _Test] = {
 
 
 def tidy_contract(document: Document, path: str) -> Contract | None:
-    """None for any other. Raises InvalidInput for a condition outside the contract."""
+    """Return the contract if it is tidy, else None. Raises InvalidInput for a condition outside it."""
     if not _fits(document.data, _CONTRACT):
         return None
     subscribes = None

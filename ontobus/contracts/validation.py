@@ -15,7 +15,7 @@ from pydantic import (
 
 from ontobus.support.errors import InvalidInput
 from ontobus.support.wording import did_you_mean
-from ontobus.support.yamltext import Document, KeyPath
+from ontobus.support.yamltext import Document, KeyPath, members
 
 _EXPECTED = {
     "missing": "is required",
@@ -31,7 +31,7 @@ _EXPECTED = {
 
 
 class Model(BaseModel):
-    """Keeps unknown keys, for `unknown_keys` to report. A key with no value is as good as absent."""
+    """A mapping in a user's file. Unknown keys are kept to be reported, and one with no value is absent."""
 
     model_config = ConfigDict(extra="allow", defer_build=True, allow_inf_nan=False)
 
@@ -44,7 +44,7 @@ class Model(BaseModel):
 
 
 def listed(value: Any) -> Any:
-    """One item stands for a list of one."""
+    """Return a lone item as a list of one."""
     return [value] if isinstance(value, str | dict) else value
 
 
@@ -60,7 +60,7 @@ M = TypeVar("M", bound=Model)
 
 
 def validate(model: type[M], document: Document, path: str, what: str) -> M:
-    """Raises InvalidInput for the first fault. It never quotes the value, which may be a secret."""
+    """Return the document as a model. Raises InvalidInput, which never quotes a value: it may be secret."""
     try:
         return model.model_validate(document.data)
     except ValidationError as error:
@@ -82,12 +82,11 @@ def unknown_keys(value: Any, keys: KeyPath = ()) -> Iterator[tuple[KeyPath, str]
             known = [field.alias or name for name, field in type(value).model_fields.items()]
             yield (*keys, key), f"unknown key {_safe(key)!r}{did_you_mean(key, known)}"
         value = vars(value)
-    if isinstance(value, dict | list):
-        for inner, item in value.items() if isinstance(value, dict) else enumerate(value):
-            if item and not isinstance(item, str):
-                yield from unknown_keys(item, (*keys, inner))
+    for inner, item in members(value):
+        if item and not isinstance(item, str):
+            yield from unknown_keys(item, (*keys, inner))
 
 
 def _safe(key: str) -> str:
-    """A misplaced URL can end up as a key, password and all."""
+    """Return a key cut to what may be shown. A misplaced URL can end up as one, password and all."""
     return re.sub(r"[:=].*", "…", key, flags=re.DOTALL)[:60]

@@ -27,7 +27,7 @@ _encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), check_circ
 
 
 def memory_lines(session: Session) -> Iterator[str]:
-    """All that the caller may see, as lines without their ends. In ASCII, so any output can carry them."""
+    """Return all that the caller may see, as lines without ends. In ASCII, so any output can carry them."""
     return (compact(_row(item)) for item in memory_items(session).values())
 
 
@@ -73,7 +73,7 @@ class MemoryFile:
         return b"\n".join([*lines, b""])
 
     def _read(self, piece: Piece) -> None:
-        """Nothing that was loaded is also kept, or it would outlive its deletion."""
+        """Load one piece, keeping what can't be loaded. Nothing is both, or it would outlive its deletion."""
         rows = [row for value in piece.values for row in _rows(value)]
         left = [(row, problem) for row in rows if (problem := self._add(row, piece))]
         if piece.values and not left and not piece.fault:
@@ -94,7 +94,7 @@ class MemoryFile:
             self._kept.append((line, None))
 
     def _add(self, row: Any, piece: Piece) -> str | None:
-        """Why the row is left out, if it is."""
+        """Add a row to the items, or return why it is left out."""
         kind = row.get("type", "entity" if "entityType" in row else "relation") if type(row) is dict else None
         if kind not in ("entity", "relation"):
             return "something that is neither an entity nor a relation"
@@ -124,7 +124,7 @@ class MemoryFile:
         return None
 
     def _entity(self, row: Json) -> tuple[Json, list[Any]]:
-        """With the observations that it can't hold. One pasted token must not hide all else that is known."""
+        """Return an entity, and apart the observations that it can't hold, such as a pasted token."""
         observations = row.get("observations") or []
         if not isinstance(observations, list):
             raise InvalidInput("entity.observations must be a list")
@@ -152,7 +152,7 @@ def _line(row: Any) -> bytes:
 
 
 def _rows(value: Any) -> list[Any]:
-    """A saved `read_graph` result, or a JSON list, holds many."""
+    """Return the rows in a value. A saved `read_graph` result, or a JSON list, holds many."""
     if isinstance(value, dict) and value and value.keys() <= {"entities", "relations"}:
         return [row for part in value.values() for row in (part if isinstance(part, list) else [part])]
     return value if isinstance(value, list) else [value]

@@ -8,18 +8,7 @@ from collections.abc import Hashable, Iterator, Sequence
 from typing import Any
 
 from ontobus.rules import tree
-from ontobus.rules.tree import (
-    AllOf,
-    Compare,
-    CompareFields,
-    Linked,
-    Node,
-    Not,
-    Present,
-    Rule,
-    is_blank,
-    standing,
-)
+from ontobus.rules.tree import AllOf, Compare, CompareFields, Linked, Node, Not, Present, Rule
 from ontobus.rules.values import sort_key
 
 _MAX_STEPS = 200_000
@@ -30,7 +19,7 @@ Case = dict[Hashable, Any]
 
 
 def contradicts(rules: Sequence[Rule]) -> bool:
-    """True only if no entity could satisfy them all. Rules on different types never conflict."""
+    """Return True only if no entity could satisfy all the rules. Those on different types never conflict."""
     by_type: dict[str, list[Node]] = {}
     for rule in rules:
         by_type.setdefault(rule.type.casefold(), []).extend(tree.conjuncts(rule.root))
@@ -50,6 +39,7 @@ def _related(nodes: list[Node]) -> Iterator[list[Node]]:
 
 
 def _impossible(root: Node) -> bool:
+    """Return whether no case satisfies a node. Past the limit on steps, the answer is no."""
     leaves: dict[Hashable, list[Node]] = {}
     for leaf in root.leaves():
         leaves.setdefault(_unknown(leaf), []).append(leaf)
@@ -69,6 +59,7 @@ def _impossible(root: Node) -> bool:
 
 
 def _unknown(leaf: Node) -> Hashable:
+    """Return a key for what a leaf asks about, equal for leaves that ask about the same."""
     if isinstance(leaf, Linked):
         return "Linked", frozenset(name and name.casefold() for name in leaf.types), leaf.rel
     return "Compare" if isinstance(leaf, Present) else type(leaf).__name__, frozenset(leaf.fields)
@@ -95,7 +86,7 @@ def _values(leaves: list[Node]) -> Sequence[Any]:
 
 
 def _verdict(node: Node, case: Case) -> bool | None:
-    """None if it depends on an unknown that the case leaves open."""
+    """Return whether a node holds in a case, or None if that depends on an unknown still open."""
     if not node.parts:
         unknown = _unknown(node)
         return _leaf_verdict(node, case[unknown]) if unknown in case else None
@@ -110,12 +101,12 @@ def _verdict(node: Node, case: Case) -> bool | None:
 
 def _leaf_verdict(leaf: Node, value: Any) -> bool:
     if isinstance(leaf, Compare):
-        found = standing(value[0], leaf.value)
+        found = tree.standing(value[0], leaf.value)
         return (value[1] if found == tree.EQUAL else found) in leaf.accepts
     if isinstance(leaf, Present):
-        return value[1] != tree.EQUAL or not is_blank(value[0])
+        return value[1] != tree.EQUAL or not tree.is_blank(value[0])
     if isinstance(leaf, CompareFields):
         return (value if leaf.fields[0] <= leaf.fields[1] else _MIRRORED.get(value, value)) in leaf.accepts
     if isinstance(leaf, Linked):
-        return standing(value, leaf.count) in leaf.accepts
+        return tree.standing(value, leaf.count) in leaf.accepts
     return bool(value)

@@ -36,6 +36,8 @@ def parse(text: str, *, subject: str | None = None, fields: Collection[str] = ()
 
 
 class _Sentence(Predicates):
+    """The parser of one sentence. Each method reads one part of it, or raises NoMatch."""
+
     def __init__(self, tokens: Tokens, subject: str | None, fields: Collection[str]) -> None:
         super().__init__(tokens, subject, fields)
         self._subject = subject
@@ -106,14 +108,14 @@ class _Sentence(Predicates):
         return negate(clause, determiner == "no")
 
     def _subject_is_left_out(self) -> bool:
-        """As after the `and` of `Bid.amount must exist and be > 0`."""
+        """Return whether a verb comes next, as after the `and` of `Bid.amount must exist and be > 0`."""
         start = self.tokens.position
         found = self.tokens.accept(*_VERBS) or (self._last_field and self.tokens.comparison())
         self.tokens.position = start
         return bool(found)
 
     def _creation_word(self) -> bool:
-        """`created` is also a common property, as in `created <= updated`."""
+        """Pass over `created` or `new` before a type, but not a property as in `created <= updated`."""
         tokens = self.tokens
         start = tokens.position
         if tokens.accept("newly created", "created", "new"):
@@ -202,6 +204,7 @@ class _Sentence(Predicates):
         return negate(_joined(parts, joints), negated)
 
     def _joint_before_possession(self) -> str | None:
+        """Pass over an `and` or `or`, only if another possession follows rather than a clause."""
         tokens = self.tokens
         start = tokens.position
         if joint := tokens.accept(", and", ", or", "and", "or", ",", "+"):
@@ -237,7 +240,7 @@ class _Sentence(Predicates):
 
 
 def _joined(parts: list[Node], joints: set[str]) -> Node:
-    """A list's commas take their meaning from its `and` or `or`. One that has both is unclear."""
+    """Join a list's parts. Commas take their meaning from its `and` or `or`; both at once is unclear."""
     if joints & {"or", ", or"}:
         require(not joints & {"and", ", and", "+"})
         return any_of(parts)

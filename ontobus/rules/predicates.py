@@ -13,7 +13,7 @@ _BRACKETS = {"[": "]", "(": ")", "{": "}"}
 
 
 class Predicates:
-    """Reads from `tokens`, and holds the sentence to one type."""
+    """The part of the parser that reads predicates. It holds the sentence to one type."""
 
     def __init__(self, tokens: Tokens, type_name: str | None, known_fields: Collection[str]) -> None:
         self.tokens = tokens
@@ -42,7 +42,7 @@ class Predicates:
         return negated, bool(be)
 
     def about(self, field: str, *, bare: bool) -> Node:
-        """`bare` says that the property was named without its type, so the other side may be too."""
+        """Read what is said of a property. `bare`: it came without its type, so the other side may too."""
         tokens = self.tokens
         negated, be = self.verb()
         if tokens.peek() == "required":

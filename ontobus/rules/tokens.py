@@ -21,6 +21,8 @@ class NoMatch(Exception):
 
 
 class Tokens:
+    """A cursor over a sentence's tokens."""
+
     def __init__(self, text: str) -> None:
         found = [token for token in re.findall(_TOKEN, text) if token != "`"]
         if found[-1:] == ["."]:
@@ -61,6 +63,7 @@ class Tokens:
 
 
 def require(condition: object) -> None:
+    """Give up on the sentence unless the condition holds."""
     if not condition:
         raise NoMatch
 
@@ -70,6 +73,7 @@ def is_name(token: str) -> bool:
 
 
 def is_free_name(token: str) -> bool:
+    """Return whether a token is a name, and not a word of the language."""
     return is_name(token) and token.lower() not in words.RESERVED
 
 

@@ -19,6 +19,7 @@ OPERATORS: dict[str, Operator] = {
 
 
 def standing(left: Any, right: Any) -> str:
+    """Return how one value stands to another: LESS, EQUAL, MORE, UNORDERED or ABSENT."""
     if left is None or right is None:
         return ABSENT
     if type(left) is str and left == right:
@@ -30,7 +31,7 @@ def standing(left: Any, right: Any) -> str:
 
 
 def is_blank(value: Any) -> bool:
-    """Null, text of only spaces, and an empty list or object say nothing. Zero and false do."""
+    """Return whether a value is null, only spaces, or an empty list or object. Zero and false are not."""
     if isinstance(value, str):
         return not value.strip()
     return value is None or (isinstance(value, list | dict) and not value)
@@ -53,6 +54,8 @@ class Subject(Protocol):
 
 
 class Node:
+    """A part of a sentence: either a join of `parts`, or a leaf that asks about `fields`."""
+
     parts: Sequence["Node"] = ()
     fields: tuple[str, ...] = ()
 
@@ -107,6 +110,8 @@ class Unique(Node):
 
 
 class Compare(Node):
+    """A property against a constant."""
+
     def __init__(self, field: str, operator: str, value: Any) -> None:
         self.fields = (field,)
         self.accepts = OPERATORS[operator]
@@ -117,6 +122,8 @@ class Compare(Node):
 
 
 class CompareFields(Node):
+    """One property against another."""
+
     def __init__(self, left: str, operator: str, right: str) -> None:
         self.fields = (left, right)
         self.accepts = OPERATORS[operator]
@@ -126,6 +133,8 @@ class CompareFields(Node):
 
 
 class Linked(Node):
+    """The number of linked entities against a count. None stands for any type, or any relation."""
+
     def __init__(self, types: Sequence[str | None], rel: str | None, operator: str, count: int) -> None:
         self.types = types
         self.rel = rel
@@ -138,6 +147,8 @@ class Linked(Node):
 
 
 class TypeExists(Node):
+    """The type has at least one entity."""
+
     def holds(self, subject: Subject) -> bool:
         return subject.type_exists()
 
@@ -151,6 +162,7 @@ def any_of(parts: Sequence[Node]) -> Node:
 
 
 def conjuncts(node: Node) -> list[Node]:
+    """Return the parts that a node's outermost `and` joins."""
     return [leaf for part in node.parts for leaf in conjuncts(part)] if isinstance(node, AllOf) else [node]
 
 

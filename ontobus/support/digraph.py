@@ -8,7 +8,7 @@ Node = TypeVar("Node", bound=Hashable)
 
 
 def reached_from(edges: Mapping[Node, Sequence[Node]], starts: Iterable[Node]) -> dict[Node, Node | None]:
-    """Each node that can be reached, nearest first, with the one before it on a shortest way there."""
+    """Return each node that can be reached, nearest first, with the one before it on a shortest way."""
     before: dict[Node, Node | None] = dict.fromkeys(starts)
     pending = deque(before)
     while pending:
@@ -21,7 +21,7 @@ def reached_from(edges: Mapping[Node, Sequence[Node]], starts: Iterable[Node]) -
 
 
 def way_to(last: Node, before: Mapping[Node, Node | None]) -> list[Node]:
-    """From its start, by what `reached_from` gave."""
+    """Return the way from a start to `last`. `before` is what `reached_from` gave."""
     way = [last]
     while (earlier := before[way[-1]]) is not None:
         way.append(earlier)
@@ -37,7 +37,7 @@ def reversed_edges(edges: Mapping[Node, Sequence[Node]]) -> dict[Node, list[Node
 
 
 def strong_components(edges: Mapping[Node, Sequence[Node]]) -> list[list[Node]]:
-    """The groups of nodes that can all reach each other, by Kosaraju's algorithm."""
+    """Return the groups of nodes that can all reach each other, by Kosaraju's algorithm."""
     backwards = reversed_edges(edges)
     placed: set[Node] = set()
     components = []
@@ -55,6 +55,7 @@ def strong_components(edges: Mapping[Node, Sequence[Node]]) -> list[list[Node]]:
 
 
 def _finishing_order(edges: Mapping[Node, Sequence[Node]]) -> list[Node]:
+    """Return the nodes in the order in which a depth-first search is done with them."""
     seen: set[Node] = set()
     finished = []
     pending = [(node, False) for node in edges]

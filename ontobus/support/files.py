@@ -50,13 +50,13 @@ def stat_signature(stat: os.stat_result) -> list[int]:
 
 
 def is_settled(stat: os.stat_result) -> bool:
-    """Whether another edit would get another time: file clocks tick too slowly to tell close edits apart."""
+    """Return whether another edit would get another time. File clocks can't tell close edits apart."""
     tick = _CLOCK_TICK_NS if stat.st_ctime_ns % 1_000_000_000 else _COARSE_CLOCK_TICK_NS
     return abs(time.time_ns() - stat.st_ctime_ns) > tick
 
 
 def signature(path: str | Path) -> Signature:
-    """Take it before reading the file. That of a file changed a moment ago equals no other."""
+    """Return a file's signature; take it before reading. That of one just changed equals no other."""
     try:
         stat = os.stat(path)
     except OSError:
@@ -97,7 +97,7 @@ def replace_file(
 
 
 def copy_permissions(source: Path, target: Path, *, mask: int = 0o777) -> None:
-    """As far as we may: what is derived from a private file should be as private, and as reachable."""
+    """Copy the mode and owner, as far as we may: what is derived from a file should be as private."""
     with suppress(OSError):
         stat = source.stat()
         if hasattr(os, "chown"):

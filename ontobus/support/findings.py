@@ -8,6 +8,8 @@ SEVERITIES: tuple[Severity, ...] = ("error", "warning", "info")
 
 
 class Finding(NamedTuple):
+    """One remark about a place in a file. `rule` is the id by which a policy can ignore it."""
+
     rule: str
     severity: Severity
     path: str
@@ -21,5 +23,5 @@ class Finding(NamedTuple):
 
 
 def in_order(findings: Iterable[Finding]) -> list[Finding]:
-    """The gravest first, then by place."""
+    """Return the findings with the gravest first, then by place."""
     return sorted(findings, key=lambda f: (SEVERITIES.index(f.severity), f.path, f.line, f.rule, f.message))

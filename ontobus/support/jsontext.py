@@ -31,7 +31,7 @@ def too_deep(what: str) -> InvalidInput:
 
 
 def parse_json(text: str, what: str) -> Any:
-    """A user's JSON. `what` names it in errors, which never quote it: it may hold a secret."""
+    """Parse a user's JSON. `what` names it in errors, which never quote it: it may hold a secret."""
 
     def without_repeats(pairs: list[tuple[str, Any]]) -> Json:
         found: Json = {}
@@ -55,7 +55,7 @@ def parse_json(text: str, what: str) -> Any:
 
 
 def plain_copy(value: Any, what: str, depth: int = 1) -> Any:
-    """A copy made of JSON's own types. Dates become ISO 8601 text; what JSON can't hold is refused."""
+    """Return a copy made of JSON's own types. Dates become ISO 8601; what JSON can't hold is refused."""
     kind = type(value)
     if kind is str or kind is bool or value is None:
         return value
@@ -86,11 +86,12 @@ def plain_copy(value: Any, what: str, depth: int = 1) -> Any:
 
 
 def plain_text(text: str) -> str:
-    """Without its subclass. For the member of an enum, `str` may give the name rather than the value."""
+    """Return the text without its subclass. For an enum's member, `str` may give the name instead."""
     return str.__str__(text)
 
 
 def _as_json_type(value: Any, what: str) -> Any:
+    """Return the JSON value that an enum, date, mapping or subclass stands for."""
     from collections.abc import Mapping
     from datetime import date
     from enum import Enum

@@ -87,7 +87,7 @@ class FileLock:
             time.sleep(min(waited / 8, 0.002 if waited < 1 else 0.01))
 
     def is_intact(self) -> bool:
-        """False once the file was deleted or replaced: a lock on the old one excludes nobody."""
+        """Return whether the file is still the one we opened. A lock on a deleted one excludes nobody."""
         try:
             return os.stat(self._name).st_ino == self._inode
         except FileNotFoundError:

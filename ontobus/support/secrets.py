@@ -10,7 +10,7 @@ _SHORTEST = 16
 
 
 def _token(start: str, rest: str = r"[\w-]*") -> str:
-    """Only `rest` is unbounded, and it can't fail, so matching takes linear time."""
+    """Return a token's pattern. Only `rest` is unbounded, and it can't fail, so matching is linear."""
     return f"(?a){_START}{start}{rest}"
 
 

@@ -11,7 +11,7 @@ NO_CURRENT_FOLDER = "the current folder no longer exists"
 
 
 class Workspace:
-    """Only paths: making one touches nothing. `log` and `schema` name other files than the usual ones."""
+    """The paths of a workspace's files. Making one touches nothing; `log` and `schema` may name others."""
 
     def __init__(self, root: Path, *, log: Path | None = None, schema: Path | None = None) -> None:
         self.root = root

@@ -68,7 +68,7 @@ def _edit(text: str, current: Any, wanted: Json) -> str:
 
 
 def _editor(text: str) -> YAML:
-    """One that indents as the text does."""
+    """Return an editor that indents as the text does."""
     editor = YAML()
     editor.preserve_quotes = editor.allow_duplicate_keys = True
     editor.explicit_start = text.startswith("---") and bool(re.search(r"(?m)^[^#\s-]", text))
@@ -81,7 +81,7 @@ def _editor(text: str) -> YAML:
 
 
 def _changed(node: Any, current: Any, wanted: Any) -> Any:
-    """`node` is the editor's form of `current`."""
+    """Return `node`, which is the editor's form of `current`, changed to hold `wanted`."""
     if isinstance(node, CommentedMap) and isinstance(wanted, dict) and current:
         node = _unshared(node)
         written = {str(key): key for key in node}
@@ -101,7 +101,7 @@ def _changed(node: Any, current: Any, wanted: Any) -> Any:
 
 
 def _unshared(node: Any) -> Any:
-    """A copy, so that the change does not reach the other places that an alias leads to."""
+    """Return a copy of a node, so that a change does not reach the other places that alias it."""
     twin = node.copy() if isinstance(node, CommentedMap) else node.copy_attributes(CommentedSeq(node))
     twin._yaml_anchor = copy.copy(node.anchor)
     twin.yaml_set_anchor(None)
@@ -109,6 +109,7 @@ def _unshared(node: Any) -> Any:
 
 
 def _new(value: Any) -> Any:
+    """Return a value in the editor's form, quoted where it needs to be."""
     if isinstance(value, dict):
         return CommentedMap((_new(key), _new(item)) for key, item in value.items())
     if isinstance(value, list):
@@ -122,6 +123,6 @@ def _new(value: Any) -> Any:
 
 
 def _is_safe_unquoted(text: str) -> bool:
-    """Other programs read YAML 1.1, where `no` is false and a `?` can end a list item."""
+    """Return whether YAML 1.1 too reads it as text. There `no` is false, and `?` can end an item."""
     tag = yaml.resolver.Resolver().resolve(yaml.ScalarNode, text, (True, False))  # type: ignore[no-untyped-call]
     return tag == "tag:yaml.org,2002:str" and text.isprintable() and not re.search("[?:]", text)

@@ -16,6 +16,5 @@ def run(args: Namespace) -> None:
         answer = session.about(" ".join(args.name))
         print_json(answer)
         if answer["entity"] is None:
-            tell(
-                "note", f"{len(answer['candidates'])} entities fit that name; ask again with one of their ids"
-            )
+            count = len(answer["candidates"])
+            tell("note", f"{count} entities fit that name; ask again with one of their ids")

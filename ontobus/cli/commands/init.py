@@ -99,7 +99,7 @@ def _unwire(args: Namespace, workspace: Workspace) -> None:
 
 
 def _needs_schema(args: Namespace, workspace: Workspace) -> bool:
-    """Someone who only swaps the script or adds a host over a graph in use has not asked for new rules."""
+    """Return whether to write the starter schema. Adding a host to a graph in use asks for no new rules."""
     return not workspace.schema.exists() and not ((args.skill or args.host) and workspace.log.exists())
 
 

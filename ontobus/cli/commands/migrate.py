@@ -107,7 +107,8 @@ def _progress(title: str, total: int) -> Iterator[Done]:
 
     def line(done: int) -> None:
         nonlocal tenths
-        if tenths != (tenths := done * 10 // total):
+        earlier, tenths = tenths, done * 10 // total
+        if tenths != earlier:
             tell("migrate", f"{title}: {done:,} of {counted(total, 'record')}")
 
     with progress_bar(title, total) as bar:

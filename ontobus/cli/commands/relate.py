@@ -16,6 +16,5 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> None:
     ends = {"from": args.source, "rel": args.rel, "to": args.target}
     properties = options.json_object(args.props, "--props")
-    print_json(
-        caller.apply_step(args, {"op": "relate", **ends, "properties": properties, "dangling": args.dangling})
-    )
+    step = {"op": "relate", **ends, "properties": properties, "dangling": args.dangling}
+    print_json(caller.apply_step(args, step))

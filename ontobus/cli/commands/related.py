@@ -29,7 +29,7 @@ def run(args: Namespace) -> None:
 
 
 def as_printed(links: list[Json], direction: str) -> list[Json]:
-    """Like ontology.py, it names the direction only where there are two."""
+    """Return the links as ontology.py prints them: with a direction only where there are two."""
     if direction == "both":
         return links
     return [{name: value for name, value in link.items() if name != "direction"} for link in links]

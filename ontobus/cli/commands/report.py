@@ -35,7 +35,7 @@ def run(args: Namespace) -> None:
 
 
 def _destination(named: str) -> Path:
-    """A slip of the hand must not replace the log or the policy with a report."""
+    """Return the file to write. A slip of the hand must not replace the log or the policy."""
     out = Path(os.path.realpath(os.path.expanduser(named)))
     if out.exists() and not (out.is_file() and _is_replaceable(out)):
         raise InvalidInput(f"{named!r} exists and is not an HTML file", fix="name one such as report.html")

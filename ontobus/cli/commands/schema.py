@@ -42,7 +42,7 @@ def run(args: Namespace) -> None:
 
 
 def _schema(args: Namespace) -> Schema:
-    """Any known skill may see the schema, which holds no data. Only the operator may name another file."""
+    """Return the schema. Any known skill may see it, but only the operator may name another file."""
     if args.schema is not None:
         refuse_inside("--schema")
         return load_schema(caller.operator_workspace(args))

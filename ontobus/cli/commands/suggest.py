@@ -5,7 +5,6 @@ List the skill under `observe` in ontobus.yaml, and let it run as itself, to gat
 
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
-from contextlib import closing
 
 import yaml
 
@@ -14,9 +13,7 @@ from ontobus.audit.suggestion import suggest
 from ontobus.cli import caller, options
 from ontobus.cli.output import one_line, print_json, say, tell
 from ontobus.cli.period import add_period, period_of
-from ontobus.cli.progress import progress_bar
 from ontobus.contracts.contract import contract_as_declared
-from ontobus.graph.stores import open_store
 from ontobus.registry.access.identity import named_skill
 from ontobus.registry.editing.grant import grant_in_policy
 from ontobus.registry.skills.registry import Registry, load_registry
@@ -38,10 +35,9 @@ def run(args: Namespace) -> None:
     skill = named_skill(registry, args.skill)
     # It is drawn from the whole log, and names the types and properties that the skill wrote.
     if args.write or access.skill != skill.name:
-        caller.require_operator(
-            args, workspace, "suggest --write" if args.write else "suggest for another skill"
-        )
-    with closing(open_store(workspace, registry.policy.store, progress=progress_bar)) as store:
+        what = "suggest --write" if args.write else "suggest for another skill"
+        caller.require_operator(args, workspace, what)
+    with caller.store_for(workspace, access) as store:
         contract, was_seen, notes = suggest(skill, gather(store, period_of(args), skill.name))
     if not was_seen:
         fix = _how_to_gather(skill)

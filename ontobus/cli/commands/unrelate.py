@@ -12,6 +12,5 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
-    print_json(
-        caller.apply_step(args, {"op": "unrelate", "from": args.source, "rel": args.rel, "to": args.target})
-    )
+    step = {"op": "unrelate", "from": args.source, "rel": args.rel, "to": args.target}
+    print_json(caller.apply_step(args, step))

@@ -31,20 +31,15 @@ def run(args: Namespace) -> int:
         violations: list[Violation] = store.read(lambda view: list(check_graph(schema, view)))
     errors = [found for found in violations if found.enforcement == "block"]
     if args.json:
-        print_json(
-            {
-                "valid": not errors,
-                "violations": [found._asdict() for found in violations],
-                "findings": findings_json(schema.findings),
-            }
-        )
+        listed = [found._asdict() for found in violations]
+        print_json({"valid": not errors, "violations": listed, "findings": findings_json(schema.findings)})
     else:
         _print(errors, [found for found in violations if found.enforcement != "block"], schema.findings)
     return 1 if errors else 0
 
 
 def _print(errors: list[Violation], warnings: list[Violation], findings: list[Finding]) -> None:
-    """Standard output is only the verdict, which scripts compare; the rest goes to standard error."""
+    """Print the verdict, which scripts compare, and send all else to standard error."""
     say("Validation errors:" if errors else "Graph is valid.")
     for found in errors:
         say(f"  - {one_line(found.message)}")

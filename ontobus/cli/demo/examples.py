@@ -10,7 +10,7 @@ _SKILLS = ("email-commitments", "task-manager", "daily-brief")
 
 
 def install_examples(skills_folder: Path) -> None:
-    """Only the bytes are copied: an installed package may be read-only, and the copies are for editing."""
+    """Copy the example skills, without their modes: an installed package may be read-only."""
     examples = _examples_folder()
     for name in _SKILLS:
         for file in (examples / name).rglob("*"):
@@ -21,7 +21,7 @@ def install_examples(skills_folder: Path) -> None:
 
 
 def _examples_folder() -> Path:
-    """Inside the package in a wheel, and beside it in a checkout."""
+    """Return the examples' folder: inside the package in a wheel, and beside it in a checkout."""
     package = Path(ontobus.__file__).parent
     for folder in (package / "skills_example", package.parent / "skills_example"):
         if all((folder / name).is_dir() for name in _SKILLS):

@@ -49,6 +49,8 @@ def run(root: Path, *words: str, code: int = 0, stdin: str = "") -> str:
 
 
 class Watch:
+    """A running `ontobus watch --json`, read line by line."""
+
     def __init__(self, process: "subprocess.Popen[str]") -> None:
         self._process = process
 
@@ -66,7 +68,7 @@ class Watch:
         return delivery
 
     def stop(self) -> None:
-        """It must end cleanly, with no delivery that the demo has not shown."""
+        """Stop the watcher. It must end cleanly, with no delivery that the demo has not shown."""
         self._process.terminate()
         with self._output() as output:
             rest = output.read()
@@ -75,7 +77,7 @@ class Watch:
 
     @contextmanager
     def _output(self) -> Iterator[IO[str]]:
-        """Killing a watcher that stays silent ends the read."""
+        """Yield the watcher's output. If it stays silent it is killed, which ends the read."""
         assert self._process.stdout is not None
         alarm = threading.Timer(_PATIENCE_SECONDS, self._process.kill)
         alarm.daemon = True
@@ -121,7 +123,7 @@ def _started(root: Path, program: str, *arguments: str) -> Iterator["subprocess.
 
 
 def _dying_with_us() -> dict[str, Any]:
-    """On Linux, even if the demo itself is killed outright."""
+    """Return the Popen options that end a child on Linux even if the demo is killed outright."""
     if sys.platform != "linux":
         return {}
     prctl = ctypes.CDLL(None).prctl

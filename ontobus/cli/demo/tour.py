@@ -16,12 +16,14 @@ _AS_TASK_MANAGER = ("ontobus", "--as", "task-manager")
 
 
 def tour(root: Path, graph: Connection) -> None:
-    """`graph` is the operator's view, by which each step is checked."""
+    """Run the demo's steps. `graph` is the operator's view, by which each is checked."""
     numbers = count(1)
 
     def step(title: str) -> None:
         number = next(numbers)
-        say("\n" * (number > 1) + f"{number}. {title}\n")
+        if number > 1:
+            say()
+        say(f"{number}. {title}\n")
 
     step("Each skill declares a contract in its SKILL.md. None names another.")
     expect("no findings" in run(root, "ontobus", "scan"), "sound contracts")

@@ -8,6 +8,8 @@ from ontobus.registry.map.dependencies import DependencyMap
 
 
 class _Diagram(NamedTuple):
+    """The nodes and arrows to draw, in any format."""
+
     skills: dict[str, str]
     types: dict[str, str]
     """Labels by node id, as `skills` has."""
@@ -36,7 +38,7 @@ def mermaid_lines(dependencies: DependencyMap, sealed: Collection[str]) -> Itera
 
 
 def _mermaid_text(label: str) -> str:
-    """A label is read as HTML and as Markdown, so only letters, digits, spaces and hyphens stay bare."""
+    """Escape a label, which is read as HTML and Markdown: only letters, digits, spaces and hyphens stay."""
     return "".join(
         character if character.isalnum() or (position and character in " -") else f"#{ord(character)};"
         for position, character in enumerate(_on_one_line(label))

@@ -81,7 +81,7 @@ def _sarif_result(finding: Finding, root: Path) -> Json:
 
 
 def _from_here(root: Path, path: str) -> str:
-    """CI wants paths from the top of the repository, where it runs us; the workspace may lie below."""
+    """Return a path from the current folder, as CI wants it. The workspace may lie below."""
     whole = os.path.join(root, path)
     here = os.path.join(os.getcwd(), "")
     return (whole.removeprefix(here) if str(root).startswith(here) else path).replace(os.sep, "/")

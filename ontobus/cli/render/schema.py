@@ -44,15 +44,18 @@ def _property(spec: Json) -> str:
         words = f"enum({', '.join(map(str, spec['enum']))})"
     elif "refs" in spec:
         words = f"ref({'|'.join(spec['refs']) or 'any'})"
-    notes = [flag for flag in _FLAGS if flag in spec] + [
-        f"{key} {spec[key]}" for key in _SETTINGS if key in spec
-    ]
-    return ", ".join([words + "[]" * ("is_list" in spec), *notes])
+    if "is_list" in spec:
+        words += "[]"
+    flags = [flag for flag in _FLAGS if flag in spec]
+    settings = [f"{key} {spec[key]}" for key in _SETTINGS if key in spec]
+    return ", ".join([words, *flags, *settings])
 
 
 def _relation(relation: Json) -> str:
     ends = " -> ".join("|".join(relation[end]) or "any" for end in ("from_types", "to_types"))
-    notes = [relation["cardinality"], *["acyclic"] * relation["acyclic"]]
+    notes = [relation["cardinality"]]
+    if relation["acyclic"]:
+        notes.append("acyclic")
     notes += [f"implied by {name}" for name in relation["implied_by"]]
     notes += [f"{name}: {_property(spec)}" for name, spec in relation["properties"].items()]
     return ", ".join([ends, *notes])

@@ -1,7 +1,6 @@
 """Scanned skills, for a terminal and as JSON."""
 
 from collections.abc import Iterator, Sequence
-from itertools import compress
 
 from ontobus.contracts.contract import Condition, Contract, subscription_as_declared
 from ontobus.registry.skills.skill import Skill
@@ -42,13 +41,14 @@ def _marks(skill: Skill) -> list[str]:
         "observed": skill.observed,
         "sealed": skill.seal,
     }
-    return list(compress(marks, marks.values()))
+    return [mark for mark, applies in marks.items() if applies]
 
 
 def skill_lines(skill: Skill) -> Iterator[str]:
     marks = ([] if skill.declared or skill.broken else ["no contract"]) + _marks(skill)
     yield f"{skill.name}  {skill.path}" + (f"  ({', '.join(marks)})" if marks else "")
-    if not (contract := skill.declared):
+    contract = skill.declared
+    if not contract:
         return
     yield f"  reads       {', '.join(contract.reads) or 'nothing'}"
     yield f"  writes      {', '.join(contract.writes) or 'nothing'}"

@@ -8,14 +8,9 @@ from ontobus.support.wording import did_you_mean
 
 
 def warn_of_unknown_type(registry: Registry, type_name: str) -> None:
-    def is_among(names: set[str]) -> bool:
-        return any(name.casefold() == type_name.casefold() for name in names)
-
     known = {name for skill in registry.active if skill.declared for name in named_types(skill.declared)}
-    if is_among(known):
-        return
-    known.update(load_vocabulary(registry.workspace).type_names)
-    if not is_among(known):
-        tell(
-            "warning", f"neither a contract nor the schema names {type_name}{did_you_mean(type_name, known)}"
-        )
+    if type_name.casefold() not in map(str.casefold, known):
+        known.update(load_vocabulary(registry.workspace).type_names)
+    if type_name.casefold() not in map(str.casefold, known):
+        hint = did_you_mean(type_name, known)
+        tell("warning", f"neither a contract nor the schema names {type_name}{hint}")

@@ -59,7 +59,7 @@ def audit_lines(audit: Audit) -> Iterator[str]:
 
 
 def totals(audit: Audit) -> list[tuple[int, str]]:
-    """Each with the words that follow its number."""
+    """Return the audit's headline counts, each with the words that follow it."""
     counts = [
         (sum(len(one.with_status(*OUTSIDE)) for one in audit.skills), "use{} outside a contract"),
         (sum(len(one.with_status("unused")) for one in audit.skills), "unused right{}"),
@@ -127,7 +127,7 @@ def _skill_lines(skill: SkillUse) -> Iterator[str]:
 
 
 def _fair_share(refusals: list[Refusal]) -> list[Refusal]:
-    """Each caller's latest comes before anyone's second, so that one flood can't fill the list."""
+    """Return the refusals to show: each caller's latest before anyone's second, against floods."""
     places: defaultdict[str | None, Iterator[int]] = defaultdict(itertools.count)
     ranked = sorted(refusals, key=lambda one: next(places[None if one.reason == "identity" else one.skill]))
     return ranked[:_MOST_REFUSALS]

@@ -31,7 +31,7 @@ _ROW_LABELS = ("entity", "relation", "relationship")
 
 
 class Unrecognised(Exception):
-    """The message says why, and quotes nothing from the record."""
+    """A value is no record. The message says why, and quotes nothing from it."""
 
 
 def normalise(value: Any) -> list[Record]:
@@ -80,6 +80,7 @@ def _is_canonical(row: Json) -> TypeGuard[Record]:
 
 
 def _translate(op: str, row: Json) -> Json:
+    """Return the canonical record for a row in another form. Raises Unrecognised if there is none."""
     outer = {name: row[name] for name in row if name not in ("op", KEY)}
     wrapper = next((name for name in ("entity", "relation", "edge") if isinstance(row.get(name), dict)), None)
     body = outer.pop(wrapper) if wrapper else outer

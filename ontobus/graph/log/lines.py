@@ -62,6 +62,7 @@ def pieces(
 
 
 def _whole_value(raw: bytes) -> tuple[Any, str] | None:
+    """Return the value and text of a line that is one JSON object in ASCII, as nearly all are."""
     if raw[0] != 123 or raw.count(b"{") + (raw.count(b"[") if b"[" in raw else 0) > _RECORD_NESTING:
         return None
     try:
@@ -85,6 +86,7 @@ def _brackets(text: str) -> str:
 
 
 def _opened(raw: bytes) -> int:
+    """Return how many more brackets a line opens than it closes."""
     brackets = _brackets(raw.decode("latin-1"))
     return 2 * (brackets.count("{") + brackets.count("[")) - len(brackets)
 
@@ -111,7 +113,7 @@ def _continuation(file: BinaryIO, first: bytes, most: int) -> bytes:
 
 
 def _salvage(raw: bytes, start: int, line: int) -> Iterator[Piece]:
-    """Each piece that it gives has values or a fault, never both."""
+    """Yield the pieces of an irregular stretch. Each has values or a fault, never both."""
     bare = raw.removeprefix(codecs.BOM_UTF8).strip()
     is_comment = bare.startswith((b"#", b"//")) or bare in (b"", b"[", b"]")
     values, fault = ([], None) if is_comment else _values(raw)
@@ -195,7 +197,7 @@ def _is_too_deep(text: str) -> bool:
 
 
 def _is_leftover(text: str) -> bool:
-    """Stray closing brackets, or the times of a record that was closed too early: no content is lost."""
+    """Return whether text loses no content: stray closing brackets, or a closed record's times."""
     members = text.strip("}] \t\r\n,")
     try:
         return all(name in TIME_KEYS for name in json.loads(f"{{{members}}}"))

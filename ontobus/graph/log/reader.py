@@ -11,6 +11,8 @@ _UNCOMMITTED = "its transaction was never committed"
 
 
 class Problem(NamedTuple):
+    """A stretch of the log that does not count, and why."""
+
     start: int
     end: int
     line: int
@@ -20,7 +22,7 @@ class Problem(NamedTuple):
 
 
 class Reading:
-    """Iterate over it once. After that `problems` is whole, and a later reading goes on from `resume`."""
+    """One pass over a log's records. After it, `problems` is whole, and the next goes on from `resume`."""
 
     def __init__(self, file: BinaryIO, start: int, end: int, line: int) -> None:
         self._pieces = pieces(file, start, end, line)

@@ -26,13 +26,15 @@ _MISTAKES = (
 
 
 class Merged(NamedTuple):
+    """A schema with a fragment merged in, as data and as text."""
+
     data: Json
     text: str
     warnings: list[str]
 
 
 def append_schema(workspace: Workspace, fragment: Any) -> Merged:
-    """Locked and atomic: if it raises, the file is as it was."""
+    """Merge a fragment into the schema file, locked and atomic: if it raises, the file is as it was."""
     path = workspace.shown(workspace.schema)
     workspace.data.mkdir(parents=True, exist_ok=True)
     with FileLock(workspace.locks / "schema.lock"):
@@ -48,7 +50,7 @@ def append_schema(workspace: Workspace, fragment: Any) -> Merged:
 
 
 def merge_fragment(text: str, fragment: Any, path: str) -> Merged:
-    """Mappings merge deeply and lists gain new items. Raises if the result would be a broken schema."""
+    """Merge mappings deeply, and add new items to lists. Raises if the result would be a broken schema."""
     if not isinstance(fragment, dict):
         raise InvalidInput('the fragment must be a mapping, such as {"types": {"Invoice": {}}}')
     if kind := find_secret(fragment):
@@ -90,7 +92,7 @@ def _merged(current: Any, addition: Any, keys: tuple[str, ...]) -> Any:
 
 
 def _replaced(before: Definitions, after: Definitions) -> list[str]:
-    """Whoever means to add one property to Task should hear that the others are gone."""
+    """Warn of each built-in that is replaced: whoever adds one property to Task loses the others."""
     if not after["extends_builtin"]:
         return []
     names = [

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 
 def check_changes(schema: Schema, draft: Draft, may_see: MaySee) -> list[Violation]:
-    """Only what the draft adds. No message names or quotes a stored entity that `may_see` rejects.
+    """Return the violations that a draft adds. None names a stored entity that `may_see` rejects.
 
     Secrets, forbidden properties and whether a relation's ends exist are left to the caller.
     """
@@ -108,9 +108,8 @@ class _Checker:
         for rel, added in self.added_edges.items():
             if origin := self._schema.relations[rel]["acyclic"]:
                 old = Edges(self._schema, rel, self._before) if self._before else None
-                yield from cycle_violations(
-                    origin, Edges(self._schema, rel, self._view), old, added, self._may_see
-                )
+                new = Edges(self._schema, rel, self._view)
+                yield from cycle_violations(origin, new, old, added, self._may_see)
 
     def _note_implied_edges(self, rel: str, entity: EntityData, prior: EntityData | None) -> None:
         from ontobus.graph.schema.cycle_checks import Edges
@@ -127,7 +126,7 @@ class _Checker:
 
 
 def _masked(found: Violation, may_see: MaySee) -> Violation:
-    """For an entity that only lost a relation: when its neighbour was deleted, the caller never named it."""
+    """Hide the id of an entity that only lost a relation, and that the caller may not see."""
     entity_id = str(found.about)
     if may_see(entity_id):
         return found

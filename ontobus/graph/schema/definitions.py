@@ -21,7 +21,7 @@ class Origin(TypedDict):
 
 
 class Property(TypedDict, total=False):
-    """With `is_list`, the type, enum, bounds and pattern are those of each item."""
+    """A property's definition. With `is_list`, the type, enum, bounds and pattern are each item's."""
 
     type: str
     is_list: bool

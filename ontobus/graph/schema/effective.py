@@ -30,6 +30,8 @@ class EntityType:
 
 
 class Schema:
+    """The types and relations in force in a workspace."""
+
     def __init__(self, definitions: Definitions) -> None:
         self.definitions = definitions
         self.relations = definitions["relations"]
@@ -71,14 +73,13 @@ class Schema:
         return found.refs if found else {}
 
     def ref_properties(self) -> Mapping[str, tuple[str, ...]]:
-        """For each type that has some."""
-        found = {
-            definition["name"]: tuple(
-                name for name, spec in definition["properties"].items() if "refs" in spec
-            )
-            for definition in self.definitions["types"].values()
-        }
-        return {name: fields for name, fields in found.items() if fields}
+        """Return the ref properties of each type that has some."""
+        found = {}
+        for definition in self.definitions["types"].values():
+            fields = tuple(name for name, spec in definition["properties"].items() if "refs" in spec)
+            if fields:
+                found[definition["name"]] = fields
+        return found
 
     def with_defaults(self, type_name: str, properties: Json) -> Json:
         """A new entity's properties, with a default for each one left out. The argument is not changed."""
@@ -106,6 +107,7 @@ class Schema:
 
 
 def parse_rule(text: str, definition: TypeDefinition) -> Rule | None:
+    """Return the rule that a sentence under a type states, or None if it is prose."""
     from ontobus.rules.grammar import parse  # Most types have no rule.
 
     # In `status == blocked`, the enum's value comes before a property of that name.
@@ -119,5 +121,5 @@ def enum_words(definition: TypeDefinition) -> set[str]:
 
 
 def _plain(name: str) -> str:
-    """The same for `api_key`, `apiKey` and `API-KEY`."""
+    """Return a name in one form, the same for `api_key`, `apiKey` and `API-KEY`."""
     return "".join(filter(str.isalnum, name.casefold())) or name

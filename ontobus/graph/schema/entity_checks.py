@@ -12,7 +12,7 @@ from ontobus.rules.values import same
 
 
 class EntityCheck:
-    """For the entities of one type in `view`. `before` is the graph without the changes, if there are any."""
+    """Checks the entities of one type in `view`. `before` is the graph without the changes, if any."""
 
     def __init__(self, entity_type: EntityType, view: View, before: View | None, may_see: MaySee) -> None:
         self._type = entity_type
@@ -24,7 +24,7 @@ class EntityCheck:
         )
 
     def violations(self, entity: EntityData, prior: EntityData | None) -> list[Violation]:
-        """Those that `prior` did not have."""
+        """Return the entity's violations that `prior` did not have."""
         before = prior["properties"] if prior else None
         found = list(
             self._properties.violations(entity["id"], self._type.required, entity["properties"], before)
@@ -59,7 +59,7 @@ class EntityCheck:
 
 
 def _newly_broken(rule: Rule, subject: EntitySubject, old: EntitySubject) -> bool:
-    """It held before, or it fails now with other values."""
+    """Return whether a rule fails now, and either held before or failed with other values."""
     if rule.holds(subject):
         return False
     return rule.holds(old) or not all(same(old.value(name), subject.value(name)) for name in rule.fields)

@@ -63,10 +63,8 @@ def _relation(definition: RelationDefinition) -> Json:
 
 
 def _origin(origin: Origin) -> Json:
-    return {
-        "enforcement": origin["enforcement"],
-        "source": "builtin" if origin["builtin"] else origin["path"],
-    }
+    source = "builtin" if origin["builtin"] else origin["path"]
+    return {"enforcement": origin["enforcement"], "source": source}
 
 
 def _properties(specs: dict[str, Property]) -> Json:

@@ -16,7 +16,7 @@ def _as_list(value: Any) -> Any:
 
 
 def _as_mapping(value: Any) -> Any:
-    """A list of names, of mappings with a `name`, or of one-key mappings, says the same as a mapping."""
+    """Return a list of names, of mappings with a `name`, or of one-key mappings, as one mapping."""
     if not isinstance(value, list):
         return value
     found: dict[str, Any] = {}
@@ -42,13 +42,15 @@ ByName = Annotated[dict[str, Any], BeforeValidator(_as_mapping)]
 
 
 class Part(BaseModel):
+    """Any mapping in a schema file."""
+
     model_config = ConfigDict(extra="allow", defer_build=True, allow_inf_nan=False)
     description: Any = None
 
     @model_validator(mode="before")
     @classmethod
     def _without_empty_keys(cls, value: Any) -> Any:
-        """A key with nothing after it says nothing, and a sentence in place of a part describes it."""
+        """Drop the keys with nothing after them. A sentence in place of a part describes it."""
         if value is None or isinstance(value, str):
             return {"description": value}
         if isinstance(value, dict):
@@ -75,6 +77,8 @@ class PropertyModel(Part):
 
 
 class WithProperties(Part):
+    """What a type and a relation have in common."""
+
     required: Names = Field(default_factory=list)
     optional: ByName | str = Field(default_factory=dict)
     properties: ByName = _named("properties", "fields", "attributes", default={})

@@ -13,7 +13,7 @@ from ontobus.support.jsontext import Json, key_sorted
 
 
 class PropertyCheck:
-    """`owner` is the type's or the relation's name."""
+    """Checks the properties of one type or relation, whose name is `owner`."""
 
     def __init__(
         self, view: View, may_see: MaySee, owner: str, specs: dict[str, Property], origin: Origin
@@ -27,12 +27,11 @@ class PropertyCheck:
     def violations(
         self, about: str | Triple, required: Iterable[str], after: Json, before: Json | None
     ) -> Iterator[Violation]:
-        """Those in `after` that `before` did not have. So a message only quotes what was just sent."""
+        """Yield the violations that `before` did not have, so a message only quotes what was just sent."""
         for name in required:
             if self._lacks(after, name) and not (before is not None and self._lacks(before, name)):
-                yield self.report(
-                    about, name, "required", f"missing required property '{name}'", f"set {name}"
-                )
+                problem = f"missing required property '{name}'"
+                yield self.report(about, name, "required", problem, f"set {name}")
         for name, value in after.items():
             spec = self._specs.get(name)
             if spec is None or value is None or is_plainly_fine(spec, value):
@@ -40,13 +39,15 @@ class PropertyCheck:
             old = before.get(name) if before else None
             if old is not None and same(old, value):
                 continue
-            if found := self._faults(spec, value):
-                known = set(map(key_sorted, self._faults(spec, old))) if old is not None else ()
-                if fault := next((fault for fault in found if key_sorted(fault) not in known), None):
-                    yield self._bad_value(about, name, fault)
+            found = self._faults(spec, value)
+            if found and old is not None:
+                known = set(map(key_sorted, self._faults(spec, old)))
+                found = [fault for fault in found if key_sorted(fault) not in known]
+            if found:
+                yield self._bad_value(about, name, found[0])
 
     def report(self, about: str | Triple, name: str, key: str, problem: str, fix: str) -> Violation:
-        """`key` is the part of the property's definition that is broken."""
+        """Return a violation of one property. `key` is the part of its definition that is broken."""
         lines = self._specs[name]["lines"]
         label = about if isinstance(about, str) else f"{about[1]} ({about[0]} -> {about[2]})"
         rule = f"{self._owner}.{name}: {'type' if key == 'is_list' else key}"
@@ -61,15 +62,15 @@ class PropertyCheck:
             targets = tuple(spec["refs"])
             for item in value if isinstance(value, list) else [value]:
                 if isinstance(item, str) and not is_one_of(self._view.get(item), targets):
-                    found.append(
-                        Fault("ref", f"must name an existing {' or '.join(targets) or 'entity'}", item)
-                    )
+                    demand = f"must name an existing {' or '.join(targets) or 'entity'}"
+                    found.append(Fault("ref", demand, item))
         return found
 
     def _bad_value(self, about: str | Triple, name: str, fault: Fault) -> Violation:
         problem, fix = f"'{name}' {fault.demand}, got {shown(fault.value)}", f"correct {name}, or the schema"
         if fault.key == "ref":
             fix = "give an id, not a name, and create that entity first"
-            if (target := self._view.get(fault.value)) and self._may_see(fault.value):
+            target = self._view.get(fault.value)
+            if target and self._may_see(fault.value):
                 problem, fix = f"{problem}, of type {target['type']}", "give the id of another entity"
         return self.report(about, name, fault.key, problem, fix)

@@ -21,7 +21,7 @@ _ACYCLIC = ("acyclic", "acyclic: true", "must be acyclic", "no cycles")
 def read_constraint(
     source: Source, definitions: Definitions, entry: Any, keys: KeyPath, owner: TypeDefinition | None = None
 ) -> None:
-    """`owner` is the type under which the entry stands."""
+    """Attach one entry to what it is about, or note it as unenforced. `owner` is the type above it."""
     model = source.validated(ConstraintModel, entry if isinstance(entry, dict) else {"rule": entry}, keys)
     inherited = owner["origin"]["enforcement"] if owner else "block"
     origin = source.origin(keys, model.enforcement or inherited, model.message)
@@ -77,6 +77,7 @@ def _note_misspelling(source: Source, name: str, declared: list[str], keys: KeyP
 
 
 def _constrain_relation(definitions: Definitions, rel: str, text: str, origin: Origin) -> bool:
+    """Add a rule to a relation, and return whether it was understood."""
     relation = definitions["relations"].get(rel) or bare_relation(origin)
     if text.lower() in _ACYCLIC:
         relation["acyclic"] = origin
@@ -89,6 +90,7 @@ def _constrain_relation(definitions: Definitions, rel: str, text: str, origin: O
 
 
 def _constrain_type(definitions: Definitions, name: str, text: str, origin: Origin) -> bool:
+    """Add a rule to a type, and return whether it was understood."""
     definition = definitions["types"].get(kind_of(name)) or bare_type(name, origin)
     if found := _FORBIDDEN.fullmatch(text):
         definition["forbidden"] += found[1].replace(",", " ").split()

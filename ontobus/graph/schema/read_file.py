@@ -27,7 +27,7 @@ _TYPE_KEYS = {"required", "optional", "properties", "forbidden_properties", "val
 
 
 def read_definitions(text: str, path: str) -> Definitions:
-    """Raises InvalidInput, with the line, if the text is no schema."""
+    """Return a schema file's definitions. Raises InvalidInput, with the line, if it is no schema."""
     source = Source(text, path)
     if isinstance(source.document.data, str):
         raise source.refusal((), "must be a mapping")
@@ -47,7 +47,7 @@ def read_definitions(text: str, path: str) -> Definitions:
 
 @cache
 def _builtin_json() -> str:
-    """As text, so that each schema gets a copy of its own."""
+    """Return the built-in definitions as text, so that each schema gets a copy of its own."""
     source = Source(BUILTIN_FILE.read_text("utf-8"), BUILTIN_FILE.name, builtin=True)
     definitions = Definitions(
         types={}, relations={}, extends_builtin=False, counts_links=False, findings=[], error=None
@@ -119,7 +119,7 @@ def _read_type(source: Source, definitions: Definitions, name: str, value: Any, 
 
 
 def _drop_bad_defaults(source: Source, definition: TypeDefinition, keys: KeyPath) -> None:
-    """One such as `default: now` on a datetime would get every create refused."""
+    """Drop each default that its property would refuse, such as `now`: every create would fail."""
     for field, spec in definition["properties"].items():
         if spec.get("default") is not None and (found := faults(spec, spec["default"])):
             del spec["default"]

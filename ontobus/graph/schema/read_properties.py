@@ -64,7 +64,7 @@ def _property(source: Source, value: Any, keys: KeyPath) -> Property:
 
 
 def _listed(values: list[Any]) -> Property:
-    """`[a, b]` is an enum; `[]`, `[string]` and `[{…}]` are lists."""
+    """Return the property for a list: `[a, b]` is an enum; `[]`, `[string]`, `[{…}]` are lists."""
     if not values or any(isinstance(value, dict | list) for value in values):
         return {"is_list": True}
     if len(values) == 1 and isinstance(values[0], str) and (item := read_type_words(values[0])) is not None:
@@ -73,6 +73,7 @@ def _listed(values: list[Any]) -> Property:
 
 
 def _nested(source: Source, model: PropertyModel, keys: KeyPath) -> Property:
+    """Return the property that a mapping describes, noting whatever in it is not enforced."""
     if isinstance(model.type, list):
         model.type = " | ".join(sorted(map(str, model.type), key=lambda word: word in ("null", "None")))
         model.type = model.type.replace("| None", "| null")

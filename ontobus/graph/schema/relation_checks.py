@@ -10,7 +10,7 @@ from ontobus.graph.subject import is_one_of
 
 
 class RelationCheck:
-    """For the relations of one name in `view`."""
+    """Checks the relations of one name in `view`."""
 
     def __init__(self, rel: str, definition: RelationDefinition, view: View, may_see: MaySee) -> None:
         self._rel = rel
@@ -23,7 +23,7 @@ class RelationCheck:
         self._crowded: dict[tuple[str, Direction], str] = {}
 
     def violations(self, relation: RelationData, prior: RelationData | None) -> Iterator[Violation]:
-        """Those that `prior` did not have. A missing end has no type to check."""
+        """Yield the violations that `prior` did not have. A missing end has no type to check."""
         triple = triple_of(relation)
         source, target = self._view.get(triple[0]), self._view.get(triple[2])
         before = prior["properties"] if prior else None
@@ -50,7 +50,7 @@ class RelationCheck:
             )
 
     def _at_most_one(self, triple: Triple, direction: Direction) -> Iterator[Violation]:
-        """The earliest relation keeps its place, and each later one is at fault."""
+        """Report a second relation where one is allowed. The earliest keeps its place."""
         source, _, target = triple
         end, near, far = ("from", source, target) if direction == "outgoing" else ("to", target, source)
         first = self._first_far_end(near, direction) or far

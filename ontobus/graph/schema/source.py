@@ -25,6 +25,8 @@ _EXPECTED = {
 
 
 class Source:
+    """A schema file's parsed text, and the findings gathered while reading it."""
+
     def __init__(self, text: str, path: str, *, builtin: bool = False) -> None:
         self.path = path
         self._builtin = builtin
@@ -51,7 +53,7 @@ class Source:
             raise self.refusal((*keys, *inner), _demand(first["type"])) from None
 
     def usable_part(self, model: type[Model], value: Json, keys: KeyPath) -> Model:
-        """Without the keys that hold another kind of value, such as a date for `minimum`."""
+        """Validate a part without its keys that hold another kind of value, such as a date for `minimum`."""
         try:
             return model.model_validate(value)
         except ValidationError as error:
@@ -78,7 +80,7 @@ class Source:
         )
 
     def note_unknown_key(self, model: type[Part], keys: KeyPath, value: Any) -> None:
-        """Text under an unknown key is a description, in whatever language, unless the key is a typo."""
+        """Note an unknown key. One that holds text is taken for a description, unless it is a typo."""
         key = str(keys[-1])
         close = closest(key, keys_of(model), cutoff=0.8)
         if close != "description" and (close or not isinstance(value, str)):

@@ -27,7 +27,7 @@ _OR_NULL = re.compile(r"(?i)(.+?) ?(?:\|| or ) ?null")
 
 
 def read_type_words(text: str) -> Property | None:
-    """None if they name no type that we know."""
+    """Return the property that the words describe, or None if they name no type that we know."""
     text = " ".join(text.split()).removesuffix("?").strip()
     if len(text) > _LONGEST:
         return None
@@ -50,13 +50,13 @@ def read_type_words(text: str) -> Property | None:
 
 
 def target_types(names: list[str]) -> list[str]:
-    """No names stand for any type."""
+    """Return the types that a ref or a relation's end may have. None listed means any."""
     names = [name.strip() for name in names if name.strip()]
     return [] if any(name.lower() in ("any", "*", "entity") for name in names) else names
 
 
 def _readings(word: str) -> list[Any]:
-    """`enum(1, 2)` doesn't say whether it holds numbers or text, so it takes both."""
+    """Return the values that an enum's word stands for. `enum(1, 2)` takes both numbers and text."""
     value = literal(word)
     if value is None:
         return [word] if word else []

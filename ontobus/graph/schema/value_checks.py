@@ -9,6 +9,8 @@ from ontobus.rules.values import instant, is_number, same
 
 
 class Fault(NamedTuple):
+    """One way in which a value misses its property's definition."""
+
     key: str
     """The part of the property's definition that is broken."""
     demand: str

@@ -13,6 +13,8 @@ _LONGEST_VALUE = 60
 
 
 class Violation(NamedTuple):
+    """One breach of the schema, with the place of its rule."""
+
     message: str
     rule: str
     about: str | Triple
@@ -26,7 +28,7 @@ class Violation(NamedTuple):
 def violation(
     origin: Origin, about: str | Triple, message: str, rule: str, fix: str, line: int | None = None
 ) -> Violation:
-    """A built-in rule has no line of its own: it stands where the schema says `extends`."""
+    """Return a breach of what `origin` declared. A built-in rule stands where the schema says `extends`."""
     if origin["message"]:
         message = f"{message}: {origin['message']}"
     if origin["builtin"]:

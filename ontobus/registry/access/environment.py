@@ -15,7 +15,7 @@ def skill_environment(workspace: Workspace, access: Access) -> dict[str, str]:
 
 
 def identity_environment(workspace: Workspace, access: Access) -> dict[str, str]:
-    """The identity is the skill's name, or its path where the name would not do."""
+    """Return the variables that name the workspace and the skill: by its path, if its name won't do."""
     try:
         is_named = resolve(workspace, access.skill).path == access.path
     except ContractViolation:

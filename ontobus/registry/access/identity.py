@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 
 def places_of(workspace: Workspace, identity: str) -> list[str]:
-    """The existing path that it names, from here or from the workspace: as spelled, then without links."""
+    """Return the existing path that an identity names, if any: as spelled, then without links."""
     expanded = os.path.expanduser(identity) if identity.startswith("~/") else identity
     for path in (expanded, os.path.join(workspace.root, expanded)):
         if os.path.exists(path):
@@ -24,7 +24,7 @@ def places_of(workspace: Workspace, identity: str) -> list[str]:
 
 
 def find_skill(registry: "Registry", identity: str) -> Skill:
-    """Raises ContractViolation unless exactly one skill in use answers to it."""
+    """Return the skill in use that answers to an identity. Raises ContractViolation unless just one does."""
     places = places_of(registry.workspace, identity) if identity else []
     # A path comes first, or a skill could capture another's by taking it as its name.
     is_path = places and (os.sep in identity or "/" in identity)
@@ -46,7 +46,7 @@ def find_skill(registry: "Registry", identity: str) -> Skill:
 
 
 def named_skill(registry: "Registry", name: str) -> Skill:
-    """For a skill that a command asks about: a wrong one is bad usage, not a refused identity."""
+    """Return the skill that a command asks about. A wrong one is bad usage, not a refused identity."""
     try:
         return find_skill(registry, name)
     except ContractViolation as error:
@@ -54,6 +54,7 @@ def named_skill(registry: "Registry", name: str) -> Skill:
 
 
 def _called(skills: list[Skill], identity: str) -> list[Skill]:
+    """Return the skills of that name or folder name, or the one alone that has it as both."""
     matches = [skill for skill in skills if skill.is_called(identity)]
     named = [skill for skill in matches if skill.name == identity]
     return named if len(named) == 1 and named[0].folder_name == identity else matches
@@ -78,9 +79,5 @@ def _holding(registry: "Registry", places: list[str]) -> list[Skill]:
 def _unknown(registry: "Registry", identity: str) -> ContractViolation:
     close = closest(identity, (skill.name for skill in registry.active))
     searched = ", ".join(registry.policy.skills) or "no folder"
-    return ContractViolation(
-        f"unknown skill {identity!r}",
-        fix=f"did you mean {close}?"
-        if close
-        else f"`ontobus scan` lists the skills of {registry.workspace.root}, found in {searched}",
-    )
+    where = f"`ontobus scan` lists the skills of {registry.workspace.root}, found in {searched}"
+    return ContractViolation(f"unknown skill {identity!r}", fix=f"did you mean {close}?" if close else where)

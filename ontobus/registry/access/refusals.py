@@ -3,7 +3,7 @@
 from shlex import quote
 from typing import Literal
 
-from ontobus.contracts.contract import WILDCARD, Contract
+from ontobus.contracts.contract import WILDCARD
 from ontobus.contracts.rights import Rights
 from ontobus.registry.policy.loading import load_policy
 from ontobus.registry.skills.skill import Skill
@@ -16,6 +16,7 @@ Action = Literal["read", "write", "update"]
 def refusal(
     workspace: Workspace, skill: Skill, action: Action, type_name: str, name: str | None
 ) -> ContractViolation:
+    """Return the error that says why a skill may not do this, and what would let it."""
     right = f"{type_name}.{name}" if action == "update" and name else type_name
     message = f"{skill.name} may not {action} {'every type' if right == WILDCARD else right}"
     key = "reads" if action == "read" else "writes"
@@ -46,7 +47,14 @@ def refusal(
     # A name such as `--` would make that command approve every skill.
     by_path = skill.ambiguous or skill.name.startswith("-")
     approve = f"have the operator run `ontobus approve {quote(skill.path if by_path else skill.name)}`"
-    if _allows(skill.declared, action, type_name, name):
+    wished = Rights(skill.declared)
+    if action == "read":
+        is_declared = wished.may_read(type_name)
+    elif action == "update" and name:
+        is_declared = wished.may_update(type_name, name)
+    else:
+        is_declared = wished.may_write(type_name)
+    if is_declared:
         message, fix = f"{message}: that right is not approved in {workspace.lock.name}", approve
     else:
         fix = f"add {entry} to {key}" + (f", then {approve}" if workspace.lock.exists() else "")
@@ -65,10 +73,3 @@ def why_not_covered(workspace: Workspace, skill: Skill) -> str:
     if skill.bound_because and load_policy(workspace).no_contract == "observe":
         return f", and `no_contract: observe` doesn't cover it because {skill.bound_because}"
     return ""
-
-
-def _allows(contract: Contract, action: Action, type_name: str, name: str | None) -> bool:
-    rights = Rights(contract)
-    if action == "read":
-        return rights.may_read(type_name)
-    return rights.may_update(type_name, name) if action == "update" and name else rights.may_write(type_name)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from ontobus.contracts.contract import WILDCARD, Contract
-from ontobus.contracts.rights import PROJECT_MEMORY, Rights, split_write
+from ontobus.contracts.rights import PROJECT_MEMORY, split_write
 from ontobus.graph.where import parse_where
 from ontobus.registry.skills.skill import Skill
 from ontobus.rules import grammar
@@ -14,6 +14,8 @@ from ontobus.support.wording import did_you_mean
 
 
 class KnownTypes:
+    """The types that the schema defines, for spotting one that is misspelt."""
+
     def __init__(self, type_names: Iterable[str]) -> None:
         self._names = [*type_names, PROJECT_MEMORY]
         self._doubts = {WILDCARD: "", **{name.casefold(): "" for name in self._names}}
@@ -27,16 +29,15 @@ class KnownTypes:
 
 
 def check_rights(skill: Skill, contract: Contract, known: KnownTypes) -> Iterator[Finding]:
-    denies = Rights(None, frozenset(skill.denied)).denies
+    denies = skill.rights().denies
     written = dict.fromkeys(split_write(right)[0] for right in contract.writes)
     for key, type_names in (("reads", contract.reads), ("writes", written)):
         place = contract.path, contract.line_of(key)
         for type_name in type_names:
             claim = f"{skill.name} {key} {type_name}"
             if type_name == WILDCARD:
-                yield Finding(
-                    "wildcard", "warning", *place, f"{claim}, which is every type; name those it needs"
-                )
+                message = f"{claim}, which is every type; name those it needs"
+                yield Finding("wildcard", "warning", *place, message)
             elif denies(type_name):
                 yield Finding("denied-right", "warning", *place, f"{claim}, which the policy denies it")
             elif key == "reads" and "." in type_name and known.doubt(type_name):
@@ -46,10 +47,8 @@ def check_rights(skill: Skill, contract: Contract, known: KnownTypes) -> Iterato
 
 
 def check_conditions(skill: Skill, contract: Contract) -> Iterator[Finding]:
-    for key, conditions in (
-        ("preconditions", contract.preconditions),
-        ("postconditions", contract.postconditions),
-    ):
+    by_key = {"preconditions": contract.preconditions, "postconditions": contract.postconditions}
+    for key, conditions in by_key.items():
         enforced = [condition.text for condition in conditions if condition.enforced]
         if enforced and contradicts([rule for rule in map(grammar.parse, enforced) if rule]):
             message = f"nothing can meet all the {key} of {skill.name}: {'; '.join(enforced)}"
@@ -68,11 +67,8 @@ def check_subscriptions(skill: Skill, contract: Contract) -> Iterator[Finding]:
         place = contract.path, subscription.line
         claim = f"{skill.name} subscribes to {subscription.type}"
         if not rights.may_read(subscription.type):
-            why = (
-                "the policy denies it"
-                if rights.denies(subscription.type)
-                else "it may not read; add it to reads"
-            )
+            is_denied = rights.denies(subscription.type)
+            why = "the policy denies it" if is_denied else "it may not read; add it to reads"
             yield Finding("unreadable-subscription", "error", *place, f"{claim}, which {why}")
         try:
             parse_where(subscription.where)

@@ -30,7 +30,7 @@ def check_encodings(workspace: Workspace) -> Iterator[Finding]:
 
 
 def check_policy_folders(registry: Registry) -> Iterator[Finding]:
-    """With a misspelt folder, every check would pass for want of skills.
+    """Warn of a listed folder that is missing: every check would pass for want of skills.
 
     A host's folder is listed ahead of its first skill, and a glob ahead of its first match.
     """

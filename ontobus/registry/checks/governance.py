@@ -33,7 +33,8 @@ def check_approvals(registry: Registry) -> Iterator[tuple[Skill, Finding]]:
     if registry.lock is None:
         return
     for skill in registry.active:
-        if not (declared := skill.declared):
+        declared = skill.declared
+        if not declared:
             continue
         approved = registry.lock.get(lock_key(skill.name, skill.path))
         changes = list(contract_changes(skill, approved, declared))
@@ -46,7 +47,7 @@ def check_approvals(registry: Registry) -> Iterator[tuple[Skill, Finding]]:
 
 
 def check_fragile_names(registry: Registry) -> Iterator[tuple[Skill, Finding]]:
-    """Only the lock remembers what a skill was called before."""
+    """Warn of a skill that could shed a restriction by renaming itself, with no lock to remember it."""
     lines, approved = registry.policy.restricted_names(), approved_names(registry.lock)
     for skill in registry.active:
         is_restricted = skill.name in lines and skill.name not in (skill.folder_name, WILDCARD)
@@ -69,7 +70,7 @@ def check_lock_entries(registry: Registry) -> Iterator[Finding]:
 
 
 def check_policy_names(registry: Registry, known: KnownTypes) -> Iterator[Finding]:
-    """A misspelt name restricts nobody."""
+    """Report the policy's names that fit no skill, rule or type. A misspelt name restricts nobody."""
     policy = registry.policy
     skills = {name for skill in registry.active for name in (skill.name, skill.folder_name)}
     mentions: list[tuple[str, int, Severity]] = [
@@ -78,12 +79,8 @@ def check_policy_names(registry: Registry, known: KnownTypes) -> Iterator[Findin
         *((name, flow.line, "warning") for flow in policy.forbid_flows for name in flow.except_via),
     ]
     ignoring = [name for names in policy.ignore.values() for name in names]
-    for key, names in (
-        ("observe", policy.observe),
-        ("deny", policy.deny),
-        ("sealed", policy.sealed),
-        ("ignore", ignoring),
-    ):
+    by_key = {"observe": policy.observe, "deny": policy.deny, "sealed": policy.sealed, "ignore": ignoring}
+    for key, names in by_key.items():
         mentions += ((name, policy.lines[key], "warning") for name in names if name != WILDCARD)
     for name, line, severity in mentions:
         if name not in skills:

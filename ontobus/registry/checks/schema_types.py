@@ -14,12 +14,14 @@ from ontobus.support.workspace import Workspace
 
 
 class Vocabulary(NamedTuple):
+    """The names of the schema's types, and why it can't be read, if it can't."""
+
     type_names: list[str]
     fault: Finding | None
 
 
 def load_vocabulary(workspace: Workspace) -> Vocabulary:
-    """A schema that defines nothing of its own needs no validating, nor the code that does it."""
+    """Return the schema's vocabulary, without loading pydantic if it defines nothing of its own."""
     if _is_only_builtin(workspace):
         return Vocabulary(cached(workspace, "builtin-types", [], _builtin_type_names), None)
     schema = load_schema(workspace)

@@ -35,6 +35,7 @@ def check_handlers(skill: Skill, contract: Contract) -> Iterator[Finding]:
 
 
 def _function_problem(folder: str, handler: str) -> str | None:
+    """Return why a `handler` could not be loaded, if the file alone shows it."""
     name, _, function = handler.rpartition(":")
     file = os.path.join(folder, name)
     source = _start_of(file)
@@ -55,6 +56,7 @@ def _function_problem(folder: str, handler: str) -> str | None:
 
 
 def _script_problem(folder: str, command: Sequence[str]) -> str | None:
+    """Return why a `run` command could not start, if its files alone show it."""
     program, *arguments = command
     if "/" in program and not os.access(os.path.join(folder, program), os.X_OK):
         return f"{program} is missing or not executable"
@@ -69,7 +71,7 @@ def _script_problem(folder: str, command: Sequence[str]) -> str | None:
 def check_undeclared_use(
     workspace: Workspace, skill: Skill, graph_line: int, scripts: Sequence[str]
 ) -> Iterator[Finding]:
-    """For a skill with no contract. `graph_line` is where its SKILL.md mentions the graph, or 0."""
+    """Warn if a skill with no contract mentions the graph: at its SKILL.md's `graph_line`, or in a script."""
     message = f"{skill.name} mentions the graph but has no contract; declare one, or observe it in the policy"
     if graph_line:
         yield Finding("undeclared-use", "warning", skill.path, graph_line, message)

@@ -38,7 +38,7 @@ def scan_findings(registry: Registry) -> list[Finding]:
 def check_registry(
     whole: Registry, without: Sequence[str] = (), *, is_partial: bool = False
 ) -> list[Finding]:
-    """Every check, by what is declared. `without` names skills to treat as removed."""
+    """Run every check, by what is declared. `without` names skills to treat as removed."""
     registry = whole.without([named_skill(whole, name) for name in without]) if without else whole
     type_names, fault = load_vocabulary(whole.workspace)
     known = KnownTypes(type_names)
@@ -48,15 +48,12 @@ def check_registry(
         general += lost_writers(whole.under(None), registry.under(None))
     # Some of the skills can't show that a name in the policy or the lock belongs to none.
     if not is_partial:
-        general += (
-            *check_policy_folders(whole),
-            *check_unscanned_folders(whole),
-            *check_policy_names(whole, known),
-            *check_lock_entries(whole),
-        )
-    return _reported(
-        registry, [*_of_files(registry, known), *_of_skills(registry), *((None, each) for each in general)]
-    )
+        general += check_policy_folders(whole)
+        general += check_unscanned_folders(whole)
+        general += check_policy_names(whole, known)
+        general += check_lock_entries(whole)
+    unowned = [(None, finding) for finding in general]
+    return _reported(registry, [*_of_files(registry, known), *_of_skills(registry), *unowned])
 
 
 def _of_files(registry: Registry, known: KnownTypes) -> Iterator[_About]:
@@ -87,6 +84,8 @@ def _of_skills(registry: Registry) -> Iterator[_About]:
 
 
 def _reported(registry: Registry, findings: Iterable[_About]) -> list[Finding]:
+    """Return the findings in order, less repeats and those that the policy ignores."""
+
     def is_ignored(skill: Skill | None, finding: Finding) -> bool:
         names = registry.policy.ignore.get(finding.rule, ())
         return WILDCARD in names or (skill is not None and any(name in skill.trusted_as for name in names))

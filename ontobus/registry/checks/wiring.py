@@ -14,15 +14,14 @@ from ontobus.support.wording import some
 
 
 def check_loose_ends(skills: list[Skill]) -> Iterator[tuple[Skill, Finding]]:
-    """A wildcard is no promise to write a type, or to read it."""
-    types = {
-        name.casefold(): (name, users)
-        for name, users in dependency_map(skills, wildcards=False).types.items()
-    }
+    """Report types that nobody writes, or nobody reads. A wildcard is no promise to do either."""
+    named = dependency_map(skills, wildcards=False).types
+    types = {name.casefold(): (name, users) for name, users in named.items()}
     # An observed skill may well do so without saying it.
     nobody = "no contract" if any(skill.observed for skill in skills) else "no skill"
     for skill in skills:
-        if not (contract := skill.contract):
+        contract = skill.contract
+        if not contract:
             continue
         rights = skill.rights()
         rights.drop_wildcard()
@@ -50,6 +49,7 @@ _Edges = dict[str | _Trigger, list[str | _Trigger]]
 
 
 def check_delivery_cycles(skills: list[Skill]) -> Iterator[tuple[Skill, Finding]]:
+    """Report each group of skills whose writes can wake each other for ever."""
     consumers = {skill.name: (skill, skill.contract, skill.rights()) for skill in skills if skill.contract}
     edges: _Edges = {}
     by_kind: dict[str, set[_Trigger]] = {}
@@ -76,7 +76,7 @@ def check_delivery_cycles(skills: list[Skill]) -> Iterator[tuple[Skill, Finding]
 def _cycle(
     names: list[str], contract: Contract, rights: Rights, edges: _Edges
 ) -> tuple[Severity, str] | None:
-    """For a group of skills that wake each other. `contract` and `rights` are those of the first."""
+    """Return the severity and message for a group that loops. `contract` and `rights` are the first's."""
     if len(names) > 1:
         example = f", as in {chain_text(_shortest_loop(names[0], edges))}" if len(names) > 2 else ""
         return "warning", f"{some(names)} can deliver events to each other for ever{example}"
@@ -112,13 +112,14 @@ def _triggers(subscription: Subscription) -> list[_Trigger]:
 
 
 def _can_cause(rights: Rights, trigger: _Trigger) -> bool:
+    """Return whether a skill with these rights could write something that fires the trigger."""
     event, subscribed, watched = trigger
 
     def on(kind: str) -> bool:
+        if watched:
+            return any(rights.may_update(kind, name) for name in watched)
         if event == "updated":
-            return (
-                any(rights.may_update(kind, name) for name in watched) if watched else rights.may_change(kind)
-            )
+            return rights.may_change(kind)
         # Writing one end of a relation is enough to link it from a type that is only read.
         links = event in ("related", "unrelated") and bool(rights.writes) and rights.may_read(kind)
         return links or rights.may_write(kind)

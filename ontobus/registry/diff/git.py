@@ -25,13 +25,15 @@ _LINK, _SUBMODULE = "120000", "160000"
 
 
 class _Entry(NamedTuple):
+    """One file in a git tree."""
+
     mode: str
     object_id: str
 
 
 @contextmanager
 def registry_at(workspace: Workspace, revision: str) -> Iterator[Registry]:
-    """Its workspace lasts as long as the block. Skills outside the repository are taken as they are now."""
+    """Yield the registry at a revision, in a scratch copy. Skills outside the repository are as now."""
     top = Path(os.fsdecode(_git(workspace.root, "rev-parse", "--show-toplevel").removesuffix(b"\n")))
     commit = _commit(top, revision)
     with tempfile.TemporaryDirectory(prefix="ontobus-") as scratch:
@@ -65,7 +67,7 @@ def registry_at(workspace: Workspace, revision: str) -> Iterator[Registry]:
 
 
 def _folders_in_copy(globs: list[Glob], in_copy: Callable[[Path], Path]) -> Folders:
-    """A glob that starts in the repository is matched there as it was."""
+    """Return the skills folders. A glob that starts in the repository is matched there as it was."""
     paths = []
     for glob in globs:
         base = str(in_copy(Path(glob.base)))
@@ -91,7 +93,7 @@ def _commit(top: Path, revision: str) -> str:
 
 
 def _copy_files(repository: Path, commit: str, copy: Path) -> dict[Path, Path]:
-    """Returns the symbolic links to make, by their place and target in the real repository."""
+    """Copy the files that matter, and return the links to make, by their real place and target."""
     tree = _tree(repository, commit)
     link_paths = [path for path, entry in tree.items() if entry.mode == _LINK]
     links = {

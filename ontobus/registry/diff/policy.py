@@ -23,7 +23,7 @@ _Slack = tuple[str, str]
 def loosenings(
     before: Registry, after: Registry, pairs: Iterable[tuple[Skill | None, Skill | None]]
 ) -> Iterator[Finding]:
-    """`pairs` are each skill as it was and as it is."""
+    """Yield what the newer policy newly allows. `pairs` are each skill as it was and as it is."""
     # One line of the policy can free hundreds of skills, whose findings would bury every other.
     freed: dict[_Slack, list[str]] = {}
     for old, new in pairs:
@@ -45,7 +45,7 @@ def loosenings(
 
 
 def _of_skill(old: Skill | None, new: Skill, policy: Policy) -> Iterator[_Slack]:
-    """Each in words that follow "it is"."""
+    """Yield what one skill is newly allowed, in words that follow "it is"."""
     if new.observed and not (old and old.observed):
         if policy.no_contract == "observe" and not new.is_bound:
             yield "no_contract", "now observed for want of a contract, under `no_contract: observe`"

@@ -17,7 +17,7 @@ from ontobus.support.wording import counted
 
 
 def changes_since(registry: Registry, revision: str) -> list[Finding]:
-    """The errors are those that widen or break."""
+    """Return what has changed since a revision. The errors are the changes that widen or break."""
     with registry_at(registry.workspace, revision) as before:
         old_schema = load_schema(before.workspace)
     return in_order([*registry_changes(before, registry), *_schema_changes(registry, old_schema)])
@@ -44,7 +44,7 @@ def _schema_changes(registry: Registry, old: Schema) -> Iterator[Finding]:
 
 
 def _new_violations(view: View, old: Schema, new: Schema) -> Counter[tuple[str, str, int]]:
-    """By type, rule and line. A relation counts for the type at its start."""
+    """Count what only the new schema forbids, by type, rule and line. A relation counts for its start."""
 
     def blocking(schema: Schema) -> Iterator[Violation]:
         return (violation for violation in check_graph(schema, view) if violation.enforcement == "block")

@@ -22,7 +22,7 @@ from ontobus.support.workspace import POLICY_NAME, Workspace
 
 
 class Approval(NamedTuple):
-    """`waiting` are the skills that the new lock leaves with a contract but no approval."""
+    """A new lock, and what it changes. `waiting` skills are left with a contract but no approval."""
 
     lock: Lock
     changes: list[Finding]
@@ -32,7 +32,7 @@ class Approval(NamedTuple):
 
 
 def prepare_approval(registry: Registry, chosen: Sequence[Skill] = ()) -> Approval:
-    """Of the chosen skills, or else of all. Raises ContractViolation if it would allow a forbidden flow."""
+    """Work out the approval of the chosen skills, or all. Raises ContractViolation for a forbidden flow."""
     old = registry.lock or {}
     for skill in chosen:
         _require_contract(skill, old)
@@ -63,7 +63,7 @@ def prepare_approval(registry: Registry, chosen: Sequence[Skill] = ()) -> Approv
 
 
 def _newly_observed(before: Registry, after: Registry) -> Iterator[Finding]:
-    """Withdrawing an approval looks like taking rights away, but `no_contract` may then cover the skill."""
+    """Report the skills that `no_contract` covers once their approval is withdrawn."""
     for old, new in zip(before.active, after.active, strict=True):
         if new.observed and not old.observed:
             message = f"{new.name} leaves the lock with no contract, so `no_contract: observe` now covers it"
@@ -84,7 +84,7 @@ def write_lock(workspace: Workspace, lock: Lock) -> None:
 
 
 def _can_be_read_back(lock: Lock) -> bool:
-    """A lock that can't be read would refuse everything."""
+    """Return whether the lock's text can be parsed. One that can't would refuse everything."""
     try:
         parse_lock(lock_text(lock), "")
     except InvalidInput:
@@ -108,7 +108,7 @@ def _require_contract(skill: Skill, lock: Lock) -> None:
 
 
 def _refuse_escapes_by_renaming(registry: Registry, skills: Sequence[Skill]) -> None:
-    """The policy holds a skill by its former name only for as long as the lock has that name."""
+    """Refuse to drop a former name from the lock while the policy holds the skill by that name."""
     policy, approved = registry.policy, approved_names(registry.lock)
     lines = {name: contract.line_of() for name, contract in policy.contracts.items()}
     lines |= policy.restricted_names()
@@ -124,7 +124,10 @@ def _refuse_escapes_by_renaming(registry: Registry, skills: Sequence[Skill]) -> 
 
 
 def _with_all_approved_rights(registry: Registry, lock: Lock) -> Registry:
-    """A skill that is narrowed, broken, shadowed or gone today can take them up again without asking."""
+    """Return the registry with every approved right in force.
+
+    A skill that is narrowed, broken, shadowed or gone today can take them up again without asking.
+    """
     present = {lock_key(skill.name, skill.path) for skill in registry.skills}
     files = list(registry.scan.skills)
     for name, path in sorted(lock.keys() - present):

@@ -12,7 +12,7 @@ from ontobus.support.yamltext import parse_yaml
 
 
 def grant_in_policy(registry: Registry, skill: Skill, contract: Contract) -> None:
-    """Locked and atomic: if it raises, the file is as it was. Comments and line ends are kept."""
+    """Write a skill's contract into the policy, atomically, keeping comments and line ends."""
     if skill.ambiguous:
         raise InvalidInput(
             f"two skills are named {skill.name}, and a contract in the policy would go to both",

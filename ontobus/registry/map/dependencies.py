@@ -14,7 +14,7 @@ Node = tuple[str, str]
 
 
 class Users(NamedTuple):
-    """Sorted names. Updaters hold only a `Type.property` right."""
+    """The skills that use one type, sorted by name. Updaters hold only a `Type.property` right."""
 
     writers: list[str]
     updaters: list[str]
@@ -22,7 +22,7 @@ class Users(NamedTuple):
 
 
 class DependencyMap(NamedTuple):
-    """The type "*", there only if a skill holds the wildcard, stands for every type that nobody names."""
+    """The users of each type. The type "*", if a skill holds it, stands for all that nobody names."""
 
     types: dict[str, Users]
 
@@ -57,7 +57,7 @@ class Neighbourhood(NamedTuple):
 def dependency_map(
     skills: Sequence[Skill], *, also: Iterable[str] = (), wildcards: bool = True
 ) -> DependencyMap:
-    """By the contracts in force, less what the policy denies.
+    """Return the map by the contracts in force, less what the policy denies.
 
     `also` are types to show though nobody names them. Without `wildcards`, only named rights count.
     """

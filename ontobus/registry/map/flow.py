@@ -12,7 +12,7 @@ from ontobus.support.digraph import reached_from, way_to
 
 
 class Flow(NamedTuple):
-    """`chain` is a shortest one: type, skill, type, …, the target. `unknown` skills might add another."""
+    """A shortest `chain` (type, skill, type, …, target), if any. `unknown` skills might add another."""
 
     chain: list[str]
     unknown: list[str]
@@ -23,7 +23,7 @@ class Flow(NamedTuple):
 
 
 def trace(registry: Registry, source: str, target: Skill, except_via: Sequence[Skill] = ()) -> Flow:
-    """By the contracts in force. Content stops at the skills in `except_via`. A source of "*" is any type."""
+    """Follow a type's content ("*": any type's) to a skill. It stops at the skills in `except_via`."""
     trusted = {skill.file for skill in except_via} - {target.file}
     skills = [skill for skill in registry.active if skill.file not in trusted]
     unknown = sorted({skill.name for skill in skills if skill.is_unknown and WILDCARD not in skill.denied})
@@ -31,8 +31,9 @@ def trace(registry: Registry, source: str, target: Skill, except_via: Sequence[S
     sources = list(whole.types if source == WILDCARD else whole.only(source).types)
     rights = target.rights()
     # Whoever writes the source has its content in hand. The target must read any other type to have it.
-    for written in filter(rights.may_change, sources):
-        return Flow([written, target.name], unknown)
+    for name in sources:
+        if rights.may_change(name):
+            return Flow([name, target.name], unknown)
     edges = whole.edges()
     for type_name, users in whole.types.items():
         edges["type", type_name] += (("skill", name) for name in users.writers + users.updaters)

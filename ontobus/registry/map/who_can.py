@@ -26,7 +26,7 @@ class Holders(NamedTuple):
 
 
 def holders(registry: Registry, type_name: str, trail: Iterable[Json]) -> Holders:
-    """`trail` is the audit trail's entries."""
+    """Return who can read and who can write a type. `trail` is the audit trail's entries."""
     let_through = [
         entry
         for entry in trail
@@ -47,6 +47,7 @@ def holders(registry: Registry, type_name: str, trail: Iterable[Json]) -> Holder
 
 
 def _group(skill: Skill, type_name: str, may: Callable[[Rights, str], bool], seen: bool) -> str | None:
+    """Return the key in GROUPS for a skill, or None if it can't touch the type."""
     rights = skill.rights()
     if rights.denies(type_name):
         return "denied"

@@ -11,7 +11,7 @@ from ontobus.support.workspace import Workspace
 
 
 def load_policy(workspace: Workspace) -> Policy:
-    """Raises ContractViolation if it can't be read: a policy that is skipped would open access."""
+    """Return the policy. Raises ContractViolation if it can't be read: skipping it would open access."""
     if not os.path.lexists(workspace.policy):
         return NO_POLICY
 
@@ -24,7 +24,7 @@ def load_policy(workspace: Workspace) -> Policy:
 
 
 def load_lock(workspace: Workspace) -> Lock | None:
-    """None if there is no lock. Raises ContractViolation if it can't be read."""
+    """Return the lock, or None if there is none. Raises ContractViolation if it can't be read."""
     if not os.path.lexists(workspace.lock):
         return None
 

@@ -15,7 +15,7 @@ LockEntries = list[tuple[str, str, Contract]]
 
 
 def lock_key(name: str, path: str) -> tuple[str, str]:
-    """The path is spelled the same on each machine that shares the lock."""
+    """Return a skill's key in the lock, with its path spelled the same on each machine."""
     if os.path.isabs(path):
         home = os.path.join(os.path.expanduser("~"), "")
         if path.startswith(home):
@@ -24,7 +24,7 @@ def lock_key(name: str, path: str) -> tuple[str, str]:
 
 
 def _spelled_out(text: str) -> str:
-    """The bytes of a folder's name that are not UTF-8 would not be read back from the lock."""
+    """Escape the bytes of a folder's name that are not UTF-8, which could not be read back."""
     return text if text.isascii() else text.encode("utf-8", "backslashreplace").decode()
 
 
@@ -59,6 +59,7 @@ def _in_both(
     approved: tuple[str, ...],
     is_declared: Callable[[str], bool],
 ) -> tuple[str, ...]:
+    """Return the rights that are both declared and approved."""
     if all(map(is_approved, declared)):
         return declared
     # Looking from both sides narrows "*" to the approved types, and `Task` to an approved `Task.status`.
@@ -68,5 +69,6 @@ def _in_both(
 def _with_kept(
     declared: tuple[Condition, ...], approved: tuple[Condition, ...], line: int
 ) -> tuple[Condition, ...]:
+    """Return the declared conditions, then the approved ones that have since been dropped."""
     texts = {condition.text for condition in declared}
     return declared + tuple(kept._replace(line=line) for kept in approved if kept.text not in texts)

@@ -13,12 +13,16 @@ from ontobus.registry.policy.lock import Lock, lock_key
 
 
 class Names(NamedTuple):
+    """The names by which the policy can restrict one skill, and those by which it can favour it."""
+
     restricted_as: tuple[str, ...] = ()
     """Its name and its folder's, any that it was approved under, and those of the skills that hold it."""
     trusted_as: tuple[str, ...] = ()
 
 
 class Place(NamedTuple):
+    """A skill's name, and where its SKILL.md lies."""
+
     name: str
     path: str
     """Its SKILL.md, as messages show it."""
@@ -26,7 +30,7 @@ class Place(NamedTuple):
 
 
 def approved_names(lock: Lock | None) -> dict[str, list[str]]:
-    """By `folder_key`."""
+    """Return the names in the lock, by `folder_key`."""
     names: dict[str, list[str]] = {}
     for name, path in lock or ():
         names.setdefault(folder_key(path), []).append(name)
@@ -39,7 +43,7 @@ def folder_key(path: str) -> str:
 
 
 def names_of(places: Sequence[Place], lock: Lock | None) -> Iterator[Names]:
-    """One for each place."""
+    """Yield the names of the skill at each place."""
     approved = approved_names(lock)
     approvals = Counter(name for name, _ in lock or ())
     folders = [place.file.rpartition(os.sep)[0] for place in places]
@@ -60,7 +64,9 @@ def names_of(places: Sequence[Place], lock: Lock | None) -> Iterator[Names]:
     for folder in folders:
         name, folder_name, *locked = own[folder]
         trusted = [folder_name] if claims[folder_name] == 1 or not inherited[folder] else []
-        is_its_own = name in locked and approvals[name] == 1 if locked else claims[name] == 1
+        is_its_own = claims[name] == 1
+        if locked:
+            is_its_own = name in locked and approvals[name] == 1
         if is_its_own and name not in installed_as:
             trusted.append(name)
         yield Names(tuple(dict.fromkeys((*own[folder], *inherited[folder]))), tuple(trusted))

@@ -35,7 +35,7 @@ def _path(path: str) -> str:
 
 
 def _by_name(default: Any) -> BeforeValidator:
-    """A bare list of names, or a name with no value, stands for the default."""
+    """Return a validator that gives the default to each name in a bare list, or with no value."""
 
     def as_mapping(value: Any) -> Any:
         if isinstance(value, list) and all(isinstance(name, str) for name in value):
@@ -103,6 +103,7 @@ class _LockModel(Model):
 
 
 def read_settings(file: Path, parse: Callable[[str, str], T]) -> T:
+    """Parse the policy or the lock. Raises ContractViolation, which refuses everyone, if it is bad."""
     try:
         if not file.is_file():
             raise InvalidInput("it is not a regular file")
@@ -119,7 +120,7 @@ def read_settings(file: Path, parse: Callable[[str, str], T]) -> T:
 
 @contextmanager
 def editing_settings(workspace: Workspace) -> Iterator[None]:
-    """Held from reading the policy or the lock to replacing it, so that no one's change is lost."""
+    """Lock the policy and the lock from reading to replacing, so that no one's change is lost."""
     if not workspace.exists():
         # A folder for the lock would make it one, and its first write would then get no schema.
         yield
@@ -166,7 +167,7 @@ def parse_lock(text: str, path: str) -> LockEntries:
 
 
 def _parse_strictly(model: type[M], text: str, path: str) -> tuple[M, Document]:
-    """An unknown key is an error here: `denny` for `deny` would open access."""
+    """Parse and validate, refusing an unknown key: `denny` for `deny` would open access."""
     document = parse_yaml(text, path=path)
     if document.data is None:
         document = Document({}, {})

@@ -20,7 +20,7 @@ class Seal(NamedTuple):
     read: tuple[str, ...] = ()
 
     def within(self, other: "Seal") -> "Seal":
-        """Less what the other doesn't allow."""
+        """Return this seal, less what the other doesn't allow."""
         return Seal(
             tuple(folder for folder in self.write if folder in other.write),
             self.network and other.network,
@@ -30,6 +30,8 @@ class Seal(NamedTuple):
 
 
 class ForbiddenFlow(NamedTuple):
+    """One rule of `forbid_flows`: the type `source` must not reach the skill `target`."""
+
     source: str
     target: str
     except_via: tuple[str, ...]
@@ -37,7 +39,7 @@ class ForbiddenFlow(NamedTuple):
 
 
 class Policy(NamedTuple):
-    """`ignore` gives, for a rule, the skills to which it doesn't apply. `lines` is by top-level key."""
+    """The policy's keys. `ignore` gives each rule's exempt skills, and `lines` each top-level key's line."""
 
     skills: tuple[str, ...]
     store: str | None

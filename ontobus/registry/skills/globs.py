@@ -21,7 +21,7 @@ _ANY_DEPTH = "**"
 
 
 class Glob(NamedTuple):
-    """`base` is the absolute folder before the first wildcard. A plain folder has no `parts` after it."""
+    """One entry of `skills`: the absolute folder before its first wildcard, and the `parts` after it."""
 
     base: str
     parts: tuple[str, ...]
@@ -52,7 +52,7 @@ class Folders(NamedTuple):
 
 
 def glob_of(workspace: Workspace, entry: str) -> Glob:
-    """Only the entry can hold wildcards: the workspace's own path and the home folder's are as they are."""
+    """Return an entry's Glob. The workspace's own path and the home folder's hold no wildcards."""
     parts = Path(os.path.normpath(entry)).parts
     first = next((index for index, part in enumerate(parts) if _WILD.search(part)), None)
     if first is None:
@@ -63,7 +63,7 @@ def glob_of(workspace: Workspace, entry: str) -> Glob:
 
 
 def expand(globs: Sequence[Glob]) -> Folders:
-    """An entry that is an existing folder's literal name stands for that folder alone."""
+    """Return the folders that globs match. An existing folder's literal name stands for it alone."""
     paths: list[str] = []
     signatures: dict[str, Signature] = {}
     for glob in globs:
@@ -107,7 +107,7 @@ def _matches_under(folder: str, parts: tuple[str, ...], signatures: dict[str, Si
 
 
 def _matches(name: str, part: str) -> bool:
-    """As in a shell, a wildcard passes over hidden names."""
+    """Return whether a name fits one part of a glob. As in a shell, a wildcard skips hidden names."""
     if name == part:
         return True
     if name in SKIPPED_FOLDERS or (name.startswith(".") and not part.startswith(".")):

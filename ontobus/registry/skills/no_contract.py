@@ -20,7 +20,7 @@ _NEAR_MISSES = ("unknown-key", "contract-in-body")
 def under_no_contract(
     skills: Sequence[Skill], files: Sequence[SkillFile], policy: Policy, lock: Lock | None
 ) -> Iterator[Skill]:
-    """The skills, those with no contract having either `bound_because` or what the policy gives them."""
+    """Yield the skills, giving each that has no contract either `bound_because` or the policy's due."""
     reasons = _Reasons(skills, lock)
     own = [reasons.of(skill, file) for skill, file in zip(skills, files, strict=True)]
     bound_folders = {
@@ -42,7 +42,7 @@ def under_no_contract(
 
 
 def covered_skills(skills: Sequence[Skill], policy: Policy) -> list[Skill]:
-    """Those that `no_contract` lets work."""
+    """Return the skills that `no_contract` lets work."""
     if policy.no_contract != "observe":
         return []
     return [skill for skill in skills if not skill.is_bound]

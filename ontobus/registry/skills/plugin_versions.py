@@ -36,7 +36,7 @@ def _is_version(folder: str) -> bool:
 
 
 def _number(folder: str) -> tuple[list[int], bool, list[str]]:
-    """1.10.0 is above 1.9.0, and 2.0.0 above 2.0.0-rc.10, which is above 2.0.0-rc.9."""
+    """Return a version's sort key: 1.10.0 is above 1.9.0, and 2.0.0 above 2.0.0-rc.10, above rc.9."""
     found = _NUMBERED.fullmatch(os.path.basename(folder))
     assert found is not None
     release, preview = found.groups("")

@@ -21,7 +21,7 @@ from ontobus.support.workspace import Workspace
 
 
 class Registry(NamedTuple):
-    """`skills` holds every skill file found, broken and shadowed ones too, in the order of `scan.skills`."""
+    """Every skill file found, broken and shadowed ones too, in the order of `scan.skills`."""
 
     workspace: Workspace
     skills: list[Skill]
@@ -32,28 +32,27 @@ class Registry(NamedTuple):
 
     @property
     def active(self) -> list[Skill]:
-        """Those that no other shadows."""
+        """The skills that no other shadows."""
         return [skill for skill in self.skills if not skill.shadowed]
 
     def under(self, lock: Lock | None) -> "Registry":
-        """As it would be with another lock, or with every declaration in force."""
-        skills = [
-            skill._replace(contract=_in_force(skill.declared, skill.name, skill.path, lock))
-            if skill.declared
-            else skill
-            for skill in self.skills
-        ]
+        """Return the registry as it would be with another lock, or with every declaration in force."""
+        skills = []
+        for skill in self.skills:
+            if skill.declared:
+                skill = skill._replace(contract=_in_force(skill.declared, skill.name, skill.path, lock))
+            skills.append(skill)
         return self._replace(skills=skills, lock=lock)
 
     def without(self, removed: Sequence[Skill]) -> "Registry":
-        """As it would be with those files deleted, which lets a shadowed namesake take over."""
+        """Return the registry as it would be without those files, so that a shadowed namesake takes over."""
         files = {skill.file for skill in removed}
         kept = [(found, file) for found, file in self.scan.skills if found.file not in files]
         return assemble(self.workspace, self.scan._replace(skills=kept), self.policy, self.lock)
 
 
 def load_registry(workspace: Workspace, folders: Sequence[str] | None = None) -> Registry:
-    """`folders`, from the current folder, are searched instead of the policy's."""
+    """Scan the workspace's skills. `folders`, from the current folder, replace the policy's."""
     policy, lock = load_policy(workspace), load_lock(workspace)
     globs = [Glob(_named_folder(folder), ()) for folder in folders or ()]
     roots = expand(globs or skills_globs(workspace, policy))
@@ -79,6 +78,7 @@ def _named_folder(folder: str) -> str:
 
 
 def assemble(workspace: Workspace, scanned: Scan, policy: Policy, lock: Lock | None) -> Registry:
+    """Return the registry that a scan makes under a policy and a lock."""
     first_rank: dict[str, int] = {}
     namesakes: dict[str, list[SkillFile]] = {}
     for found, file in scanned.skills:
@@ -116,6 +116,7 @@ def _governed(
     policy: Policy,
     lock: Lock | None,
 ) -> Skill:
+    """Return one skill as the policy and the lock leave it."""
     name = file.name
     given = _given_contract(policy, name, location, namesakes) if policy.contracts else None
     declared, broken = (given, None) if given else (file.contract, file.fault)
@@ -141,7 +142,7 @@ def _governed(
 
 
 def _given_contract(policy: Policy, name: str, location: str, taken: Container[str]) -> Contract | None:
-    """By the skill's name, or else by its folder's if that isn't `taken` as another skill's name."""
+    """Return the policy's contract for a skill's name, or else for its folder's if that isn't `taken`."""
     folder = folder_name_of(location)
     return policy.contracts.get(name) or (None if folder in taken else policy.contracts.get(folder))
 
@@ -152,7 +153,7 @@ def _denied(policy: Policy, names: Names) -> tuple[str, ...]:
 
 
 def _seal(policy: Policy, names: Names) -> Seal | None:
-    """Where several could be meant, it keeps only what they all allow."""
+    """Return a skill's seal. Where several could be meant, it keeps only what they all allow."""
     keys = [key for key in names.trusted_as if key in policy.sealed] or (*names.restricted_as, WILDCARD)
     seals = [policy.sealed[key] for key in keys if key in policy.sealed]
     return reduce(Seal.within, seals) if seals else None
@@ -179,11 +180,10 @@ def _findings(skill: Skill, file: SkillFile, namesakes: list[SkillFile]) -> Iter
 
 
 def _shadowed(skill: Skill, in_use: Skill) -> Finding:
-    """A copy with the same contract is only a note: it is how one skill is installed for two hosts."""
+    """Report a shadowed skill. With the same contract it is only a note: one skill, for two hosts."""
     message = f"{skill.name} is shadowed by {skill.shadowed}, so this file is not used"
-    if _terms(skill) == _terms(in_use):
-        return Finding("shadowed-skill", "info", skill.path, 1, message)
-    return Finding("shadowed-skill", "warning", skill.path, 1, message)
+    is_copy = _terms(skill) == _terms(in_use)
+    return Finding("shadowed-skill", "info" if is_copy else "warning", skill.path, 1, message)
 
 
 def _terms(skill: Skill) -> tuple[bool, object]:

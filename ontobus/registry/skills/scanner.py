@@ -20,7 +20,7 @@ FolderId = tuple[int, int]
 
 
 class Found(NamedTuple):
-    """`rank` is the place of its skills folder in the search order. `scripts` lie in its own folder."""
+    """A skill's file. `rank` is its skills folder's place in the search; `scripts` lie in its own folder."""
 
     file: str
     rank: int
@@ -29,7 +29,7 @@ class Found(NamedTuple):
 
 
 class Scan(NamedTuple):
-    """`signatures` covers each file and folder that the scan looked at."""
+    """The skill files found and what they say, with the signature of each file and folder looked at."""
 
     skills: list[tuple[Found, SkillFile]]
     findings: list[Finding]
@@ -43,7 +43,7 @@ def folder_id(stat: os.stat_result) -> FolderId:
 
 
 def scan(workspace: Workspace, folders: Folders, *, remember: bool = True) -> Scan:
-    """`remember` is false for a scan that shouldn't replace the usual one's cache."""
+    """Find and read the skills in those folders. Without `remember`, the usual scan's cache stays."""
     memory = _Memory(read_cache(workspace, "scan"))
     walk = _Walk(workspace, memory)
     for rank, folder in enumerate(folders.paths):
@@ -123,6 +123,8 @@ def _list(folder: str) -> _Listing:
 
 
 class _Walk:
+    """A search for skill files that enters each real folder once, whatever links lead to it."""
+
     def __init__(self, workspace: Workspace, memory: _Memory) -> None:
         self.found: list[Found] = []
         self.findings: list[Finding] = []
@@ -153,7 +155,7 @@ class _Walk:
                 self.findings.append(Finding("unreadable-file", "error", path, 1, message))
 
     def _visit(self, folder: str, rank: int, scripts: list[str]) -> None:
-        """`scripts` are those of the skill that holds this folder."""
+        """Note one folder's files, and queue its folders. `scripts` are those of the skill that holds it."""
         stat = os.stat(folder)
         identity = folder_id(stat)
         if identity in self._seen or identity in self._above:

@@ -12,6 +12,8 @@ OPERATOR = "operator"
 
 
 class Skill(NamedTuple):
+    """One installed skill, with what the policy and the lock make of it."""
+
     name: str
     description: str
     path: str
@@ -44,7 +46,7 @@ class Skill(NamedTuple):
 
     @property
     def is_bound(self) -> bool:
-        """False only for a plain skill with no contract at all, whatever the policy's `no_contract` says."""
+        """Whether it has a contract, or seems to have had one, whatever the policy's `no_contract` says."""
         return self.declared is not None or self.bound_because is not None
 
     @property

@@ -11,6 +11,8 @@ from ontobus.registry.skills.skill import folder_name_of
 
 
 class Unscanned(NamedTuple):
+    """A host's folder that the policy leaves out, with the skills in it."""
+
     folder: str
     """Spelled for the policy's `skills`."""
     skills: list[str]
@@ -18,7 +20,7 @@ class Unscanned(NamedTuple):
 
 
 def unscanned_folders(registry: Registry) -> list[Unscanned]:
-    """A skill that is only a link to a scanned one doesn't count."""
+    """Return the hosts' folders that hold unscanned skills. A link to a scanned one doesn't count."""
     workspace = registry.workspace
     roots = [
         (entry, path)
@@ -26,14 +28,9 @@ def unscanned_folders(registry: Registry) -> list[Unscanned]:
         for path in expand([glob_of(workspace, entry)]).paths
         if path not in registry.scan.signatures and os.path.isdir(path)
     ]
-    if not roots:
-        return []
     scanned = {found.folder_id for found, _ in registry.scan.skills}
-    files = [
-        found
-        for found in find_skills(workspace, [path for _, path in roots])
-        if found.folder_id not in scanned
-    ]
+    loaded = find_skills(workspace, [path for _, path in roots])
+    files = [found for found in loaded if found.folder_id not in scanned]
     if not files:
         return []
     scanned_files = {os.path.realpath(skill.file) for skill in registry.skills}

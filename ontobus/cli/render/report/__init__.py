@@ -25,7 +25,7 @@ _SCRIPTS = ("pictures.js", "diagram.js", "page.js")
 
 
 def report_html(overview: Overview, title: str, time: str) -> str:
-    """Skills and types go by numbered ids, so that a name is only ever a label."""
+    """Return the report. Skills and types go by numbered ids, so that a name is only ever a label."""
     skill_ids = {skill.name: f"skill-{number}" for number, skill in enumerate(overview.audit.skills)}
     type_ids = {kind: f"type-{number}" for number, kind in enumerate(overview.types)}
     cells: dict[str, dict[str, list[Edge]]] = {}
@@ -123,13 +123,13 @@ def _asset(name: str) -> str:
 
 
 def _dagre() -> str:
-    """With its licence, and without the pointer to a source map that isn't there."""
+    """Return the layout library with its licence, and without its pointer to a source map."""
     code = _asset("vendor/dagre.min.js").partition("/*! For license information")[0]
     return _asset("vendor/dagre.min.js.LEGAL.txt") + code
 
 
 def _content_policy(style: str, scripts: list[str]) -> str:
-    """Only these very scripts and this style can run, and nothing can be fetched."""
+    """Return a policy under which only these scripts and this style run, and nothing is fetched."""
 
     def allowed(text: str) -> str:
         return f"'sha256-{base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()}'"
