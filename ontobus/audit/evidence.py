@@ -112,6 +112,7 @@ def utc_time(text: object) -> str | None:
 def _from_log(
     view: StoredView, period: Period, only: str | None
 ) -> tuple[dict[str, dict[Act, Seen]], list[Writes]]:
+    """Return each skill's acts, and each author's writes, as the log has them."""
     acts: dict[str, dict[Act, Seen]] = {}
     spellings: dict[str, str] = {}
     counts: Counter[tuple[str | None, str, str]] = Counter()

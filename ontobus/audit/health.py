@@ -25,6 +25,7 @@ _REPAIR = "`ontobus doctor --repair` rewrites the log so that it can"
 
 
 def examine(workspace: Workspace, store: Store) -> Json:
+    """Return the graph's counts, and all that is wrong with the data and the set-up."""
     schema = load_schema(workspace)
     log = workspace.shown(workspace.log) if isinstance(store, LogStore) else ""
 

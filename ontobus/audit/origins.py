@@ -73,6 +73,7 @@ class _Tracer:
         return next((change for change in reversed(own) if change.event == "created"), None)
 
     def leads(self, start: Change, most: int) -> list[_Lead]:
+        """Return about `most` events that led to `start`, the nearest first."""
         found: dict[str, _Lead] = {}
         queue: deque[_Lead] = deque()
 
@@ -121,6 +122,7 @@ class _Tracer:
         )
 
     def _links(self, lead: _Lead) -> Iterator[_Lead]:
+        """Yield the creations that an event leads to: its entity's own, and those it names or links."""
         change = lead.change
         entity_id = subject_of(change.record) or ""
         if change.event != "created" and (born := self.creation(entity_id, change)):

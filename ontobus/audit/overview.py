@@ -40,6 +40,8 @@ class Backlog(NamedTuple):
 
 
 class Overview(NamedTuple):
+    """The audit, the graph of skills and types, the findings and the backlog."""
+
     audit: Audit
     files: dict[str, Skill]
     """The installed skills, by name."""

@@ -90,6 +90,8 @@ _Conditions = Annotated[Texts, AfterValidator(lambda texts: list(map(_condition,
 
 
 class SubscriptionModel(Model):
+    """One entry of `subscribes`, as it is written."""
+
     type: TypeName
     events: Annotated[list[EventName], CommaSeparated] = Field(["created"], min_length=1)
     where: Annotated[dict[str, Any], AfterValidator(_filter)] = Field(default_factory=dict)
@@ -114,6 +116,8 @@ class SubscriptionModel(Model):
 
 
 class ContractModel(Model):
+    """A contract in any of the forms that people write."""
+
     reads: Annotated[list[TypeName], CommaSeparated] = Field(default_factory=list)
     writes: Annotated[list[Annotated[Text, AfterValidator(_write)]], CommaSeparated] = Field(
         default_factory=list

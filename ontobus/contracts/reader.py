@@ -107,6 +107,7 @@ def _contract(
 
 
 def _validated(document: Document, path: str, findings: list[Finding]) -> Contract:
+    """Return one placement's contract, adding a finding for each unknown key."""
     if not isinstance(document.data, dict):
         raise InvalidInput(
             "the contract is not a mapping",

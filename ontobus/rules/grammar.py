@@ -184,6 +184,7 @@ class _Sentence(Predicates):
         return token, True
 
     def _about_entity(self, *, may_ask_existence: bool) -> Node:
+        """Read what is said of an entity as a whole: that it exists, is linked, or has something."""
         tokens = self.tokens
         negated, be = self.verb()
         if tokens.accept(*words.LINK_VERBS):

@@ -72,6 +72,7 @@ class Predicates:
         return self._equal_to_any(field, negated)
 
     def compared(self, field: str, operator: str, *, bare: bool) -> Node:
+        """Read the other side of a comparison: a value, several, or another property."""
         token = self.tokens.written()
         if other := dotted(token):
             self.name_type(other[0])

@@ -70,6 +70,8 @@ class Node:
 
 
 class AllOf(Node):
+    """Every part holds."""
+
     def __init__(self, parts: Sequence[Node]) -> None:
         self.parts = parts
 
@@ -78,6 +80,8 @@ class AllOf(Node):
 
 
 class AnyOf(Node):
+    """At least one part holds."""
+
     def __init__(self, parts: Sequence[Node]) -> None:
         self.parts = parts
 
@@ -86,6 +90,8 @@ class AnyOf(Node):
 
 
 class Not(Node):
+    """Its one part does not hold."""
+
     def __init__(self, part: Node) -> None:
         self.parts = (part,)
 
@@ -94,6 +100,8 @@ class Not(Node):
 
 
 class Present(Node):
+    """The property has a value that says something."""
+
     def __init__(self, field: str) -> None:
         self.fields = (field,)
 
@@ -102,6 +110,8 @@ class Present(Node):
 
 
 class Unique(Node):
+    """No other entity of the type has the property's value."""
+
     def __init__(self, field: str) -> None:
         self.fields = (field,)
 

@@ -2,6 +2,8 @@
 
 import json
 import math
+from collections.abc import Mapping
+from enum import Enum
 from typing import Any
 
 from ontobus.support import limits
@@ -92,9 +94,7 @@ def plain_text(text: str) -> str:
 
 def _as_json_type(value: Any, what: str) -> Any:
     """Return the JSON value that an enum, date, mapping or subclass stands for."""
-    from collections.abc import Mapping
     from datetime import date
-    from enum import Enum
 
     if isinstance(value, Enum):
         return value.value

@@ -42,11 +42,15 @@ class Property(TypedDict, total=False):
 
 
 class RuleDefinition(TypedDict):
+    """A sentence that each entity of a type must meet."""
+
     text: str
     origin: Origin
 
 
 class TypeDefinition(TypedDict):
+    """A type of entity. `forbidden` names the properties that it may never hold."""
+
     name: str
     description: str | None
     properties: dict[str, Property]
@@ -56,6 +60,8 @@ class TypeDefinition(TypedDict):
 
 
 class RelationDefinition(TypedDict):
+    """A relation. No end types means any; `implied_by` holds [type, property] pairs."""
+
     from_types: list[str]
     to_types: list[str]
     cardinality: str
@@ -67,6 +73,8 @@ class RelationDefinition(TypedDict):
 
 
 class Definitions(TypedDict):
+    """A whole schema, with the built-in vocabulary under it."""
+
     types: dict[str, TypeDefinition]
     """By kind."""
     relations: dict[str, RelationDefinition]

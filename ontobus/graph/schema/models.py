@@ -59,6 +59,8 @@ class Part(BaseModel):
 
 
 class PropertyModel(Part):
+    """A property that is written as a mapping."""
+
     type: Any = None
     format: str | None = None
     items: Any = None
@@ -86,6 +88,8 @@ class WithProperties(Part):
 
 
 class TypeModel(WithProperties):
+    """One entry of `types`."""
+
     forbidden_properties: Names = _named("forbidden_properties", "forbidden", default=[])
     unique: Several = Field(default_factory=list)
     defaults: dict[str, Any] = Field(default_factory=dict)
@@ -94,6 +98,8 @@ class TypeModel(WithProperties):
 
 
 class RelationModel(WithProperties):
+    """One entry of `relations`."""
+
     from_types: Names = _named("from_types", "from", default=[])
     to_types: Names = _named("to_types", "to", default=[])
     cardinality: Any = "many_to_many"
@@ -102,6 +108,8 @@ class RelationModel(WithProperties):
 
 
 class ConstraintModel(Part):
+    """One entry of `constraints` or `validate`."""
+
     type: Names = Field(default_factory=list)
     relation: Names = Field(default_factory=list)
     rule: Any = None
@@ -110,6 +118,8 @@ class ConstraintModel(Part):
 
 
 class SchemaModel(Part):
+    """The top level of the file."""
+
     extends: Names = Field(default_factory=list)
     types: ByName = _named("types", "entity_types", "entities", default={})
     relations: ByName = _named("relations", "relation_types", default={})

@@ -57,6 +57,7 @@ def _builtin_json() -> str:
 
 
 def _read_into(definitions: Definitions, source: Source, model: SchemaModel) -> None:
+    """Add a file's types, relations and constraints to the definitions, replacing namesakes."""
     seen: dict[tuple[bool, str], KeyPath] = {}
     for is_type, name, value, keys in _declarations(source, model):
         first = seen.setdefault((is_type, kind_of(name) if is_type else name), keys)

@@ -30,6 +30,7 @@ def check_flows(registry: Registry) -> Iterator[tuple[Skill, Finding]]:
 
 
 def check_approvals(registry: Registry) -> Iterator[tuple[Skill, Finding]]:
+    """Report each contract that claims more than the lock approves, or no longer matches it."""
     if registry.lock is None:
         return
     for skill in registry.active:

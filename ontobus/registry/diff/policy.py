@@ -68,6 +68,7 @@ def _as_declared(skill: Skill, kind: str) -> str:
 
 
 def _of_all(before: Policy, after: Policy) -> Iterator[_Slack]:
+    """Yield what the newer policy allows to everyone, rather than to one skill."""
     if (before.anonymous, after.anonymous) == ("deny", "allow"):
         yield "anonymous", "anonymous callers now have every right"
     if (before.no_contract, after.no_contract) == ("refuse", "observe"):

@@ -66,6 +66,8 @@ _Paths = Annotated[Texts, AfterValidator(lambda paths: list(map(_path, paths)))]
 
 
 class _SealModel(Model):
+    """One entry of `sealed`."""
+
     read: _Paths = Field(default_factory=list)
     write: _Paths = Field(default_factory=list)
     network: bool = False
@@ -73,12 +75,16 @@ class _SealModel(Model):
 
 
 class _FlowModel(Model):
+    """One entry of `forbid_flows`."""
+
     source: _WholeType = Field(alias="from")
     to: Text
     except_via: Names = Field(default_factory=list)
 
 
 class _PolicyModel(Model):
+    """The whole of ontobus.yaml."""
+
     skills: _Paths = Field(list(DEFAULT_FOLDERS))
     store: Text | None = None
     anonymous: Annotated[Literal["allow", "deny"], _AnyCase] = "allow"
@@ -92,12 +98,16 @@ class _PolicyModel(Model):
 
 
 class _ApprovalModel(Model):
+    """One skill in the lock."""
+
     name: str
     path: str
     contract: ContractModel
 
 
 class _LockModel(Model):
+    """The whole of ontobus.lock."""
+
     version: Annotated[int, AfterValidator(_known_version)]
     skills: list[_ApprovalModel]
 

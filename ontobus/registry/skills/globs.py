@@ -80,6 +80,7 @@ def _absolute(workspace: Workspace, entry: str) -> str:
 
 
 def _matches_under(folder: str, parts: tuple[str, ...], signatures: dict[str, Signature]) -> Iterator[str]:
+    """Yield the folders that `parts` match, adding whatever decided that to `signatures`."""
     if not parts:
         signatures.setdefault(folder, signature(folder))
         if not os.path.isfile(folder):

@@ -57,6 +57,7 @@ class _Reasons:
         self._contracted = {skill.name: skill for skill in skills if skill.declared}
 
     def of(self, skill: Skill, file: SkillFile) -> str | None:
+        """Return why the skill is bound, or None if nothing binds it."""
         if skill.declared:
             return None
         if skill.broken:
