@@ -21,7 +21,7 @@ from ontobus.bus.api.objects import Entity
 from ontobus.bus.api.opening import open_session
 from ontobus.bus.dispatch.in_process import InProcess, environment
 from ontobus.graph.new_workspace import start_workspace
-from ontobus.registry.checks.suite import scan_findings
+from ontobus.registry.checks.each_file import scan_findings
 from ontobus.registry.skills.registry import load_registry
 from ontobus.registry.skills.skill import OPERATOR
 from ontobus.support.errors import InvalidInput

@@ -9,6 +9,7 @@ from ontobus.contracts.contract import Contract, contract_from_cache
 from ontobus.support.decoding import decode, with_plain_line_ends
 from ontobus.support.errors import OntobusError
 from ontobus.support.findings import Finding
+from ontobus.support.locks import BINARY
 
 _GRAPH_MARKS = ("graph.jsonl", "memory/ontology", "ontology.py", "ontobus")
 """Text that gives away a use of the graph."""
@@ -44,8 +45,15 @@ def read_start(file: str, limit: int) -> bytes:
     status = os.stat(file)
     if not stat.S_ISREG(status.st_mode):
         raise OSError(errno.EINVAL, "it is not a regular file")
-    with open(file, "rb") as opened:
-        return opened.read(min(status.st_size, limit))
+    # A file object would cost five more system calls, on each of thousands of files.
+    descriptor = os.open(file, os.O_RDONLY | BINARY)
+    try:
+        size, data = min(status.st_size, limit), b""
+        while len(data) < size and (more := os.read(descriptor, size - len(data))):
+            data += more
+        return data
+    finally:
+        os.close(descriptor)
 
 
 def text_of_start(data: bytes) -> str:

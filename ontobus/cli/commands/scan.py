@@ -13,7 +13,7 @@ from ontobus.cli import options
 from ontobus.cli.output import print_json_rows, show
 from ontobus.cli.render.findings import finding_lines, findings_json, tally
 from ontobus.cli.render.skills import nothing_found, skill_json, skill_lines
-from ontobus.registry.checks.suite import scan_findings
+from ontobus.registry.checks.each_file import scan_findings
 from ontobus.registry.skills.registry import load_registry
 from ontobus.support.wording import counted
 from ontobus.support.workspace import Workspace

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from ontobus.contracts.contract import WILDCARD
 from ontobus.registry.access.identity import named_skill
-from ontobus.registry.checks.contracts import KnownTypes, check_conditions, check_rights, check_subscriptions
+from ontobus.registry.checks.contracts import KnownTypes, check_conditions, check_subscriptions
+from ontobus.registry.checks.each_file import About, of_files, reported
 from ontobus.registry.checks.folders import check_encodings, check_policy_folders, check_unscanned_folders
 from ontobus.registry.checks.governance import (
     check_approvals,
@@ -18,21 +18,12 @@ from ontobus.registry.checks.scripts import check_handlers, check_undeclared_use
 from ontobus.registry.checks.wiring import check_delivery_cycles, check_loose_ends
 from ontobus.registry.diff.contracts import lost_writers
 from ontobus.registry.skills.registry import Registry
-from ontobus.registry.skills.skill import Skill
-from ontobus.support.findings import SEVERITIES, Finding, Severity, in_order
-
-_About = tuple[Skill | None, Finding]
+from ontobus.support.findings import SEVERITIES, Finding, Severity
 
 
 def fails(findings: Iterable[Finding], threshold: Severity = "error") -> bool:
     failing = SEVERITIES[: SEVERITIES.index(threshold) + 1]
     return any(finding.severity in failing for finding in findings)
-
-
-def scan_findings(registry: Registry) -> list[Finding]:
-    """What is wrong in each file by itself."""
-    known = KnownTypes(load_vocabulary(registry.workspace).type_names)
-    return _reported(registry, _of_files(registry, known))
 
 
 def check_registry(
@@ -53,18 +44,10 @@ def check_registry(
         general += check_policy_names(whole, known)
         general += check_lock_entries(whole)
     unowned = [(None, finding) for finding in general]
-    return _reported(registry, [*_of_files(registry, known), *_of_skills(registry), *unowned])
+    return reported(registry, [*of_files(registry, known), *_of_skills(registry), *unowned])
 
 
-def _of_files(registry: Registry, known: KnownTypes) -> Iterator[_About]:
-    by_path = {skill.path: skill for skill in registry.skills}
-    yield from ((by_path.get(finding.path), finding) for finding in registry.findings)
-    for skill in registry.active:
-        if skill.declared:
-            yield from ((skill, finding) for finding in check_rights(skill, skill.declared, known))
-
-
-def _of_skills(registry: Registry) -> Iterator[_About]:
+def _of_skills(registry: Registry) -> Iterator[About]:
     declared = registry.under(None)
     for skill, (found, file) in zip(declared.skills, declared.scan.skills, strict=True):
         findings: list[Finding] = []
@@ -81,13 +64,3 @@ def _of_skills(registry: Registry) -> Iterator[_About]:
     yield from check_flows(declared)
     yield from check_approvals(registry)
     yield from check_fragile_names(registry)
-
-
-def _reported(registry: Registry, findings: Iterable[_About]) -> list[Finding]:
-    """Return the findings in order, less repeats and those that the policy ignores."""
-
-    def is_ignored(skill: Skill | None, finding: Finding) -> bool:
-        names = registry.policy.ignore.get(finding.rule, ())
-        return WILDCARD in names or (skill is not None and any(name in skill.trusted_as for name in names))
-
-    return in_order({finding for skill, finding in findings if not is_ignored(skill, finding)})

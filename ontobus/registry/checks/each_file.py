@@ -1,0 +1,37 @@
+"""The checks of each file by itself, which are all that `scan` runs."""
+
+from collections.abc import Iterable, Iterator
+
+from ontobus.contracts.contract import WILDCARD
+from ontobus.registry.checks.contracts import KnownTypes, check_rights
+from ontobus.registry.checks.schema_types import load_vocabulary
+from ontobus.registry.skills.registry import Registry
+from ontobus.registry.skills.skill import Skill
+from ontobus.support.findings import Finding, in_order
+
+About = tuple[Skill | None, Finding]
+"""A finding, with the skill by whose name the policy can ignore it."""
+
+
+def scan_findings(registry: Registry) -> list[Finding]:
+    """What is wrong in each file by itself."""
+    known = KnownTypes(load_vocabulary(registry.workspace).type_names)
+    return reported(registry, of_files(registry, known))
+
+
+def of_files(registry: Registry, known: KnownTypes) -> Iterator[About]:
+    by_path = {skill.path: skill for skill in registry.skills}
+    yield from ((by_path.get(finding.path), finding) for finding in registry.findings)
+    for skill in registry.active:
+        if skill.declared:
+            yield from ((skill, finding) for finding in check_rights(skill, skill.declared, known))
+
+
+def reported(registry: Registry, findings: Iterable[About]) -> list[Finding]:
+    """Return the findings in order, less repeats and those that the policy ignores."""
+
+    def is_ignored(skill: Skill | None, finding: Finding) -> bool:
+        names = registry.policy.ignore.get(finding.rule, ())
+        return WILDCARD in names or (skill is not None and any(name in skill.trusted_as for name in names))
+
+    return in_order({finding for skill, finding in findings if not is_ignored(skill, finding)})
