@@ -120,6 +120,18 @@ def test_with_no_skill_active_a_skills_script_acts_as_that_skill(claude, name, t
     assert claude.ws.json("history", "--id", "n")[-1]["by"] == "poster"
 
 
+def test_a_script_that_names_its_own_skill_says_which_to_activate(claude):
+    claude.ws.write("skills/mail/read.py", "import ontobus\nontobus.connect(__file__).query('Message')")
+    agent = claude.conversation()
+    agent.activate("notes")
+    refusal = agent.run("python skills/mail/read.py 2>&1 | tail -n 2")
+    assert "notes is the active skill, so this call can't act as mail, whose script it is" in refusal
+    assert "activate that skill" in refusal
+    assert "name no skill" in agent.run("ontobus --as mail list", code=3)
+    agent.activate("mail")
+    agent.run("python skills/mail/read.py")
+
+
 def test_a_file_in_a_skill_is_not_its_script(claude):
     plan = [{"op": "create", "type": "Note", "id": "n", "properties": {"content": "x"}}]
     claude.ws.write("skills/notes/plan.json", json.dumps(plan))

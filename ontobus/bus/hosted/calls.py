@@ -3,6 +3,7 @@
 import json
 import os
 import re
+from contextlib import suppress
 from typing import NamedTuple
 
 from ontobus.bus.guard.exposure import Exposure
@@ -76,10 +77,7 @@ def hosted_call(workspace: Workspace, named: str | None, token: str | None = Non
     access = identify(workspace, identity, LEVEL)
     if actor and named is not None and not _names(workspace, named, access):
         report_refused_identity(workspace, access.skill, LEVEL)
-        raise ContractViolation(
-            f"{access.skill} is the active skill, so this call can't act as {named[:80]!r}",
-            fix="name no skill: the host says which is acting",
-        )
+        raise _not_the_actor(workspace, named, access)
     exposure = Exposure(workspace, conversation.exposure_file)
     exposure.use(access)
     return HostedCall(access, conversation, exposure, is_pinned=actor is not None)
@@ -117,6 +115,20 @@ def _names(workspace: Workspace, named: str, access: Access) -> bool:
     except ContractViolation:
         actor = actor_of_script(workspace, os.path.abspath(named)) if os.path.isfile(named) else None
         return actor is not None and actor.skill == str(access.path)
+
+
+def _not_the_actor(workspace: Workspace, named: str, access: Access) -> ContractViolation:
+    """The refusal of a call that names another skill. A script may name its own, by its file."""
+    refusal = f"{access.skill} is the active skill, so this call can't act as"
+    if os.path.isfile(named):
+        with suppress(ContractViolation):
+            owner = resolve(workspace, named).skill
+            if owner != GENERAL_SKILL:
+                return ContractViolation(
+                    f"{refusal} {owner}, whose script it is",
+                    fix=f"if this is work for {owner}, activate that skill and then run its script",
+                )
+    return ContractViolation(f"{refusal} {named[:80]!r}", fix="name no skill: the host says which is acting")
 
 
 def _no_actor() -> ContractViolation:
