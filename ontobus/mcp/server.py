@@ -17,10 +17,12 @@ from mcp.server import Server, ServerRequestContext
 from mcp.server.stdio import stdio_server
 from mcp.server.subscriptions import InMemorySubscriptionBus, ListenHandler, ResourceUpdated
 from mcp.shared.exceptions import MCPError
+from mcp.types.version import is_version_at_least
 
 from ontobus.bus.inbox.wakeups import POLL_SECONDS
 from ontobus.mcp.draining import draining
 from ontobus.mcp.service import Service
+from ontobus.mcp.tools.reply_size import fitted_error
 from ontobus.mcp.tools.tool import Tool
 from ontobus.support.errors import OntobusError
 from ontobus.support.secrets import redact
@@ -32,6 +34,7 @@ Context = ServerRequestContext[Any]
 GRAPH_URI = "memory://knowledge-graph"
 _JSON = "application/json"
 _NO_SUCH_RESOURCE = -32002
+_NO_SUCH_RESOURCE_RETIRED_IN = "2026-07-28"
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -98,10 +101,14 @@ class _Connection:
 
     async def _call_tool(self, context: Context, params: types.CallToolRequestParams) -> types.CallToolResult:
         try:
+            tool = self._service.tool(params.name)
+        except OntobusError as error:
+            raise MCPError(types.INVALID_PARAMS, _error_text(error)) from None
+        try:
             data, texts = await self._work(self._service.call, params.name, params.arguments or {})
         except OntobusError as error:
-            return types.CallToolResult(content=[_text(redact(str(error)))], is_error=True)
-        if self._service.tools[params.name].effect != "reads":
+            return types.CallToolResult(content=[_text(_error_text(error))], is_error=True)
+        if tool.effect != "reads":
             await self._announce_changes()
         if any(not text.isascii() and _SURROGATE.search(text) for text in texts):
             data = _sendable(data)
@@ -120,20 +127,19 @@ class _Connection:
     async def _read_resource(
         self, context: Context, params: types.ReadResourceRequestParams
     ) -> types.ReadResourceResult:
-        if params.uri != GRAPH_URI:
-            raise MCPError(_NO_SUCH_RESOURCE, f"the only resource is {GRAPH_URI}")
+        _require_graph(context, params.uri)
         try:
             text = _sendable(await self._work(self._service.graph_text))
         except OntobusError as error:
-            raise MCPError(types.INVALID_REQUEST, _sendable(redact(str(error)))) from None
+            raise MCPError(types.INVALID_REQUEST, _error_text(error)) from None
         return types.ReadResourceResult(
             contents=[types.TextResourceContents(uri=GRAPH_URI, mime_type=_JSON, text=text)]
         )
 
     async def _subscribe(self, context: Context, params: types.SubscribeRequestParams) -> types.EmptyResult:
-        if params.uri == GRAPH_URI:
-            await self._settle_news()
-            self._subscriber = context
+        _require_graph(context, params.uri)
+        await self._settle_news()
+        self._subscriber = context
         return types.EmptyResult()
 
     async def _unsubscribe(
@@ -193,6 +199,20 @@ def _explained(job: Callable[..., T], *arguments: Any) -> T:
             f"the server failed unexpectedly, with {type(error).__name__}; its stderr has the details",
             fix="if this was a write, check whether it was stored; restart the server if this repeats",
         ) from None
+
+
+def _require_graph(context: Context, uri: str) -> None:
+    """Refuse any other resource, with the code that the request's revision of the protocol gives that."""
+    if uri == GRAPH_URI:
+        return
+    code = _NO_SUCH_RESOURCE
+    if is_version_at_least(context.protocol_version, _NO_SUCH_RESOURCE_RETIRED_IN):
+        code = types.INVALID_PARAMS
+    raise MCPError(code, f"the only resource is {GRAPH_URI}", {"uri": fitted_error(redact(uri))})
+
+
+def _error_text(error: OntobusError) -> str:
+    return str(_sendable(fitted_error(redact(str(error)))))
 
 
 def _described(tool: Tool) -> types.Tool:

@@ -8,8 +8,10 @@ from ontobus.bus.session.protocol import Session
 from ontobus.mcp.callers import Callers
 from ontobus.mcp.mirror import Mirror, Warn
 from ontobus.mcp.saver import Saver
+from ontobus.mcp.tools.arguments import is_blank
 from ontobus.mcp.tools.memory import MEMORY_TOOLS, whole_graph
 from ontobus.mcp.tools.project import project_tools
+from ontobus.mcp.tools.reply_size import fitted, fitted_resource
 from ontobus.mcp.tools.tool import Reply, Tool, text
 from ontobus.mcp.tools.typed import TYPED_TOOLS
 from ontobus.registry.skills.skill import OPERATOR
@@ -71,14 +73,20 @@ class Service:
             self._warn(str(error))
         self._save_soon()
 
-    def call(self, name: str, arguments: Json) -> Reply:
-        tool = self.tools.get(name)
-        if tool is None:
+    def tool(self, name: str) -> Tool:
+        """Return the tool of this name. Raises InvalidInput if none is offered."""
+        if name not in self.tools:
             raise InvalidInput(
                 f"this server offers no tool {name[:60]!r}", fix=f"use {', '.join(self.tools)}"
             )
+        return self.tools[name]
+
+    def call(self, name: str, arguments: Json) -> Reply:
+        tool = self.tool(name)
         arguments = dict(arguments)
         skill, actor = arguments.pop("skill", None), arguments.pop(ACTOR_ARGUMENT, None)
+        if is_blank(skill):
+            skill = None
         arguments = tool.checked(arguments)
         callers = self._callers(tool)
         try:
@@ -93,14 +101,14 @@ class Service:
             raise
         if tool.effect != "reads":
             self._save_soon()
-        return answer
+        return fitted(tool, answer)
 
     def graph_text(self) -> str:
         if self._graph.is_hosted:
             raise ContractViolation(
                 "a request for a resource doesn't say which skill is acting", fix="call the tool read_graph"
             )
-        return whole_graph(self._onlooker())
+        return fitted_resource(whole_graph(self._onlooker()))
 
     def has_changed(self) -> bool:
         """Whether the graph has changed since this was last asked, or since the start."""

@@ -18,12 +18,19 @@ await Promise.all(entities.map((entity) => call("create_entities", { entities: [
 await call("create_relations", { relations: [{ from: "n0", to: "n1", relationType: "precedes" }] });
 await call("add_observations", { observations: [{ entityName: "n0", contents: ["first"] }] });
 await call("delete_entities", { entityNames: ["n99"] });
-console.log(
-  JSON.stringify({
-    tools: tools.length,
-    updated: (await updated).params.uri,
-    page: await call("read_graph", { limit: 1 }),
-    stored: JSON.parse((await client.readResource({ uri })).contents[0].text).entities.length,
-  }),
-);
+const seen = {
+  tools: tools.length,
+  updated: (await updated).params.uri,
+  page: await call("read_graph", { limit: 1 }),
+  stored: JSON.parse((await client.readResource({ uri })).contents[0].text).entities.length,
+};
+
+// A reply of over 10 MiB would end this client's connection.
+const large = ["a", "b", "c"].map((name) => ({ name, entityType: "large", observations: ["x ".repeat(1e6)] }));
+seen.large = {
+  write: Object.keys(await call("create_entities", { entities: large })),
+  read: (await client.callTool({ name: "read_graph", arguments: {} })).isError,
+  paged: (await call("read_graph", { entityTypes: ["large"], limit: 2 })).nextOffset,
+};
+console.log(JSON.stringify(seen));
 await client.close();

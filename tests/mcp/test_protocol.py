@@ -6,6 +6,8 @@ import re
 import subprocess
 import sys
 
+import pytest
+
 from ontobus.bus.sealing.bubblewrap import try_bubblewrap
 from ontobus.mcp.mirror import Mirror
 from ontobus.support.errors import OntobusError
@@ -31,8 +33,11 @@ def test_the_typescript_client(ws):
         "page": {
             "entities": [entity("n0", "thing", "first")],
             "relations": [relation("n0", "precedes", "n1")],
+            "more": True,
+            "nextOffset": 1,
         },
         "stored": 99,
+        "large": {"write": ["entities", "notice"], "read": True, "paged": 2},
     }
 
 
@@ -73,10 +78,8 @@ def test_a_skill_on_the_wire(ws, start):
 
     refusal = client.refusal("create_entities", entities=[entity("Ada", "Person")])
     assert re.search(r"notes may not write Person\n.*SKILL.md:\d+.*\n  fix: add Person to writes", refusal)
-    assert "offers no tool" in client.refusal("drop_everything")
     assert client.names() == ["half \ufffd"]
     assert "error" in client.result("search_nodes", query="half \ud83d")
-    assert "error" in client.request("resources/read", uri="memory://other")
 
     client.request("resources/subscribe", uri=GRAPH_URI)
     with ws.connect() as operator:
@@ -91,6 +94,18 @@ def test_a_skill_on_the_wire(ws, start):
     assert not any(client.receive(call)["isError"] for call in calls)
     assert len(client.receive(last)["structuredContent"]["entities"]) == 32
     assert [message["params"]["uri"] for message in client.notifications] == [GRAPH_URI]
+
+
+@pytest.mark.parametrize(("revision", "code"), [("2025-11-25", -32002), ("2026-07-28", -32602)])
+def test_an_unknown_tool_or_resource_is_the_revisions_protocol_error(ws, start, revision, code):
+    client = start("--read-only", cwd=ws.root, revision=revision)
+    for name in ("drop_everything", "create_entities"):
+        error = client.result(name)["error"]
+        assert error["code"] == -32602 and "offers no tool" in error["message"]
+    error = client.request("resources/read", uri="memory://other")["error"]
+    assert (error["code"], error["data"]) == (code, {"uri": "memory://other"})
+    assert "error" in client.request("resources/subscribe", uri="memory://other")
+    assert "needs the argument names" in client.refusal("open_nodes")
 
 
 def test_a_sealed_skills_server_has_only_its_rights(ws, start):

@@ -153,7 +153,6 @@ def test_a_call_may_name_its_skill_only_where_the_connection_has_none(ws, operat
         (fixed, "crm"),
         (fixed, "operator"),
         (free, "operator"),
-        (free, ""),
         (free, "nobody"),
     ]:
         with pytest.raises(ContractViolation):
@@ -172,7 +171,12 @@ def test_paging_type_filters_and_names_only(tools):
     server.call("create_entities", entities=[entity(f"n{n}", "ab"[n % 2], "fact") for n in range(5)])
     server.call("create_relations", relations=[relation("n0", "r", "n4"), relation("n1", "r", "n3")])
     page = server.service.call("read_graph", {"limit": 1, "offset": 1})
-    assert page.data == {"entities": [entity("n1", "b", "fact")], "relations": [relation("n1", "r", "n3")]}
+    assert page.data == {
+        "entities": [entity("n1", "b", "fact")],
+        "relations": [relation("n1", "r", "n3")],
+        "more": True,
+        "nextOffset": 2,
+    }
     assert "offset 2" in page.texts[1]
     assert server.service.call("read_graph", {"limit": 1.0, "offset": 1.0}) == page
     assert len(server.service.call("read_graph", {"limit": 5}).texts) == 1
@@ -196,7 +200,7 @@ def test_the_typed_tools(operator, tools):
     assert server.call("get_contract")["contract"]["writes"] == ["Task"]
     assert server.call("get_schema", type="task")["types"]["Task"]["required"] == ["title", "status"]
     assert server.call("get_entity", id="t1")["properties"]["title"] == "Report"
-    assert server.call("query_entities", where={"status": "open"}, limit=0) == {"entities": [], "more": True}
+    assert server.call("query_entities", where={"status": "done"}) == {"entities": [], "more": False}
     (event,) = server.call("read_inbox")["events"]
     plan = [{"op": "update", "id": "t1", "properties": {"status": "done"}}]
     server.call("apply_plan", plan=plan, ack=[event["id"]], dry_run=True)

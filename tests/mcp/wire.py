@@ -12,7 +12,8 @@ from tests.helpers import ONTOBUS, require
 
 HERE = Path(__file__).parent
 GRAPH_URI = "memory://knowledge-graph"
-_HELLO = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "test", "version": "1"}}
+_CLIENT = {"name": "test", "version": "1"}
+_FIRST_WITHOUT_HANDSHAKE = "2026-07-28"
 
 
 def npm_package(name):
@@ -31,7 +32,7 @@ def relation(source, rel, target):
 
 
 class Client:
-    def __init__(self, *args, cwd, env=None, command=(*ONTOBUS, "mcp")):
+    def __init__(self, *args, cwd, env=None, command=(*ONTOBUS, "mcp"), revision="2025-06-18"):
         self._stderr = tempfile.TemporaryFile()  # noqa: SIM115 (it lives as long as the client)
         self.process = subprocess.Popen(
             [*command, *map(str, args)],
@@ -44,12 +45,17 @@ class Client:
         self.notifications = []
         self._ids = itertools.count(1)
         self._replies = {}
-        self.send("initialize", _HELLO)
-        self._write({"method": "notifications/initialized"})
+        self._envelope = {}
+        if revision < _FIRST_WITHOUT_HANDSHAKE:
+            self.send("initialize", {"protocolVersion": revision, "capabilities": {}, "clientInfo": _CLIENT})
+            self._write({"method": "notifications/initialized"})
+        else:
+            meta = {"protocolVersion": revision, "clientCapabilities": {}, "clientInfo": _CLIENT}
+            self._envelope["_meta"] = {f"io.modelcontextprotocol/{key}": meta[key] for key in meta}
 
     def send(self, method, params):
         request_id = next(self._ids)
-        self._write({"id": request_id, "method": method, "params": params})
+        self._write({"id": request_id, "method": method, "params": params | self._envelope})
         return request_id
 
     def receive(self, request_id):

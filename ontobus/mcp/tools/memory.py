@@ -2,7 +2,7 @@
 
 from ontobus.bus.api.opening import current_cause
 from ontobus.bus.session.protocol import Session
-from ontobus.mcp.tools.tool import Reply, Tool, array, as_text, count, flag, record, reply, text
+from ontobus.mcp.tools.tool import Reply, Tool, array, as_text, count, flag, page, record, text
 from ontobus.support.errors import SchemaViolation
 from ontobus.support.jsontext import Json
 
@@ -20,11 +20,15 @@ _RELATION = record(
         "relationType": text("A verb that reads from subject to object, such as works_at"),
     }
 )
-_GRAPH = record({"entities": array(_ENTITY), "relations": array(_RELATION)})
+_GRAPH = record(
+    {"entities": array(_ENTITY), "relations": array(_RELATION)},
+    {"more": flag("Present if more entities follow"), "nextOffset": count("The offset that gives them")},
+)
+_NOTICE = {"notice": text("Present if the result was too large to send")}
 _NARROWING = {
     "entityTypes": array(text(), "Only entities of these types"),
     "namesOnly": flag("Leave observations and relations empty, which costs far fewer tokens"),
-    "limit": count("At most this many entities"),
+    "limit": count("At most this many entities. If more follow, the result has nextOffset"),
     "offset": count("Skip this many entities first"),
 }
 
@@ -41,11 +45,10 @@ def _read(
     entities, relations = found["entities"], found["relations"]
     if arguments.get("namesOnly"):
         entities, relations = [entity | {"observations": []} for entity in entities], []
-    page = reply({"entities": entities, "relations": relations})
+    answer = page({"entities": entities, "relations": relations}, offset, more=found["more"])
     if found["more"]:
-        # Apart from the result, in which clients allow no further key.
-        page.texts.append(f"More entities follow: call again with offset {offset + len(entities)}.")
-    return page
+        answer.texts.append(f"More entities follow: call again with offset {answer.data['nextOffset']}.")
+    return answer
 
 
 def _reading(name: str, description: str, required: Json) -> Tool:
@@ -65,7 +68,7 @@ def _adding(name: str, description: str, argument: str, item: Json, key: str, ad
             raise
         return Reply({key: items}, [as_text(items)])
 
-    arguments, result = record({argument: array(item)}), record({key: array(added)})
+    arguments, result = record({argument: array(item)}), record({key: array(added)}, _NOTICE)
     return Tool(name, description, "adds", run, arguments, result, ignores_unknown=True)
 
 

@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping
 from typing import Any, Literal, NamedTuple
 
 from ontobus.bus.session.protocol import Session
+from ontobus.mcp.tools.arguments import fields_as_meant, is_blank
 from ontobus.support.errors import InvalidInput
 from ontobus.support.jsontext import Json
 
@@ -30,10 +31,11 @@ class Tool(NamedTuple):
     """As the memory server does. Otherwise a misspelt `dry_run` would commit."""
 
     def checked(self, arguments: Json) -> Json:
-        """The arguments that have a value. Models send null for those that they mean to leave out."""
-        known = self.arguments["properties"]
-        given = {name: value for name, value in arguments.items() if value is not None}
-        for name in self.arguments.get("required", ()):
+        """Return the arguments that have a value, as they were meant. Raises InvalidInput for a misfit."""
+        known, required = self.arguments["properties"], self.arguments.get("required", ())
+        meant = fields_as_meant(arguments, self.arguments)
+        given = {name: value for name, value in meant.items() if value is not None}
+        for name in required:
             if name not in given:
                 raise InvalidInput(f"{self.name} needs the argument {name}")
         for name, value in given.items():
@@ -46,8 +48,8 @@ class Tool(NamedTuple):
                 raise InvalidInput(f"{name} must be true or false")
             elif known[name]["type"] == "array" and not isinstance(value, list):
                 raise InvalidInput(f"{name} must be a list", fix="write it like […], even for one item")
-            elif known[name]["type"] == "integer" and isinstance(value, float) and value.is_integer():
-                given[name] = int(value)  # To JSON Schema 5.0 is an integer, and some clients have no other.
+            elif known[name]["type"] == "array" and name not in required:
+                given[name] = [item for item in value if not is_blank(item)]
         return given
 
 
@@ -58,6 +60,13 @@ def as_text(value: object) -> str:
 def reply(data: Mapping[str, Any]) -> Reply:
     content = dict(data)
     return Reply(content, [as_text(content)])
+
+
+def page(data: Json, offset: int, *, more: bool) -> Reply:
+    """One page of entities. If more follow it says so in the result, since some hosts drop the text."""
+    if not more:
+        return reply(data)
+    return reply(data | {"more": True, "nextOffset": offset + len(data["entities"])})
 
 
 def record(required: Json, optional: Json | None = None) -> Json:

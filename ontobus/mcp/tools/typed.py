@@ -4,7 +4,7 @@ from ontobus.bus.api.plans import apply_plan
 from ontobus.bus.session.protocol import Session
 from ontobus.graph.model import kind_of
 from ontobus.graph.operations import text_of
-from ontobus.mcp.tools.tool import Reply, Tool, array, count, flag, record, reply, text
+from ontobus.mcp.tools.tool import Reply, Tool, array, count, flag, page, record, reply, text
 from ontobus.rules import grammar
 from ontobus.support.errors import NotFound
 from ontobus.support.jsontext import Json
@@ -55,11 +55,11 @@ def _schema(session: Session, arguments: Json) -> Reply:
 
 def _query(session: Session, arguments: Json) -> Reply:
     type_name, where, order = arguments.get("type"), arguments.get("where", {}), arguments.get("order")
-    limit = arguments.get("limit", _PAGE)
+    limit, offset = arguments.get("limit", _PAGE), arguments.get("offset", 0)
     # One more than was asked for tells whether there are more. The session refuses any other kind of limit.
     asked = limit + 1 if type(limit) is int and limit >= 0 else limit
-    found = session.query(type_name, where, asked, arguments.get("offset", 0), order)
-    return reply({"entities": found[:limit], "more": len(found) > limit})
+    found = session.query(type_name, where, asked, offset, order)
+    return page({"entities": found[:limit], "more": False}, offset, more=len(found) > limit)
 
 
 def _plan(session: Session, arguments: Json) -> Reply:
