@@ -5,6 +5,7 @@ import pytest
 from ontobus import ConditionFailed, Conflict, ContractViolation, InvalidInput, OntobusError, SchemaViolation
 from ontobus.graph.operations import parse_operations, parse_plan_text
 from ontobus.graph.where import parse_where
+from tests.running import records_of
 
 TOKEN = "ghp_" + "a1B2c3D4e5" * 4
 
@@ -206,3 +207,50 @@ def test_a_guess_at_a_hidden_relation_gets_one_answer_and_is_audited(office):
 
 def test_padding_does_not_make_another_type(office):
     refused(office, None, InvalidInput, lambda skill: skill.create("Credential ", {"password": "x"}))
+
+
+def test_a_schema_error_names_an_entity_only_to_a_skill_that_may_see_it(office):
+    office.schema("relations:\n  leads_to: {acyclic: true}\n")
+    office.skill("blind", reads=["Task"], writes=["Note"])
+    office.skill("sighted", reads=["Task", "Salary"], writes=["Note"])
+    with office.connect() as operator:
+        operator.relate("t1", "leads_to", "s1")
+        operator.relate("s1", "leads_to", "n1")
+
+    def refusal_for(name):
+        return str(refused(office, name, SchemaViolation, lambda skill: skill.relate("n1", "leads_to", "t1")))
+
+    assert "t1 -> s1 -> n1" in refusal_for("sighted")
+    assert "s1" not in refusal_for("blind")
+
+
+@pytest.mark.parametrize(
+    "step", [{"op": "relate", "dangling": True}, {"op": "unrelate"}], ids=["add", "remove"]
+)
+@pytest.mark.parametrize(
+    ("source", "target", "right"), [("t1", "gone", "Task"), ("gone", "t1", "Task"), ("gone", "lost", "*")]
+)
+def test_a_dangling_relation_needs_the_right_to_write_what_is_left_of_it(office, step, source, target, right):
+    office.skill("notes", reads=["Task"], writes=["Note"])
+    office.skill("entitled", writes=[right])
+    ends = {"from": source, "rel": "cites", "to": target}
+    if step["op"] == "unrelate":
+        office.append({"op": "relate", **ends})
+    plan = json.dumps([step | ends])
+    before = office.log.read_bytes()
+    assert "may not write" in office.run("plan", "-", "--as", "notes", stdin=plan, code=3).stderr
+    assert office.log.read_bytes() == before
+    assert office.json("plan", "-", "--as", "entitled", stdin=plan)["changed"]
+
+
+def test_a_refused_transaction_uses_none_of_the_rights_of_its_earlier_steps(office):
+    office.skill("notes", writes=["Note"])
+
+    def write(skill):
+        with skill.transaction() as tx:
+            tx.create("Note", {"content": "Allowed"})
+            tx.create("Salary", {})
+
+    refused(office, "notes", ContractViolation, write)
+    trail = records_of(office.root / "memory/ontology/audit.jsonl")
+    assert [(use["outcome"], use["type"]) for use in trail] == [("refused", "Salary")]

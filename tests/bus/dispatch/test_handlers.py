@@ -165,6 +165,59 @@ def test_a_conflict_costs_no_attempt(ws):
     assert outcomes(deliver_once(ws)) == [("c1", "conflict"), ("c1", "delivered")]
 
 
+@pytest.mark.parametrize(
+    ("meanwhile", "outcome", "tasks"),
+    [
+        ('update("c1", {"due": "2030-01-01"})', "delivered", ["c1"]),
+        ('update("c1", {"status": "cancelled"})', "conflict", []),
+        ('delete("c1")', "conflict", []),
+    ],
+    ids=["still matches", "no longer matches", "is deleted"],
+)
+def test_a_handler_commits_only_while_its_entity_matches(ws, meanwhile, outcome, tasks):
+    body = f"{MAKE_TASK}\nwith ontobus.connect() as beside: beside.{meanwhile}"
+    handler_skill(ws, body, writes=["Task", "Commitment"], where={"status": "pending"})
+    commitments(ws, "c1", status="pending")
+    assert outcomes(deliver_once(ws)) == [("c1", outcome)]
+    assert task_titles(ws) == tasks
+
+
+def test_a_failure_does_not_reopen_an_event_that_was_acknowledged_meanwhile(ws):
+    body = "with ontobus.connect() as beside: beside.ack(event.id)\nraise KeyError(1)"
+    handler_skill(ws, body, attempts=1)
+    commitments(ws, "c1")
+    deliver_once(ws)
+    assert [record["op"] for record in records_of(ws.log)] == ["create", "ack"]
+
+
+def test_a_secret_in_a_handlers_error_is_masked_in_its_report(ws):
+    token = "ghp_" + "a1B2c3D4e5" * 4
+    handler_skill(ws, f'raise ValueError("rejected: {token}")', attempts=1)
+    commitments(ws, "c1")
+    (report,) = deliver_once(ws)
+    assert "rejected" in report["message"]
+    assert token[4:] not in report["message"]
+
+
+def test_an_id_that_is_still_in_use_on_the_next_try_costs_an_attempt(ws):
+    body = """
+        note("calls", "try")
+        if len((ROOT / "calls").read_text().split()) < 5:
+            tx.create("Task", {"title": "Again", "status": "open"}, id="t1")
+    """
+    handler_skill(ws, body, attempts=1)
+    ws.append(foreign_create("t1", "Task"), foreign_create("c1"))
+    assert outcomes(deliver_once(ws)) == [("c1", "conflict"), ("c1", "dead")]
+
+
+def test_a_delivery_counts_in_the_trail_as_a_read_of_its_type(ws):
+    handler_skill(ws, "pass")
+    commitments(ws, "c1")
+    deliver_once(ws)
+    trail = records_of(ws.root / "memory/ontology/audit.jsonl")
+    assert [(use["outcome"], use["action"], use["type"]) for use in trail] == [("used", "read", "Commitment")]
+
+
 FAILURES = {
     "raises": ("raise KeyError(1)", "KeyError"),
     "exits": ("sys.exit(0)", "SystemExit"),

@@ -116,6 +116,27 @@ def test_a_right_taken_away_is_gone_at_the_next_operation(office, reader):
         reader.get("p1")
 
 
+def test_an_open_ended_read_follows_the_rights_of_this_moment(office, reader):
+    def listed():
+        return [entity.id for entity in reader.query()]
+
+    assert listed() == ["p1", "t1", "n1"]
+    office.skill("reader", reads=["Task", "Salary"])
+    assert listed() == ["t1", "s1"]
+
+
+def test_a_relation_between_ids_that_never_existed_is_shown_only_to_a_reader_of_every_type(office, reader):
+    office.skill("greedy", reads=["*"])
+    office.policy(deny={"*": ["Salary"]})
+    office.append({"op": "relate", "from": "gone", "rel": "cites", "to": "lost"})
+
+    def relations_for(skill):
+        return [relation["rel"] for relation in office.json("export", "--as", skill)["relations"]]
+
+    assert relations_for("reader") == ["assigned_to"]
+    assert relations_for("greedy") == ["assigned_to", "cites"]
+
+
 def test_deny_beats_a_wildcard_and_observe(office):
     office.skill("greedy", reads=["*"], writes=["*"])
     office.write("skills/vendor/SKILL.md", "---\nname: vendor\n---\n")

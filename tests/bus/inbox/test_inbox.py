@@ -48,6 +48,16 @@ def test_a_relation_event_needs_both_ends_readable(ws):
         assert [event.relation.to_id for event in brief.inbox()] == ["c2"]
 
 
+def test_an_event_never_carries_an_entity_of_another_type_that_took_the_id(ws):
+    with subscriber(ws, ["Commitment", "Person"], events=["created", "updated"]) as brief:
+        ws.append(foreign_create("c1"), {"op": "update", "id": "c1", "properties": {"status": "late"}})
+        assert seen(brief) == [("created", "c1"), ("updated", "c1")]
+        brief.ack(brief.inbox()[0])
+        ws.append(foreign_create("c1", "Person"))
+        assert seen(brief) == []
+    assert ws.json("replay", "--skill", "brief", "--since", "2020-01-01", "--json")["events"] == []
+
+
 def test_where_hides_an_event_only_while_its_entity_does_not_match(ws):
     with subscriber(ws, events=EVERY_EVENT, where={"status": "pending"}) as brief, ws.connect() as operator:
         commitments(ws, "c1", status="pending")
@@ -119,6 +129,21 @@ def test_a_plan_and_its_acknowledgement_stand_or_fall_together(ws):
     assert ws.json(*plan, stdin=json.dumps([TASK]))["acknowledged"] == [event["id"]]
     assert "already acknowledged" in ws.run(*plan, stdin=json.dumps([TASK]), code=6).stderr
     assert (task_titles(ws), ws.json("inbox", "--as", "brief")) == (["c1"], [])
+
+
+@pytest.mark.parametrize(
+    ("reads", "events"),
+    [(["Commitment"], ["related"]), (["Commitment", "Person"], ["created"])],
+    ids=["an end is hidden", "not subscribed"],
+)
+def test_an_event_that_never_reached_a_skill_is_not_its_to_acknowledge(ws, reads, events):
+    ws.append(foreign_create("c1"), foreign_create("p1", "Person"))
+    ws.append({"op": "relate", "from": "c1", "rel": "owed_by", "to": "p1"})
+    ws.skill("all", reads=["*"], subscribes=[{"type": "Commitment", "events": ["related"]}])
+    with ws.connect("all") as witness, subscriber(ws, reads, events=events) as brief:
+        (related,) = witness.inbox()
+        with pytest.raises(ontobus.ContractViolation, match="not in its inbox"):
+            brief.ack(related.id)
 
 
 def test_racing_calls_of_ack_all_share_the_events(ws):
