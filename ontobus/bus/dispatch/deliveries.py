@@ -220,8 +220,8 @@ class Deliveries:
         for report in reports:
             skill, event_id = report["skill"], report["id"]
             if view.delivery(skill, event_id).state != "ack":
-                change = ledger.failure(
+                failure = ledger.failure(
                     skill, event_id, report["attempt"], report["error"], report.get("due")
                 )
-                records += transaction([change], Author(skill, self._session.guard.level), now())
+                records += transaction([failure], Author(skill, self._session.guard.level), now())
         return records

@@ -1,6 +1,6 @@
 """The records that say where an event stands with a skill. The latest one about it counts.
 
-These are a stored format. Each function gives a change for `records.transaction` to stamp.
+These are a stored format. Each function gives a record, to which `records.transaction` adds its author.
 """
 
 from typing import Literal

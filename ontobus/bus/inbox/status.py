@@ -63,7 +63,9 @@ class ConsumerStatus(TypedDict):
     """Whether some `watch` is delivering to its handlers now."""
 
 
-class _Backlog(NamedTuple):
+class _BacklogCount(NamedTuple):
+    """How many events are pending for a skill, the first of them, and how many wait for a retry."""
+
     size: int
     oldest: Change | None
     retrying: int
@@ -99,19 +101,19 @@ def consumer_statuses(
     return statuses
 
 
-def _backlog(view: StoredView, inbox: Inbox) -> _Backlog:
+def _backlog(view: StoredView, inbox: Inbox) -> _BacklogCount:
     size = retrying = 0
     oldest = None
     for waiting in inbox.waiting(view):
         oldest = oldest or waiting.change
         size += 1
         retrying += waiting.delivery.state == "fail"
-    return _Backlog(size, oldest, retrying)
+    return _BacklogCount(size, oldest, retrying)
 
 
 def _untouched_backlog(
     view: StoredView, inbox: Inbox, creations: dict[str, list[tuple[Change, int]]]
-) -> _Backlog:
+) -> _BacklogCount:
     """The backlog of a skill that hears of every creation and has never acknowledged one.
 
     Most readers are such. One count for each type, kept in `creations`, serves them all and stores nothing.
@@ -121,7 +123,7 @@ def _untouched_backlog(
         if kind not in creations:
             creations[kind] = view.creations(kind)
         alike |= {oldest: number for oldest, number in creations[kind] if inbox.covers(view, oldest)}
-    return _Backlog(sum(alike.values()), min(alike, default=None), 0)
+    return _BacklogCount(sum(alike.values()), min(alike, default=None), 0)
 
 
 def retry(
@@ -178,9 +180,9 @@ def _reopened(
     view: StoredView, chosen: list[tuple[str, Change]], state: ledger.Settled, author: Author
 ) -> tuple[list[Logged], list[Reopened]]:
     """The records that reopen each skill's event, and what to tell the caller of them."""
-    changes = [ledger.reopening(skill, change.id, undoes=state) for skill, change in chosen]
+    records = [ledger.reopening(skill, change.id, undoes=state) for skill, change in chosen]
     summaries: list[Reopened] = [{"skill": skill, **_summary(view, change)} for skill, change in chosen]
-    return transaction(changes, author, now()), summaries
+    return transaction(records, author, now()), summaries
 
 
 def _summary(view: StoredView, change: Change) -> EventSummary:
