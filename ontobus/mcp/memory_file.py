@@ -36,6 +36,11 @@ def memory_items(session: Session) -> dict[Key, Json]:
     return {_key(item): item for item in (*graph["entities"], *graph["relations"])}
 
 
+def is_emptied(content: bytes) -> bool:
+    """Whether a file holds nothing but white space, NULs or a byte order mark."""
+    return not content.lstrip(b" \t\r\n\0\xef\xbb\xbf\xff\xfe")
+
+
 class MemoryFile:
     """What a file holds. Whatever can't go into the graph is set apart, to be written back."""
 

@@ -7,11 +7,12 @@ and time. So one look at the file tells whether anyone else has changed it, and 
 import os
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
 from ontobus.bus.session.protocol import Session
-from ontobus.mcp.memory_file import Key, MemoryFile, memory_items
+from ontobus.mcp import mounted_file
+from ontobus.mcp.memory_file import Key, MemoryFile, is_emptied, memory_items
 from ontobus.mcp.merging import load, merge_changes
 from ontobus.support.errors import InvalidInput, SchemaViolation, StoreUnavailable
 from ontobus.support.files import (
@@ -38,15 +39,8 @@ types:
 """
 
 
-def memory_path(named: str) -> Path:
-    """The file that MEMORY_FILE_PATH names. Hosts start a server with no shell to expand `~`."""
-    path = Path(os.path.realpath(os.path.expanduser(named)))
-    if named.endswith(("/", os.sep)) or (path.exists() and not path.is_file()):
-        raise InvalidInput(
-            f"MEMORY_FILE_PATH names {path}, which is not a regular file",
-            fix="name a file, such as memory.jsonl",
-        )
-    return path
+def store_folder(file: Path) -> Path:
+    return file.parent / f"{file.name}.ontobus"
 
 
 class Mirror:
@@ -54,7 +48,9 @@ class Mirror:
 
     def __init__(self, path: Path, warn: Warn) -> None:
         self.path = path
-        self.workspace = Workspace(path.with_name(f"{path.name}.ontobus"))
+        self.workspace = Workspace(store_folder(path))
+        self.is_mounted = mounted_file.is_mounted(path)
+        """Whether the file is a mount of its own, so that it may outlive the store."""
         self._warn = warn
         self._folder = self.workspace.root / "mirror"
         self._draft = self._folder / "draft"
@@ -107,12 +103,13 @@ class Mirror:
             # The log keeps what was deleted, so it is nobody else's to read, whatever the file's mode.
             self.workspace.root.mkdir(mode=0o700, exist_ok=True)
             make_unversioned_folder(self.workspace.root)
-            with FileLock(self._folder / "lock"):
+            shared_lock = mounted_file.MountedFileLock(self.path) if self.is_mounted else nullcontext()
+            with FileLock(self._folder / "lock"), shared_lock:
                 self._recover()
                 yield
         except OSError as error:
             raise StoreUnavailable(
-                f"can't keep {self.path} and its store: {error.strerror}: {error.filename}",
+                f"can't keep {self.path} and its store: {error.strerror}: {error.filename or self.path}",
                 fix="check the disk's space, and that the file's folder is writable",
             ) from None
 
@@ -143,12 +140,13 @@ class Mirror:
         current = self._base(_fingerprint(self.path))
         if not current.exists():
             fingerprint, content = self._read()
-            if content is None:
-                # A file that has gone is restored, not obeyed.
+            if content is None or is_emptied(content):
+                # A file that has gone, or was emptied by a crash or a full disk, is restored, not obeyed.
+                state = "missing" if content is None else "empty"
                 self._saved.unlink(missing_ok=True)
                 content = self._known() or b""
                 if content:
-                    self._warn(f"{self.path} is missing. To start afresh, delete {self.workspace.root} too")
+                    self._warn(f"{self.path} is {state}. To start afresh, delete {self.workspace.root} too")
             replace_file(self._incoming, content)
             current = self._base(fingerprint)
             self._take_in(session, content, current)
@@ -206,14 +204,38 @@ class Mirror:
             return True
         is_parsed = base != self._plain_base
         known = MemoryFile(before if is_parsed else b"")
-        if is_parsed and items == known.items and base.stem != _MISSING:
+        is_intact = self._holds(before)
+        if is_parsed and items == known.items and is_intact:
             return True
         content = known.rewritten(items)
-        if content == before and base.stem != _MISSING:
+        if content == before and is_intact:
             return True
-        new_base = self._replace(base, content)
+        new_base = self._overwrite(base, content) if self.is_mounted else self._replace(base, content)
         self._plain_base = new_base if known.is_plain else None
         return new_base is not None
+
+    def _holds(self, content: bytes) -> bool:
+        try:
+            return self.path.read_bytes() == content
+        except FileNotFoundError:
+            return False
+
+    def _overwrite(self, base: Path, content: bytes) -> Path | None:
+        """Like `_replace`, for a mounted file."""
+        mounted_file.require_writable(self.path)
+        replace_file(self._draft, content)
+        found = self.path.read_bytes()
+        # By content, since another container's write within one tick of the clock may keep the fingerprint.
+        is_merged = is_emptied(found) or found == base.read_bytes()
+        if not (is_merged and mounted_file.overwrite(self.path, found, content)):
+            os.replace(base, self._base("outdated"))
+            self._draft.unlink()
+            return None
+        new_base = self._base(_fingerprint(self.path))
+        os.replace(self._draft, new_base)
+        sync_folder(self._folder)
+        self._drop_bases(but=new_base)
+        return new_base
 
     def _replace(self, base: Path, content: bytes) -> Path | None:
         """Replace the file and return the new base. None if the file has changed since it was merged."""

@@ -21,6 +21,8 @@ from ontobus.support.errors import OntobusError
 
 _QUIET_SECONDS = 0.2
 _LONGEST_DELAY_SECONDS = 2.0
+_SOONEST_RETRY_SECONDS = 1.0
+_LATEST_RETRY_SECONDS = 30.0
 
 
 class Saver:
@@ -84,27 +86,38 @@ def _keep_saving(mirror: Mirror) -> None:
     threading.Thread(target=listen, daemon=True).start()
     wanted.set()
     took, is_last = 0.0, False
+    failure: str | None = None
     while not is_last:
-        wanted.wait()
+        # A failed save is tried again unasked: the longer it took, the later.
+        pause = min(_SOONEST_RETRY_SECONDS + 5 * took, _LATEST_RETRY_SECONDS)
+        wanted.wait(pause if failure else None)
         # Under constant writes, saving takes at most half of one core.
         deadline = time.monotonic() + max(_LONGEST_DELAY_SECONDS, took)
         while wanted.is_set() and time.monotonic() < deadline:
             wanted.clear()
             closed.wait(_QUIET_SECONDS)
         is_last, started = closed.is_set(), time.monotonic()
+        earlier, failure = failure, None
         if mirror.is_behind():
-            _save(mirror)
+            failure = _save(mirror)
+        if failure and (is_last or not earlier):
+            _tell(f"the file is not up to date, though its store has every write: {failure}")
+        elif earlier and not failure:
+            _tell("the file is up to date again")
         took = time.monotonic() - started
 
 
-def _save(mirror: Mirror) -> None:
+def _save(mirror: Mirror) -> str | None:
+    """Save the file, or return why that failed."""
     gc.disable()  # Collecting would scan the whole graph many times over, which adds half to a save.
     try:
         with closing(open_session(OPERATOR, mirror.workspace)) as session:
             mirror.save(session)
-    except OntobusError as error:
-        _tell(f"the file is not up to date, though its store has every write: {error}")
-    gc.collect()
+    except (OntobusError, OSError) as error:
+        return str(error)
+    finally:
+        gc.collect()
+    return None
 
 
 def _tell(warning: str) -> None:

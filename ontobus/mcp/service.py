@@ -7,6 +7,7 @@ from ontobus.bus.memory.project import project_file
 from ontobus.bus.session.protocol import Session
 from ontobus.mcp.callers import Callers
 from ontobus.mcp.mirror import Mirror, Warn
+from ontobus.mcp.mounted_file import require_writable
 from ontobus.mcp.saver import Saver
 from ontobus.mcp.tools.arguments import is_blank
 from ontobus.mcp.tools.memory import MEMORY_TOOLS, whole_graph
@@ -15,7 +16,7 @@ from ontobus.mcp.tools.reply_size import fitted, fitted_resource
 from ontobus.mcp.tools.tool import Reply, Tool, text
 from ontobus.mcp.tools.typed import TYPED_TOOLS
 from ontobus.registry.skills.skill import OPERATOR
-from ontobus.support.errors import ContractViolation, InvalidInput, OntobusError
+from ontobus.support.errors import ContractViolation, InvalidInput, OntobusError, StoreUnavailable
 from ontobus.support.jsontext import Json
 from ontobus.support.workspace import Workspace
 
@@ -89,6 +90,9 @@ class Service:
             skill = None
         arguments = tool.checked(arguments)
         callers = self._callers(tool)
+        mounted = self._mounted_mirror(tool)
+        if mounted:
+            require_writable(mounted.path)
         try:
             session = callers.session(skill, actor)
             if callers is self._graph:
@@ -99,7 +103,9 @@ class Service:
             if not callers.is_fixed and error.asks_for_identity:
                 error.fix = f"{error.fix}; a call names its skill with the argument skill"
             raise
-        if tool.effect != "reads":
+        if mounted:
+            self._save_now(mounted, session)
+        elif tool.effect != "reads":
             self._save_soon()
         return fitted(tool, answer)
 
@@ -138,6 +144,21 @@ class Service:
             return tool
         properties = tool.arguments["properties"] | {"skill": _SKILL_IN_HOST if callers.is_hosted else _SKILL}
         return tool._replace(arguments=tool.arguments | {"properties": properties})
+
+    def _mounted_mirror(self, tool: Tool) -> Mirror | None:
+        """Return the mirror if this tool writes to a file that may outlive its store."""
+        writes_graph = tool.effect != "reads" and self._callers(tool) is self._graph
+        return self._mirror if writes_graph and self._mirror and self._mirror.is_mounted else None
+
+    def _save_now(self, mirror: Mirror, session: Session) -> None:
+        try:
+            mirror.save(session)
+        except OntobusError as error:
+            self._save_soon()
+            raise StoreUnavailable(
+                f"the write is not in the file, and may be lost when this server ends: {error.message}",
+                fix=f"{error.fix or 'mend that'}; then repeat the call",
+            ) from None
 
     def _save_soon(self) -> None:
         if self._saver:

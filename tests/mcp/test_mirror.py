@@ -141,7 +141,7 @@ def test_both_sides_changes_are_merged(memory):
 def test_an_entity_deleted_there_but_changed_here_stays(memory):
     memory.edit(ADA, BOB)
     memory.write("add_observations", [{"entityName": "Bob", "contents": ["new"]}])
-    assert memory.edit() == [entity("Bob", "person", "new")]
+    assert memory.edit(entity("Cy")) == [entity("Bob", "person", "new"), entity("Cy")]
 
 
 def test_a_relation_outlives_the_deleted_line_of_its_end(memory):
@@ -159,6 +159,26 @@ def test_a_file_cut_short_or_gone_deletes_nothing(memory):
     os.truncate(memory.file, 90)
     assert memory.items() == [ADA, BOB, KNOWS]
     assert len(memory.saved().splitlines()) == 4
+
+
+@pytest.mark.parametrize("rest", [b"", b"\n", b"\xef\xbb\xbf\r\n", b"\xff\xfe\r\0\n\0", b"\0" * 200])
+def test_an_emptied_file_is_written_again(memory, rest):
+    memory.edit(ADA, BOB, KNOWS)
+    memory.write("create_entities", [entity("Cy")])
+    whole = memory.saved()
+    for _ in range(2):
+        memory.file.write_bytes(rest)
+        assert memory.items() == [ADA, BOB, entity("Cy"), KNOWS]
+        assert memory.saved() == whole
+    assert ["is empty. To start afresh" in warning for warning in memory.warnings] == [True, True]
+    memory.write("delete_entities", ["Ada", "Bob", "Cy"])
+    assert (memory.saved(), memory.items()) == (b"", [])
+
+
+def test_a_file_that_says_it_has_no_entities_is_obeyed(memory):
+    memory.edit(ADA)
+    memory.file.write_text("[]")
+    assert memory.items() == []
 
 
 @pytest.mark.parametrize("part", ["", "memory"])
@@ -329,5 +349,5 @@ def test_taking_turns_with_another_program_loses_and_revives_nothing(memory, see
             memory.write(*write)
             assert {item["name"]: item for item in memory.saved_items()} == expected
         else:
-            memory.file.write_text(lines(*expected.values()))
+            memory.file.write_text(lines(*expected.values()) or "[]")
     assert {item["name"]: item for item in memory.items()} == expected

@@ -12,7 +12,8 @@ from ontobus.bus.api.opening import caller_identity
 from ontobus.cli.output import print_json, say, tell
 from ontobus.mcp.callers import Callers
 from ontobus.mcp.hosts import host_config, write_source
-from ontobus.mcp.mirror import Mirror, memory_path
+from ontobus.mcp.memory_path import memory_path
+from ontobus.mcp.mirror import Mirror
 from ontobus.mcp.service import Service, Setup
 from ontobus.support.hosting import ACTOR_VARIABLE, HOST_VARIABLE
 from ontobus.support.workspace import Workspace
@@ -41,6 +42,8 @@ def run(args: Namespace) -> None:
     service = Service(setup, _warn)
     if setup.mirror:
         tell("note", f"serving {setup.mirror.path}, with its store in {setup.mirror.workspace.root}")
+        if setup.mirror.is_mounted:
+            tell("note", "that file is a mount of its own, so each write waits until it is saved there")
         if not setup.mirror.path.exists():
             tell("note", "that file does not exist yet; if you have a memory already, name its absolute path")
     else:
@@ -54,7 +57,7 @@ def _setup(args: Namespace) -> Setup:
     file = os.environ.get("MEMORY_FILE_PATH")
     mirror = None
     if file and not (args.workspace or os.environ.get("ONTOBUS_WORKSPACE")):
-        mirror = Mirror(memory_path(file), _warn)
+        mirror = Mirror(memory_path(file, _warn), _warn)
         # That names a workspace's store. A file's store is always the one beside it.
         os.environ.pop("ONTOBUS_STORE", None)
     elif file:
