@@ -3,9 +3,9 @@
 import json
 import os
 import re
-import sys
 from pathlib import Path
 
+from ontobus.mcp.installation import lasting_command
 from ontobus.mcp.service import Setup
 from ontobus.support import limits
 from ontobus.support.errors import InvalidInput
@@ -48,11 +48,6 @@ SERVERS_KEYS = {
     "opencode": ("mcp",),
 }
 """Where each host's configuration keeps its MCP entries."""
-
-
-def own_command() -> list[str]:
-    """The words that start this installation, whatever the PATH and the working folder."""
-    return [sys.executable, "-P", "-m", "ontobus"]
 
 
 def host_config(setup: Setup, host: str) -> Json:
@@ -100,7 +95,7 @@ def write_source(setup: Setup, folder: Path) -> dict[Path, bool]:
 
 def _launch(setup: Setup) -> tuple[list[str], dict[str, str]]:
     """The server's command and environment. Paths are absolute, since a host has its own working folder."""
-    args = [*own_command(), "mcp"]
+    args = [*lasting_command(), "mcp"]
     env = {}
     if setup.mirror:
         env["MEMORY_FILE_PATH"] = str(setup.mirror.path)

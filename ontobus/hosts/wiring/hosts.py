@@ -11,7 +11,7 @@ from ontobus.hosts.wiring import claude_code, openclaw, opencode, skill
 from ontobus.hosts.wiring.edits import Edits
 from ontobus.hosts.wiring.policy import PolicyFile
 from ontobus.hosts.wiring.record import Record, delete_record, load_record, record_file, save_record
-from ontobus.mcp.hosts import own_command
+from ontobus.mcp.installation import own_command
 from ontobus.registry.policy.parsing import editing_settings
 from ontobus.registry.policy.policy import DEFAULT_FOLDERS
 from ontobus.registry.skills.host_folders import HOSTS, host_folders
