@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator
 
+from ontobus.audit.merge_health import conflicted_copies, merge_findings
 from ontobus.bus.sealing.readiness import check_readiness
 from ontobus.graph.log.encoding import line_text
 from ontobus.graph.log.file import LogFile
@@ -42,6 +43,8 @@ def examine(workspace: Workspace, store: Store) -> Json:
 
     summary, findings = store.read(look)
     if isinstance(store, LogStore):
+        findings += store.read(lambda view: merge_findings(view, log))
+        findings += conflicted_copies(workspace, store.log)
         findings += [*_legacy(store, log), *_uncommitted(store, log), *_stray_secrets(workspace, store)]
     findings += [*schema.findings, *check_readiness(workspace), *store.host_findings(workspace)]
     findings += check_encodings(workspace)

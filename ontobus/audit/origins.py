@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from ontobus.audit.evidence import author_of, utc_time
 from ontobus.bus.inbox.inbox import causes
+from ontobus.graph.edits import entity_after
 from ontobus.graph.events import Change
 from ontobus.graph.model import ids_in, not_found
 from ontobus.graph.records import provenance, subject_of
@@ -148,14 +149,10 @@ class _Tracer:
         return str(born.record["entity"]["type"]) if born else change.kind
 
     def _properties(self, entity_id: str, as_of: Change) -> Json:
-        properties: Json = {}
+        entity = None
         for change in self._own_changes(entity_id, as_of):
-            record = change.record
-            if record["op"] == "create":
-                properties = record["entity"]["properties"]
-            elif record["op"] == "update":
-                properties |= record["properties"]
-        return properties
+            entity = entity_after(None if change.event == "created" else entity, change.record)
+        return entity["properties"] if entity else {}
 
     def _own_changes(self, entity_id: str, as_of: Change | None) -> list[Change]:
         """Return an entity's changes up to an event, and its creation if later in the same transaction."""

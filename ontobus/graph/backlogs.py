@@ -4,9 +4,10 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from ontobus.graph.cells import key, load
+from ontobus.graph.edits import entity_after
 from ontobus.graph.events import LINK_EVENTS, Change, Feed
 from ontobus.graph.model import ANY_TYPE, EntityData, kind_of
-from ontobus.graph.records import DELIVERY_OPS, entity_after
+from ontobus.graph.records import DELIVERY_OPS
 from ontobus.graph.tables.activity import activity, record_id
 from ontobus.graph.tables.database import Database
 from ontobus.graph.tables.feeds import CHANGE_COLUMNS, kept_up

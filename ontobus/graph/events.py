@@ -49,6 +49,16 @@ class Change(NamedTuple):
         return load(self.detail) if self.event == "deleted" and self.detail else None
 
 
+class Entry(NamedTuple):
+    """A record where it stands in the log, whether or not it is an event."""
+
+    seq: int
+    id: str
+    record: Record
+    is_repeat: bool
+    """Whether it stands earlier in the log too, and so has no effect here."""
+
+
 class Delivery(NamedTuple):
     """Where an event stands with one skill."""
 

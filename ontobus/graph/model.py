@@ -26,6 +26,8 @@ Direction = Literal["outgoing", "incoming"]
 
 BOTH_DIRECTIONS: tuple[Direction, ...] = ("outgoing", "incoming")
 ANY_TYPE = "*"
+OBSERVATIONS = "observations"
+"""The property that holds the memory server's observations. Its items merge across branches."""
 
 
 class View(Protocol):

@@ -3,6 +3,7 @@
 import os
 import shutil
 
+from ontobus.graph.git_attributes import declare_union_merge
 from ontobus.graph.schema import STARTER_SCHEMA
 from ontobus.support.errors import StoreUnavailable
 from ontobus.support.files import replace_file, sync_folder
@@ -26,6 +27,7 @@ def _make_whole(workspace: Workspace) -> None:
     draft.mkdir(parents=True)
     try:
         replace_file(draft / "schema.yaml", STARTER_SCHEMA.encode())
+        declare_union_merge(draft)
         draft.rename(workspace.data)
         sync_folder(workspace.data.parent)
         sync_folder(workspace.root)

@@ -22,6 +22,20 @@ LINK_OPS = ("relate", "unrelate")
 DELIVERY_OPS = ("ack", "fail", "dead", "reopen")
 
 
+class Edit(TypedDict, total=False):
+    """What a record changed, and what its writer had seen. Values stand here only as checksums."""
+
+    new: bool
+    """That a create found no entity with its id."""
+    whole: str
+    """All the properties as they were, for a record that replaces or deletes the whole entity."""
+    was: dict[str, str | None]
+    """Each property that it set or removed, as that was. None if it was absent."""
+    added: list[str]
+    """The observations that it added."""
+    removed: list[str]
+
+
 class Provenance(TypedDict, total=False):
     """What a record holds under our key."""
 
@@ -39,6 +53,9 @@ class Provenance(TypedDict, total=False):
     """The event that was being handled."""
     hops: int
     """The length of the chain of causes behind it."""
+    edit: Edit
+    purged: bool
+    """That its values have been erased."""
 
 
 Record = TypedDict(
@@ -128,15 +145,18 @@ def transaction(changes: list[Record], author: Author, timestamp: str) -> list[L
     if author.cause:
         ours |= {"cause": author.cause, "hops": author.hops}
     if len(changes) == 1:
-        return [_logged({KEY: ours, **changes[0], "timestamp": timestamp})]
+        return [_stamped(changes[0], ours, timestamp)]
     changes = [*changes, {"op": "commit"}]
     return [
-        _logged({KEY: {**ours, "id": f"{txn}-{number}", "txn": txn}, **change, "timestamp": timestamp})
+        _stamped(change, {**ours, "id": f"{txn}-{number}", "txn": txn}, timestamp)
         for number, change in enumerate(changes)
     ]
 
 
-def _logged(record: Record) -> Logged:
+def _stamped(change: Record, ours: Provenance, timestamp: str) -> Logged:
+    record: Record = {KEY: ours, **change, "timestamp": timestamp}
+    if KEY in change:
+        record[KEY] = ours | change[KEY]
     text = encode(record)
     if len(text) > limits.RECORD_BYTES:
         raise InvalidInput(
@@ -155,17 +175,3 @@ def subject_of(record: Record) -> str | None:
     if op in ("update", "delete"):
         return record.get("id")
     return record["from"] if op in LINK_OPS else None
-
-
-def entity_after(before: EntityData | None, record: Record) -> EntityData | None:
-    """What a create, an update or a delete leaves of its entity."""
-    if record["op"] == "create":
-        entity = record["entity"]
-        if "created" in entity and "updated" in entity:
-            return entity
-        created = entity.get("created", record.get("timestamp"))
-        return {**entity, "created": created, "updated": entity.get("updated", created)}
-    if before is None or record["op"] == "delete":
-        return None
-    properties = before["properties"] | record["properties"]
-    return {**before, "properties": properties, "updated": record.get("timestamp")}

@@ -4,7 +4,8 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple, cast
 
-from ontobus.graph.records import KEY, Record, subject_of
+from ontobus.graph.edits import edit_of
+from ontobus.graph.records import KEY, Record, provenance, subject_of
 from ontobus.support.jsontext import Json
 
 
@@ -59,6 +60,13 @@ def _without_values(record: Record) -> Record:
         kept["entity"] = _only(record["entity"], "id", "type", "created", "updated") | {"properties": {}}
     elif record["op"] in ("update", "relate"):
         kept["properties"] = {}
+    ours = provenance(record)
+    if ours:
+        kept[KEY] = ours | {"purged": True}
+    edit = edit_of(record)
+    if edit is not None:
+        # A short value can be guessed from its checksum.
+        kept[KEY]["edit"] = _only(edit, "new")
     return cast(Record, kept)
 
 

@@ -1,15 +1,15 @@
 """Every question that the stored graph answers, each from an index."""
 
 from collections.abc import Collection, Iterable, Iterator
-from itertools import islice
+from itertools import groupby, islice
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ontobus.graph.cells import key, load
-from ontobus.graph.events import Change, Delivery, Feed, Standings
+from ontobus.graph.events import Change, Delivery, Entry, Feed, Standings
 from ontobus.graph.model import Direction, EntityData, RelationData, Triple, holds, kind_of
 from ontobus.graph.records import DELIVERY_OPS, Record, subject_of, with_id
 from ontobus.graph.tables import feeds, terms
-from ontobus.graph.tables.database import PAGE, Database, Row, head, paged, rows_among
+from ontobus.graph.tables.database import PAGE, REPEAT, Database, Row, head, paged, rows_among
 from ontobus.graph.tables.feeds import CHANGE_COLUMNS
 from ontobus.graph.where import Where
 
@@ -176,6 +176,15 @@ class StoredView:
             "SELECT seq, id, body FROM records WHERE seq > ? ORDER BY seq LIMIT ?", after=after
         )
         return (with_id(load(body), record_id) for _, record_id, body in rows)
+
+    def mergeable_entries(self) -> Iterator[list[Entry]]:
+        """The records of each entity that has a repeat, an edit or a purge among them, in log order."""
+        sql = """SELECT DISTINCT entity FROM records WHERE entity IS NOT NULL
+            AND (detail = ? OR body LIKE '%"edit"%' OR body LIKE '%"purged"%')"""
+        entities = [entity for (entity,) in self._rows(sql, REPEAT)]
+        sql = "SELECT entity, seq, id, body, detail FROM records WHERE entity IN (*) ORDER BY entity, seq"
+        for _, rows in groupby(rows_among(self._database, sql, entities), key=lambda row: row[0]):
+            yield [Entry(seq, id, load(body), detail == REPEAT) for _, seq, id, body, detail in rows]
 
     def pending(self, feed: Feed) -> Iterator[tuple[Change, Delivery]]:
         self._database.settle(None)

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from ontobus.bus.memory.observations import OBSERVATIONS
 from ontobus.bus.session.protocol import Session
+from ontobus.graph.model import OBSERVATIONS
 from ontobus.mcp.memory_file import Key, MemoryFile
 from ontobus.support.jsontext import Json
 

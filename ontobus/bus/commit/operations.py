@@ -3,6 +3,7 @@
 from typing import cast
 
 from ontobus.bus.guard.guard import Guard
+from ontobus.graph import edits
 from ontobus.graph.draft import Draft
 from ontobus.graph.model import (
     ANY_TYPE,
@@ -123,7 +124,8 @@ class Steps:
             "updated": self._timestamp,
         }
         self.born[entity["id"]] = entity
-        self._put(entity, sent, {"op": "create", "entity": entity}, fresh_id=not operation.id)
+        fresh_id = not operation.id
+        self._put(entity, sent, edits.creation(entity, fresh_id=fresh_id), fresh_id=fresh_id)
         return _reply(entity, self._guard.show(entity), sent)
 
     def _ensure(self, operation: Operation) -> EntityData:
@@ -143,13 +145,10 @@ class Steps:
         refuse_secrets(self._schema, old["type"], sent)
         self._check_version(old, operation.if_version)
         properties = old["properties"] | sent
+        for name in operation.unset:
+            properties.pop(name, None)
         entity: EntityData = {**old, "properties": properties, "updated": self._timestamp}
-        change: Record = {"op": "update", "id": operation.id, "properties": sent}
-        for name in properties.keys() & operation.unset:
-            del properties[name]
-            # `ontology.py` has no record that removes a property, but a repeated create replaces.
-            change = {"op": "create", "entity": entity}
-        self._put(entity, sent, change)
+        self._put(entity, sent, edits.alteration(old, entity, sent))
         return _reply(entity, self._guard.reveal(entity), sent)
 
     def _delete(self, operation: Operation) -> Json:
@@ -161,7 +160,7 @@ class Steps:
             for relation in self.draft.relations(operation.id, direction):
                 self._unlink(triple_of(relation))
         self.draft.remove(operation.id)
-        self.changes.append({"op": "delete", "id": operation.id})
+        self.changes.append(edits.deletion(entity))
         return {"op": "delete", "id": operation.id}
 
     def _relate(self, operation: Operation) -> Json:

@@ -5,9 +5,9 @@ from typing import Any
 
 from ontobus.bus.guard.guard import Guard
 from ontobus.bus.guard.visibility import End
+from ontobus.graph.edits import entity_after, written_values
 from ontobus.graph.events import LINK_EVENTS, Change
 from ontobus.graph.model import Direction, EntityData, RelationData, holds, kind_of, not_found
-from ontobus.graph.records import entity_after
 from ontobus.graph.stored_view import StoredView
 from ontobus.graph.where import Where
 from ontobus.support.jsontext import Json
@@ -92,9 +92,8 @@ class VisibleGraph:
             state = entity_after(state, record) or state
             shown = state and self._guard.reveal(state)
             if shown:
-                written = record["entity"] if record["op"] == "create" else record
-                values = written.get("properties", {})
-                yield change, {name: values[name] for name in values if name in shown["properties"]}
+                values = shown["properties"]
+                yield change, {name: values[name] for name in written_values(record) if name in values}
 
     def _shown(
         self, entities: Iterable[EntityData], matches: Callable[[Json], bool] | None = None

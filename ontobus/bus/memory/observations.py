@@ -2,12 +2,11 @@
 
 from typing import Any
 
-from ontobus.graph.model import EntityData, listed
+from ontobus.graph.model import OBSERVATIONS, EntityData, listed
 from ontobus.graph.text import value_text
 from ontobus.support.jsontext import Json
 
 LABELS = ("name", "title")
-OBSERVATIONS = "observations"
 
 
 def label_of(entity: EntityData) -> str:

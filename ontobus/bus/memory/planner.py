@@ -3,9 +3,9 @@
 from itertools import product
 from typing import Any
 
-from ontobus.bus.memory.observations import OBSERVATIONS, observations_of, with_observations
+from ontobus.bus.memory.observations import observations_of, with_observations
 from ontobus.bus.memory.view import MemoryView
-from ontobus.graph.model import EntityData, Triple, new_entity_id, triple_of, version_of
+from ontobus.graph.model import OBSERVATIONS, EntityData, Triple, new_entity_id, triple_of, version_of
 from ontobus.graph.schema import Schema
 from ontobus.support.errors import NotFound
 from ontobus.support.jsontext import Json

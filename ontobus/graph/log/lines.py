@@ -19,6 +19,8 @@ _RECORD_NESTING = limits.NESTING + 2
 _TOO_DEEP = f"it is over the nesting limit of {limits.NESTING} levels"
 _MOST_GLUED = 8
 _NOT_JSON = "it is not valid JSON"
+_CONFLICT_MARKER = r"(<{7}|={7}|>{7}|\|{7})(\s|$)"
+_IN_CONFLICT = "it is a conflict marker of git's; both sides count, and `ontobus doctor --repair` removes it"
 
 _strict = json.JSONDecoder().raw_decode
 _lenient = json.JSONDecoder(strict=False).raw_decode
@@ -164,6 +166,8 @@ def _starts_like_ours(raw: bytes) -> bool:
 def _values(raw: bytes) -> tuple[list[Any], str | None]:
     """The values that a stretch starts with, and what is wrong with the rest of it."""
     text = line_text(raw.removeprefix(codecs.BOM_UTF8))
+    if re.match(_CONFLICT_MARKER, text):
+        return [], _IN_CONFLICT
     if _is_too_deep(text):
         return [], _TOO_DEEP
     values, position = _scan(text)

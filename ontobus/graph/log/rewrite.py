@@ -10,19 +10,22 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 from ontobus.graph.cells import load
+from ontobus.graph.edits import settled
 from ontobus.graph.log.dialects import normalise
 from ontobus.graph.log.encoding import line_text
 from ontobus.graph.log.file import LogFile, as_utf8, chunks
 from ontobus.graph.log.index import Index
 from ontobus.graph.log.lines import Piece, pieces
 from ontobus.graph.log.reader import records_in
-from ontobus.graph.records import Record, encode, with_id
+from ontobus.graph.merges import replays
+from ontobus.graph.records import Record, encode, provenance, with_id
 from ontobus.graph.revision import Revision, Rewritten
-from ontobus.graph.tables.database import paged
+from ontobus.graph.stored_view import StoredView
+from ontobus.graph.tables.database import REPEAT, paged
 from ontobus.support.files import replace_file
 from ontobus.support.jsontext import compact
 
-_RECORDS = "SELECT seq, id, body, position FROM records WHERE seq > ? ORDER BY seq LIMIT ?"
+_RECORDS = "SELECT seq, id, body, position, detail FROM records WHERE seq > ? ORDER BY seq LIMIT ?"
 
 
 def rewrite(log: LogFile, index: Index, revision: Revision) -> Rewritten:
@@ -53,11 +56,11 @@ def _rewrite_whole(log: LogFile, index: Index, revision: Revision) -> Rewritten:
 
     def content(file: BinaryIO) -> Iterator[bytes]:
         # In the order in which they took effect, which is that of the index.
-        rows = paged(index, _RECORDS)
+        rows = _settled_records(index)
         row = next(rows, None)
         for piece in pieces(file, 0, index.state.size, 1):
-            while row and row[3] <= piece.start:
-                yield from map(_line, revision.applied_to([with_id(load(row[2]), row[1])]))
+            while row and row[0] <= piece.start:
+                yield from map(_line, revision.applied_to([row[1]]))
                 row = next(rows, None)
             if piece.start in faulty or not piece.values:
                 rejected.append(log.read(piece.start, piece.end))
@@ -72,6 +75,24 @@ def _rewrite_whole(log: LogFile, index: Index, revision: Revision) -> Rewritten:
     return Rewritten(records, backup, log.rejected if rejected else None, len(rejected))
 
 
+def _settled_records(index: Index) -> Iterator[tuple[int, Record]]:
+    """Each record that counts, after its position. What a merge left is made as if written in that order."""
+    corrections = {
+        step.entry.seq: settled(step.before, step.entry.record)
+        for steps in replays(StoredView(index))
+        for step in steps
+        if step.has_effect and (step.is_misread_whole or step.overridden or step.finds_no_entity)
+    }
+    uncommitted = None
+    for seq, record_id, body, position, detail in paged(index, _RECORDS):
+        record = corrections.get(seq) or with_id(load(body), record_id)
+        transaction = provenance(record).get("txn")
+        # A repeated transaction may hold a record that only counts now, and that needs its commit.
+        if detail != REPEAT or (record["op"] == "commit" and transaction == uncommitted):
+            uncommitted = None if record["op"] == "commit" else transaction
+            yield position, record
+
+
 def _erase(log: LogFile, index: Index, revision: Revision) -> Rewritten:
     """Revise one entity's records in the log and in our copies of it. Every other byte stays as it is."""
     recode(log)
@@ -80,7 +101,7 @@ def _erase(log: LogFile, index: Index, revision: Revision) -> Rewritten:
     if found:
         # The index has their events' ids, which must survive the change of content.
         pinned: dict[int, list[Record]] = {piece.start: [] for piece in found}
-        for _, record_id, body, position in paged(index, _RECORDS):
+        for _, record_id, body, position, _ in paged(index, _RECORDS):
             if position in pinned:
                 pinned[position].append(with_id(load(body), record_id))
         _replace(log, index, lambda file: _edited(file, index.state.size, found, pinned, revision))

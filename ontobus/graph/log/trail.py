@@ -43,7 +43,9 @@ class FileTrail:
     def entries(self) -> list[Json]:
         try:
             with open(self._workspace.trail, "rb") as file:
-                return merged(filter(None, map(_entry, file.read().splitlines())), by_day=True)
+                # Times are in microseconds, so a line that stands twice was repeated by a merge.
+                lines = dict.fromkeys(file.read().splitlines())
+                return merged(filter(None, map(_entry, lines)), by_day=True)
         except FileNotFoundError:
             return []
 

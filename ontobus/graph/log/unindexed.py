@@ -3,8 +3,9 @@
 from collections.abc import Collection
 
 from ontobus.graph.cells import load
+from ontobus.graph.edits import entity_as_written
 from ontobus.graph.model import EntityData
-from ontobus.graph.records import DELIVERY_OPS, KEY, LINK_OPS, Logged, entity_after
+from ontobus.graph.records import DELIVERY_OPS, KEY, LINK_OPS, Logged
 from ontobus.support.jsontext import compact
 
 
@@ -43,7 +44,7 @@ class Unindexed:
         """The entity as it is now. If a reader has indexed its changes, making them again is harmless."""
         changes, entity = self._changes.get(entity_id, []), indexed
         for text in changes:
-            entity = entity_after(entity, load(text))
+            entity = entity_as_written(entity, load(text))
         if entity and len(changes) > 1:
             changes[:] = [compact({"op": "create", "entity": entity})]
         return entity

@@ -7,6 +7,8 @@ from typing import Any, Protocol
 
 TABLES_VERSION = 1
 Row = tuple[Any, ...]
+REPEAT = "repeat"
+"""The `detail` of a record that has no effect, because it stands earlier in the log too."""
 PAGE = 500
 _FIRST_PAGE = 32
 

@@ -5,6 +5,7 @@ from itertools import chain, islice
 from typing import Any, cast
 
 from ontobus.graph.cells import key, load
+from ontobus.graph.edits import entity_after
 from ontobus.graph.model import EntityData, changed_names, kind_of
 from ontobus.graph.records import (
     DELIVERY_OPS,
@@ -12,13 +13,13 @@ from ontobus.graph.records import (
     LINK_OPS,
     Logged,
     Record,
-    entity_after,
     provenance,
     subject_of,
 )
 from ontobus.graph.tables import terms
-from ontobus.graph.tables.database import Database, Row, head, rows_among
-from ontobus.support.jsontext import compact, digest, key_sorted
+from ontobus.graph.tables.database import REPEAT, Database, Row, head, rows_among
+from ontobus.graph.tables.record_ids import RecordIds
+from ontobus.support.jsontext import compact
 from ontobus.support.progress import Done
 
 _BATCH_RECORDS = 2000
@@ -84,50 +85,67 @@ class _Batch:
         self._deliveries: dict[tuple[str, str], Row] = {}
         self._reopened: set[Row] = set()
         self._has_retyped = False
+        self._deleted: set[str] = set()
+        self._ids = RecordIds(database, batch, self._subjects)
 
     def apply(self) -> None:
         rows = []
-        for logged, subject, triple in zip(self._batch, self._subjects, self._triples, strict=True):
+        for place in range(len(self._batch)):
             self._seq += 1
-            rows.append(self._row(logged, subject, triple))
-        self._settle_ids(rows)
+            rows.append(self._row(place))
         self._database.run_many("INSERT INTO records VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
         self._write_entities()
         self._write_relations()
         self._write_deliveries()
 
-    def _row(self, logged: Logged, subject: str | None, triple: Row | None) -> list[object]:
-        record, text, source, position = logged
-        event = other = detail = kind = None
-        if subject is not None:
-            stored = self._entities.get(subject)
-            if record["op"] == "upsert":
-                record, text = _resolve_upsert(record, exists=stored is not None), None
+    def _row(self, place: int) -> Row:
+        """Apply the record at that place in the batch, and return its row of `records`."""
+        logged, subject, triple = self._batch[place], self._subjects[place], self._triples[place]
+        record, text, _, position = logged
+        event = detail = kind = None
+        stored = None if subject is None else self._entities.get(subject)
+        if record["op"] == "upsert":
+            record, text = _resolve_upsert(record, exists=stored is not None), None
+        if self._is_repeat(place):
+            detail = REPEAT
+        elif subject is not None:
             if triple:
-                event, other = self._link(record, triple), triple[2]
+                event = self._link(record, triple)
             else:
                 event, detail = self._change(record, subject, stored)
             stored = self._entities.get(subject) or stored
             kind, event = (stored.kind, event) if stored else (None, None)
         elif record["op"] in DELIVERY_OPS:
             self._deliver(record)
-        skill = None
-        ours = provenance(record)
-        if ours:
-            record_id, skill = key(ours["id"]), _key_if_text(ours.get("skill"))
-        else:
-            # Keyed by the entity's id, a typo can be fixed without the entity being announced again.
-            record_id = digest(f"created {subject}" if event == "created" else key_sorted(source))
-        time = _key_if_text(record.get("timestamp"))
         body = text or compact(record)
-        return [self._seq, record_id, event, kind, subject, other, skill, time, position, body, detail]
+        record_id = self._ids.assign(place, logged, event, kind, body)
+        skill, time = _key_if_text(provenance(record).get("skill")), _key_if_text(record.get("timestamp"))
+        other = triple[2] if triple else None
+        return self._seq, record_id, event, kind, subject, other, skill, time, position, body, detail
+
+    def _is_repeat(self, place: int) -> bool:
+        """Whether the record has had its effect already.
+
+        One that a cherry-pick put ahead of its entity's creation has not, so its next copy counts.
+        """
+        originals, subject = self._ids.originals(place, self._batch[place]), self._subjects[place]
+        if not originals:
+            return False
+        if subject is None or self._triples[place] or any(original.kind for original in originals):
+            return True
+        if self._entities.get(subject) is None:
+            return True
+        return subject in self._deleted or bool(self._database.rows(_DELETIONS, (subject,)))
 
     def _change(self, record: Record, subject: str, stored: _Stored | None) -> tuple[str | None, str | None]:
         """The event that a create, update or delete amounts to, and its detail."""
         entity = entity_after(stored.entity if stored else None, record)
         if entity is None:
+            if stored is None:
+                return None, None
             self._entities[subject] = None
-            return ("deleted", compact(stored.entity)) if stored else (None, None)
+            self._deleted.add(subject)
+            return "deleted", compact(stored.entity)
         kind = key(kind_of(entity["type"]))
         self._entities[subject] = _Stored(stored.seq if stored else self._seq, kind, entity)
         if stored is None or stored.kind != kind:
@@ -161,24 +179,6 @@ class _Batch:
     def _state_of(self, delivery: tuple[str, str]) -> str | None:
         row = self._deliveries.get(delivery) or next(iter(self._database.rows(_STATE, delivery)), None)
         return row[2] if row else None
-
-    def _settle_ids(self, rows: list[list[object]]) -> None:
-        """Number a foreign record's repeats, and keep a merge that repeats ours from repeating its event."""
-        taken = {row[0] for row in rows_among(self._database, _IDS, {row[1] for row in rows})}
-        repeats: dict[object, int] = {}
-        for row, logged in zip(rows, self._batch, strict=True):
-            first = row[1]
-            if first not in taken:
-                taken.add(first)
-            elif provenance(logged.record):
-                row[2] = None
-            else:
-                if first not in repeats:
-                    repeats[first] = self._database.rows(_REPEATS, (f"{first}-", f"{first}."))[0][0]
-                while row[1] in taken:
-                    repeats[first] += 1
-                    row[1] = f"{first}-{repeats[first]}"
-                taken.add(row[1])
 
     def _stored_relations(self) -> dict[Row, tuple[int, str]]:
         triples = list(set(filter(None, self._triples)))
@@ -233,8 +233,7 @@ class _Batch:
 
 
 _STATE = "SELECT skill, event, state FROM deliveries WHERE skill = ? AND event = ?"
-_IDS = "SELECT id FROM records WHERE id IN (*)"
-_REPEATS = "SELECT count(*) FROM records WHERE id > ? AND id < ?"
+_DELETIONS = "SELECT 1 FROM records WHERE entity = ? AND event = 'deleted' LIMIT 1"
 _RELATIONS = """SELECT source, rel, target, seq, doc FROM (VALUES {}) AS wanted CROSS JOIN relations
     WHERE source = wanted.column1 AND rel = wanted.column2 AND target = wanted.column3"""
 _WRITE_ENTITY = """INSERT INTO entities VALUES (?, ?, ?, ?)

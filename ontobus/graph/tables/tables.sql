@@ -13,7 +13,7 @@ CREATE TABLE records (
     time $text,
     position $integer NOT NULL,  -- where it stands in the log file
     body $text NOT NULL,
-    detail $text                 -- the names that an update changed, or a deleted entity's last state
+    detail $text                 -- the names that an update changed, a deleted entity's last state, or `repeat`
 );
 CREATE INDEX records_by_id ON records (id);
 CREATE INDEX records_by_entity ON records (entity) WHERE entity IS NOT NULL;

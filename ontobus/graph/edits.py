@@ -1,0 +1,183 @@
+"""What a record does to its entity, also where a merge has put it after records that its writer never saw.
+
+`ontology.py` can only follow whole values: a list of observations, or a whole entity to remove a property.
+So a record carries those, and says in its `Edit` what it really changed.
+"""
+
+import zlib
+from typing import Any
+
+from ontobus.graph.model import OBSERVATIONS, EntityData, kind_of, listed
+from ontobus.graph.records import KEY, Edit, Record, provenance
+from ontobus.support.jsontext import Json, key_sorted
+
+_EDIT_SHAPES = {"new": bool, "whole": str, "was": dict, "added": list, "removed": list}
+
+
+def creation(entity: EntityData, *, fresh_id: bool) -> Record:
+    """The record of a new entity. Unless its id was drawn at random, another branch may create it too."""
+    record: Record = {"op": "create", "entity": entity}
+    if not fresh_id:
+        record[KEY] = {"edit": {"new": True}}
+    return record
+
+
+def alteration(old: EntityData, new: EntityData, sent: Json) -> Record:
+    """The record of an update, which sets the properties in `sent` and removes those that `new` lacks."""
+    before = old["properties"]
+    removed = [name for name in before if name not in new["properties"]]
+    edit = Edit(was={name: _fingerprint_of(before, name) for name in (*sent, *removed)})
+    if isinstance(sent.get(OBSERVATIONS), list):
+        earlier, later = (
+            set(map(_fingerprint, _observations(before))),
+            set(map(_fingerprint, sent[OBSERVATIONS])),
+        )
+        edit["added"], edit["removed"] = sorted(later - earlier), sorted(earlier - later)
+    if not removed:
+        return {KEY: {"edit": edit}, "op": "update", "id": old["id"], "properties": sent}
+    # `ontology.py` has no record that removes a property, but a repeated create replaces.
+    edit["whole"] = _fingerprint(before)
+    return {KEY: {"edit": edit}, "op": "create", "entity": new}
+
+
+def deletion(entity: EntityData) -> Record:
+    return {KEY: {"edit": {"whole": _fingerprint(entity["properties"])}}, "op": "delete", "id": entity["id"]}
+
+
+def edit_of(record: Record) -> Edit | None:
+    """What a record says that it changed. None if it doesn't say, as with those of other programs."""
+    edit = provenance(record).get("edit")
+    if not isinstance(edit, dict):
+        return None
+    is_intact = all(isinstance(value, _EDIT_SHAPES.get(name, object)) for name, value in edit.items())
+    return edit if is_intact else None
+
+
+def entity_after(before: EntityData | None, record: Record) -> EntityData | None:
+    """What a create, an update or a delete leaves of its entity."""
+    edit = edit_of(record)
+    if edit is None or record["op"] == "delete":
+        return entity_as_written(before, record)
+    if before is None:
+        return entity_as_written(None, record) if edit.get("new") else None
+    if _is_as_it_was(before, edit) or _is_of_another_type(before, record, edit):
+        return entity_as_written(before, record)
+    properties, written = dict(before["properties"]), written_values(record)
+    for name in _touched(record, edit):
+        if name not in written:
+            properties.pop(name, None)
+        elif _merges(name, record, edit):
+            properties[name] = _merged_observations(before["properties"], written[name], edit)
+        else:
+            properties[name] = written[name]
+    return {**before, "properties": properties, "updated": record.get("timestamp")}
+
+
+def entity_as_written(before: EntityData | None, record: Record) -> EntityData | None:
+    """What a record leaves of its entity if its values are taken whole, as `ontology.py` takes them."""
+    if record["op"] == "create":
+        entity = record["entity"]
+        if "created" in entity and "updated" in entity:
+            return entity
+        created = entity.get("created", record.get("timestamp"))
+        return {**entity, "created": created, "updated": entity.get("updated", created)}
+    if before is None or record["op"] == "delete":
+        return None
+    properties = before["properties"] | record["properties"]
+    return {**before, "properties": properties, "updated": record.get("timestamp")}
+
+
+def written_values(record: Record) -> Json:
+    """The properties that a record carries."""
+    if record["op"] == "create":
+        return record["entity"]["properties"]
+    return record["properties"] if record["op"] in ("update", "relate") else {}
+
+
+def overridden(before: EntityData, record: Record) -> list[str]:
+    """The properties whose values the record replaces or deletes, though its writer had seen other ones."""
+    edit, current = edit_of(record), before["properties"]
+    if edit is None or provenance(record).get("purged") or _is_as_it_was(before, edit):
+        return []
+    if record["op"] == "delete" or _is_of_another_type(before, record, edit):
+        return list(current)
+    written, seen = written_values(record), edit.get("was", {})
+    return [
+        name
+        for name in _touched(record, edit)
+        if _fingerprint_of(current, name) not in (seen.get(name), _fingerprint_of(written, name))
+        and not _merges(name, record, edit)
+    ]
+
+
+def settled(before: EntityData | None, record: Record) -> Record:
+    """The record as if it had been written just after `before`. Taken whole, it then has its true effect."""
+    edit, after = edit_of(record), entity_after(before, record)
+    if edit is None or (before is None and (after or record["op"] == "delete")):
+        return record
+    if before is None:
+        entity_id = record["entity"]["id"] if record["op"] == "create" else record["id"]
+        ours = provenance(record) | {"edit": {}}
+        return {
+            KEY: ours,
+            "op": "update",
+            "id": entity_id,
+            "properties": {},
+            "timestamp": record.get("timestamp"),
+        }
+    edit = edit | {"whole": _fingerprint(before["properties"])}
+    result: Record = {**record, KEY: provenance(record) | {"edit": edit}}
+    if after:
+        edit["was"] = {name: _fingerprint_of(before["properties"], name) for name in _touched(record, edit)}
+        if record["op"] == "create":
+            result["entity"] = after
+        else:
+            result["properties"] = {name: after["properties"][name] for name in record["properties"]}
+    return result
+
+
+def _is_as_it_was(before: EntityData, edit: Edit) -> bool:
+    """Whether the writer is known to have seen the whole entity as it is now."""
+    return "whole" in edit and edit["whole"] == _fingerprint(before["properties"])
+
+
+def _is_of_another_type(before: EntityData, record: Record, edit: Edit) -> bool:
+    """Whether the record creates an entity that can't be the same as the one that has its id."""
+    is_new = record["op"] == "create" and edit.get("new", False)
+    return is_new and kind_of(record["entity"]["type"]) != kind_of(before["type"])
+
+
+def _touched(record: Record, edit: Edit) -> list[str]:
+    """The names of the properties that the record sets or removes."""
+    if record["op"] == "create" and "was" in edit:
+        return list(edit["was"])
+    return list(written_values(record))
+
+
+def _merges(name: str, record: Record, edit: Edit) -> bool:
+    """Whether the record changes that property item by item."""
+    is_itemised = "added" in edit or edit.get("new", False)
+    return name == OBSERVATIONS and is_itemised and isinstance(written_values(record).get(name), list)
+
+
+def _merged_observations(current: Json, written: list[Any], edit: Edit) -> list[Any]:
+    if edit.get("was", {}).get(OBSERVATIONS) == _fingerprint_of(current, OBSERVATIONS):
+        return written
+    removed = set(map(str, edit.get("removed", ())))
+    kept = [item for item in _observations(current) if _fingerprint(item) not in removed]
+    missing = set(map(str, edit.get("added", map(_fingerprint, written)))) - set(map(_fingerprint, kept))
+    return kept + [item for item in written if _fingerprint(item) in missing]
+
+
+def _observations(properties: Json) -> list[Any]:
+    value = properties.get(OBSERVATIONS)
+    return [] if value is None else listed(value)
+
+
+def _fingerprint_of(properties: Json, name: str) -> str | None:
+    return _fingerprint(properties[name]) if name in properties else None
+
+
+def _fingerprint(value: Any) -> str:
+    """A checksum of a value. Logs hold it, so it can never change."""
+    return f"{zlib.crc32(key_sorted(value).encode()):08x}"
