@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from ontobus.graph.cells import key, load
 from ontobus.graph.model import ANY_TYPE, EntityData, kind_of
-from ontobus.graph.records import Record
+from ontobus.graph.records import Record, provenance
 from ontobus.graph.where import Where
 from ontobus.rules.values import instant
 
@@ -47,6 +47,11 @@ class Change(NamedTuple):
     @property
     def last_state(self) -> EntityData | None:
         return load(self.detail) if self.event == "deleted" and self.detail else None
+
+    @property
+    def is_purge(self) -> bool:
+        """Whether it deletes an entity whose values were erased, so that no filter can tell if it matched."""
+        return self.event == "deleted" and provenance(self.record).get("purged", False)
 
 
 class Entry(NamedTuple):
@@ -97,7 +102,7 @@ class Feed(NamedTuple):
         if change.event == "updated" and self.where.tests:
             return any(test.name in change.changed for test in self.where.tests)
         last_state = change.last_state
-        return last_state is None or self.where.matches(last_state["properties"])
+        return last_state is None or self.where.matches(last_state["properties"]) or change.is_purge
 
 
 Standings = dict[str, tuple[Change, Delivery]]

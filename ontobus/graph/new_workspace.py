@@ -2,6 +2,7 @@
 
 import os
 import shutil
+from pathlib import Path
 
 from ontobus.graph.git_attributes import declare_union_merge
 from ontobus.graph.schema import STARTER_SCHEMA
@@ -21,13 +22,20 @@ def start_workspace(workspace: Workspace) -> None:
         raise StoreUnavailable(f"can't make the workspace {workspace.root}: {error.strerror}") from None
 
 
+def prepare_for_git(workspace: Workspace) -> Path | None:
+    """Have git merge the log and the audit trail by union. Returns the file that says so, if it changed."""
+    try:
+        return declare_union_merge(workspace.data)
+    except OSError as error:
+        raise StoreUnavailable(f"can't write .gitattributes in {workspace.data}: {error.strerror}") from None
+
+
 def _make_whole(workspace: Workspace) -> None:
     """Make the folder by a rename, so that a racing first write never finds it without its schema."""
     draft = workspace.data.with_name(f".ontology-{os.urandom(4).hex()}")
     draft.mkdir(parents=True)
     try:
         replace_file(draft / "schema.yaml", STARTER_SCHEMA.encode())
-        declare_union_merge(draft)
         draft.rename(workspace.data)
         sync_folder(workspace.data.parent)
         sync_folder(workspace.root)

@@ -12,7 +12,7 @@ from pathlib import Path
 from ontobus.cli import caller, options
 from ontobus.cli.output import print_json, say, tell
 from ontobus.cli.render.findings import findings_json
-from ontobus.graph.new_workspace import start_workspace
+from ontobus.graph.new_workspace import prepare_for_git, start_workspace
 from ontobus.hosts.wiring import hosts, skill
 from ontobus.hosts.wiring.edits import Edits
 from ontobus.hosts.wiring.record import Record
@@ -65,6 +65,8 @@ def _start(args: Namespace, workspace: Workspace) -> None:
     if _needs_schema(args, workspace):
         start_workspace(workspace)
         written.append(workspace.schema)
+    if attributes := prepare_for_git(workspace):
+        written.append(attributes)
     edits.apply()
     written += [path for path in edits.written() if path.suffix != ".bak"]
     if args.json:

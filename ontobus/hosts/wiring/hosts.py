@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Protocol
 
-from ontobus.graph.new_workspace import start_workspace
+from ontobus.graph.new_workspace import prepare_for_git, start_workspace
 from ontobus.hosts.wiring import claude_code, openclaw, opencode, skill
 from ontobus.hosts.wiring.edits import Edits
 from ontobus.hosts.wiring.policy import PolicyFile
@@ -45,6 +45,8 @@ def wire(workspace: Workspace, host: str, *, force: bool, start: bool) -> Edits:
             start_workspace(workspace)
             edits.note(workspace.schema, "added the workspace's schema")
         workspace.data.mkdir(parents=True, exist_ok=True)
+        if attributes := prepare_for_git(workspace):
+            edits.note(attributes, "let git merge the log and the audit trail")
         edits.apply()
         save_record(workspace, host, edits.record)
     return edits

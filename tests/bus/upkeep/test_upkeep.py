@@ -184,3 +184,17 @@ def test_doctor_gives_the_line_of_a_secret_and_of_a_dangling_relation(ws, encodi
 def test_no_error_echoes_a_token(ws, capsys, words):
     assert main(["--workspace", str(ws.root), *words]) in (2, 5)
     assert "[redacted GitHub token]" in capsys.readouterr().err
+
+
+def test_a_filtered_consumer_of_deletions_is_told_of_a_purge_once(ws):
+    subscription = {"type": "Note", "events": ["deleted"], "where": {"shared": True}}
+    ws.skill("copier", reads=["Note"], subscribes=[subscription])
+    ws.append(*(create(name, content="x", shared=name != "own") for name in ("told", "purged", "own")))
+    ws.run("delete", "--id", "told")
+    ws.run("delete", "--id", "own")
+    ws.run("ack", "--all", "--as", "copier")
+    ws.run("purge", "--id", "told")
+    ws.run("purge", "--id", "purged")
+    with ws.connect("copier") as copier:
+        (event,) = copier.inbox()
+    assert (event.event, event.entity.id, event.entity.properties) == ("deleted", "purged", {})

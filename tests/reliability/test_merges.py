@@ -1,0 +1,217 @@
+"""What two branches did to one graph, once git or a sync tool has put their logs together."""
+
+import json
+import shutil
+
+import pytest
+
+from tests.helpers import plain_replay
+from tests.reliability.repository import Repository
+
+OPEN = {"title": "a", "status": "open", "priority": "high"}
+either_order = pytest.mark.parametrize("side_first", [False, True], ids=["main-first", "side-first"])
+
+
+@pytest.fixture
+def repo(ws):
+    ws.run("init")
+    ws.skill("reader", reads=["Task"], subscribes=[{"type": "Task", "events": ["created", "deleted"]}])
+    return Repository(ws)
+
+
+@pytest.fixture
+def graph(ws, repo):
+    with ws.connect() as connection:
+        connection.create("Task", OPEN, id="t")
+        yield connection
+
+
+def rules(ws):
+    return sorted(finding["rule"] for finding in ws.json("doctor", "--json", code=None)["findings"])
+
+
+def inbox(ws):
+    with ws.connect("reader") as reader:
+        return [(event.event, event.entity.id) for event in reader.inbox()]
+
+
+def assert_repair_makes_all_agree(ws):
+    before, waiting = ws.json("list"), inbox(ws)
+    ws.run("doctor", "--repair")
+    assert ws.json("list") == before == plain_replay(ws.log.read_text())[0]
+    assert inbox(ws) == waiting
+
+
+def test_a_cherry_picked_creation_does_nothing_when_its_branch_is_merged(ws, repo):
+    repo.commit()
+    with ws.connect() as graph:
+        graph.create("Note", {"content": "base"})
+        repo.commit()
+        repo.git("checkout", "-b", "side")
+        with graph.transaction() as both:
+            both.create("Task", OPEN, id="kept")
+            both.create("Task", OPEN, id="gone")
+        picked = repo.commit()
+        graph.create("Note", {"content": "side"})
+        repo.commit()
+        repo.git("checkout", "main")
+        graph.create("Note", {"content": "main"})
+        repo.commit()
+        repo.git("cherry-pick", picked)
+        graph.update("kept", {"status": "done"})
+        graph.delete("gone")
+        ws.run("ack", "--all", "--as", "reader")
+        repo.commit()
+        repo.git("merge", "side", "-m", "Merge")
+        assert ws.log.read_text().count('"entity":{"id":"gone"') == 2
+        assert [(task.id, task.properties["status"]) for task in graph.query("Task")] == [("kept", "done")]
+    assert inbox(ws) == []
+    assert rules(ws) == ["ontology-py-incompatible"]
+    assert_repair_makes_all_agree(ws)
+
+
+def test_another_programs_repeated_lines_do_nothing_if_their_times_tell_them_apart(ws, repo):
+    at = "2026-03-04T10:00:00.123456+00:00"
+    created = {"op": "create", "entity": {"id": "t", "type": "Task", "properties": OPEN}, "timestamp": at}
+    ws.append(created, {"op": "delete", "id": "t", "timestamp": at.replace("10:", "11:")}, created)
+    assert ws.json("list") == []
+
+
+def test_another_program_may_write_a_line_twice_on_purpose(ws, repo):
+    def status(value):
+        return {"op": "update", "id": "t", "properties": {"status": value}}
+
+    ws.append({"op": "create", "entity": {"id": "t", "type": "Task", "properties": OPEN}})
+    ws.append(status("done"), status("open"), status("done"))
+    assert ws.json("get", "--id", "t")["properties"]["status"] == "done"
+
+
+@either_order
+def test_removing_one_property_and_setting_another_both_hold(ws, repo, graph, side_first):
+    repo.merge_of(
+        lambda: graph.update("t", {"status": "done"}),
+        lambda: graph.update("t", unset=["priority"]),
+        side_first=side_first,
+    )
+    assert graph.get("t").properties == {"title": "a", "status": "done"}
+    assert "diverged-edit" not in rules(ws)
+    assert_repair_makes_all_agree(ws)
+
+
+@either_order
+@pytest.mark.parametrize("command", ["delete", "purge"])
+def test_removing_a_property_revives_nothing(ws, repo, graph, command, side_first):
+    ws.run("ack", "--all", "--as", "reader")
+    repo.merge_of(
+        lambda: ws.run(command, "--id", "t"),
+        lambda: graph.update("t", unset=["priority"]),
+        side_first=side_first,
+    )
+    assert ws.json("list") == []
+    assert inbox(ws) == [("deleted", "t")]
+    if command == "purge":
+        assert "purge-undone" in rules(ws)
+        ws.run("purge", "--id", "t")
+        assert '"title"' not in ws.log.read_text()
+    else:
+        assert "deleted-while-edited" in rules(ws)
+    assert_repair_makes_all_agree(ws)
+
+
+@either_order
+def test_observations_merge_one_by_one(ws, repo, graph, side_first):
+    graph.update("t", {"observations": ["old", "wrong"]})
+    repo.merge_of(
+        lambda: graph.update("t", {"observations": ["old", "wrong", "from main"]}),
+        lambda: graph.update("t", {"observations": ["old", "from side"]}),
+        side_first=side_first,
+    )
+    assert sorted(graph.get("t").properties["observations"]) == ["from main", "from side", "old"]
+    assert rules(ws) == ["ontology-py-incompatible"]
+    assert_repair_makes_all_agree(ws)
+
+
+@either_order
+def test_two_branches_that_create_one_id_keep_both_their_values(ws, repo, graph, side_first):
+    repo.merge_of(
+        lambda: graph.create("Person", {"name": "Ann", "observations": ["likes tea"]}, id="Ann"),
+        lambda: graph.create("Person", {"name": "Ann", "observations": ["has a cat"]}, id="Ann"),
+        side_first=side_first,
+    )
+    assert sorted(graph.get("Ann").properties["observations"]) == ["has a cat", "likes tea"]
+    assert_repair_makes_all_agree(ws)
+
+
+@either_order
+def test_the_later_line_wins_a_property_and_doctor_names_it(ws, repo, graph, side_first):
+    repo.merge_of(
+        lambda: graph.update("t", {"status": "done"}),
+        lambda: graph.update("t", {"status": "blocked"}),
+        side_first=side_first,
+    )
+    assert graph.get("t").properties["status"] == ("done" if side_first else "blocked")
+    (finding,) = ws.json("doctor", "--json", code=1)["findings"]
+    assert (finding["rule"], finding["line"]) == ("diverged-edit", 3)
+    assert "status of t" in finding["message"]
+    assert_repair_makes_all_agree(ws)
+
+
+def test_two_branches_that_set_the_same_value_do_not_conflict(ws, repo, graph):
+    repo.merge_of(*[lambda: graph.update("t", {"status": "done"})] * 2)
+    assert rules(ws) == []
+
+
+def test_branches_that_only_read_as_a_skill_merge_cleanly(ws, repo, graph):
+    ws.run("list", "--type", "Task", "--as", "reader")
+    ws.skill("other", reads=["Task"])
+    ws.skill("third", reads=["Task"])
+    repo.merge_of(
+        lambda: ws.run("list", "--type", "Task", "--as", "other"),
+        lambda: ws.run("list", "--type", "Task", "--as", "third"),
+    )
+    trail = (ws.log.parent / "audit.jsonl").read_text().splitlines()
+    assert {json.loads(line)["skill"] for line in trail} >= {"reader", "other", "third"}
+
+
+def test_doctor_names_conflict_markers_and_both_sides_count(ws, repo, graph):
+    (ws.log.parent / ".gitattributes").write_text("graph.jsonl merge=text\n")
+    with pytest.raises(AssertionError, match="CONFLICT"):
+        repo.merge_of(
+            lambda: graph.update("t", {"status": "done"}), lambda: graph.update("t", {"title": "b"})
+        )
+    assert graph.get("t").properties == OPEN | {"status": "done", "title": "b"}
+    assert ws.run("doctor", code=1).stdout.count("conflict marker") == 3
+    assert_repair_makes_all_agree(ws)
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "graph (Ann's conflicted copy 2026-03-04).jsonl",
+        "graph.sync-conflict-20260304-101500-ABCDEFG.jsonl",
+        "graph 2.jsonl",
+        "graph-LAPTOP.jsonl",
+    ],
+)
+def test_a_sync_tools_copy_is_named_and_its_fix_loses_nothing(ws, graph, name):
+    copy, base = ws.log.with_name(name), ws.log.read_bytes()
+    shutil.copy(ws.log, copy)
+    assert rules(ws) == []
+    graph.update("t", {"title": "from the laptop"})
+    shutil.copy(ws.log, copy)
+    ws.log.write_bytes(base)
+    graph.update("t", {"status": "done"})
+    (finding,) = ws.json("doctor", "--json", code=1)["findings"]
+    assert (finding["rule"], finding["path"]) == ("conflicted-copy", f"memory/ontology/{name}")
+
+    ws.log.write_bytes(ws.log.read_bytes() + copy.read_bytes())
+    copy.unlink()
+    assert graph.get("t").properties == OPEN | {"status": "done", "title": "from the laptop"}
+    assert_repair_makes_all_agree(ws)
+
+
+def test_init_adds_to_gitattributes_only_what_it_leaves_open(ws):
+    file = ws.write("memory/ontology/.gitattributes", "*.png binary\r\n/graph.jsonl merge=ours")
+    assert "memory/ontology/.gitattributes" in ws.json("init", "--json")["written"]
+    assert file.read_bytes() == b"*.png binary\r\n/graph.jsonl merge=ours\naudit.jsonl merge=union\n"
+    assert ws.json("init", "--json")["written"] == []
