@@ -82,7 +82,8 @@ class Team:
         }
         (kind,) = self.random.choices(list(kinds), list(kinds.values()))
         if kind == "create" or not alive:
-            return self.create()
+            self.create()
+            return
         item, name, value = (
             self.random.choice(alive),
             self.random.choice(PROPERTIES),
