@@ -34,6 +34,7 @@ class Edit(NamedTuple):
     entity: str
     name: str | None
     value: str | None
+    was: str | None
     knew: frozenset
 
 
@@ -56,11 +57,11 @@ class Team:
         lines = self.ws.log.read_text().splitlines() if self.ws.log.exists() else []
         return frozenset(json.loads(line)["ontobus"]["id"] for line in lines)
 
-    def note(self, act, kind, entity, name=None, value=None):
+    def note(self, act, kind, entity, name=None, value=None, was=None):
         knew = self.record_ids()
         act()
         for record_id in self.record_ids() - knew:
-            self.edits[record_id] = Edit(kind, entity, name, value, knew)
+            self.edits[record_id] = Edit(kind, entity, name, value, was, knew)
 
     def create(self):
         entity = f"item{next(self.numbers)}"
@@ -91,9 +92,13 @@ class Team:
         )
         observations, update = item.properties.get("observations", []), self.graph.update
         if kind == "set":
-            self.note(lambda: update(item.id, {name: value}), kind, item.id, name, value)
+            self.note(
+                lambda: update(item.id, {name: value}), kind, item.id, name, value, item.properties.get(name)
+            )
         elif kind == "unset" and name in item.properties:
-            self.note(lambda: update(item.id, unset=[name]), "set", item.id, name)
+            self.note(
+                lambda: update(item.id, unset=[name]), "set", item.id, name, None, item.properties[name]
+            )
         elif kind == "observe":
             self.note(
                 lambda: update(item.id, {"observations": [*observations, value]}), kind, item.id, None, value
@@ -176,7 +181,9 @@ class Team:
         )
         # After a conflict, the log's order decides, and a merge may give each branch its own.
         assert value in (latest or {None}) or (has_conflict and is_named)
-        assert is_named or len(latest) <= 1
+        # A branch that set a property and removed it again has left nothing to lose to one that never had it.
+        is_net_nothing = any(edit.value == value and edit.was is None for edit in edits.values())
+        assert is_named or len(latest - {None} if is_net_nothing else latest) <= 1
         # A cherry-pick may bring an edit without one that it followed, which then looks like a conflict.
         is_whole = not is_named or all(edit.knew <= self.record_ids() for edit in edits.values())
         assert has_conflict or not is_named or not is_whole
