@@ -97,7 +97,8 @@ def operator_workspace(args: Namespace) -> Workspace:
 @contextmanager
 def operator_store(args: Namespace, *, mention_skipped: bool = True) -> Iterator[tuple[Workspace, Store]]:
     workspace = _workspace(args)
-    access = require_operator(args, workspace, args.command)
+    what = f"{args.command} --repair" if getattr(args, "repair", False) else args.command
+    access = require_operator(args, workspace, what)
     with store_for(workspace, access) as store:
         yield workspace, store
         if mention_skipped and (skipped := store.read(lambda view: view.unreadable())):

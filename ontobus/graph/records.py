@@ -135,28 +135,28 @@ def encode(record: Record) -> str:
     return text[0] + text[1:].replace(FOREIGN_START, '{"\\u006fp"').replace(OUR_START, '{"\\u006fntobus"')
 
 
-def transaction(changes: list[Record], author: Author, timestamp: str) -> list[Logged]:
-    """Stamp changes as one transaction. Several records end with a `commit`, and count once it exists."""
-    if not changes:
+def transaction(records: list[Record], author: Author, timestamp: str) -> list[Logged]:
+    """Stamp records as one transaction. Several records end with a `commit`, and count once it exists."""
+    if not records:
         return []
     # The time in front only keeps new ids together in an index.
     txn = f"{time.time_ns() >> 24:010x}{os.urandom(7).hex()}"
     ours: Provenance = {"v": FORMAT_VERSION, "id": txn, "skill": author.skill, "level": author.level}
     if author.cause:
         ours |= {"cause": author.cause, "hops": author.hops}
-    if len(changes) == 1:
-        return [_stamped(changes[0], ours, timestamp)]
-    changes = [*changes, {"op": "commit"}]
+    if len(records) == 1:
+        return [_stamped(records[0], ours, timestamp)]
+    records = [*records, {"op": "commit"}]
     return [
-        _stamped(change, {**ours, "id": f"{txn}-{number}", "txn": txn}, timestamp)
-        for number, change in enumerate(changes)
+        _stamped(unstamped, {**ours, "id": f"{txn}-{number}", "txn": txn}, timestamp)
+        for number, unstamped in enumerate(records)
     ]
 
 
-def _stamped(change: Record, ours: Provenance, timestamp: str) -> Logged:
-    record: Record = {KEY: ours, **change, "timestamp": timestamp}
-    if KEY in change:
-        record[KEY] = ours | change[KEY]
+def _stamped(unstamped: Record, ours: Provenance, timestamp: str) -> Logged:
+    record: Record = {KEY: ours, **unstamped, "timestamp": timestamp}
+    if KEY in unstamped:
+        record[KEY] = ours | unstamped[KEY]
     text = encode(record)
     if len(text) > limits.RECORD_BYTES:
         raise InvalidInput(

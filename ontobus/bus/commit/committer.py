@@ -80,7 +80,7 @@ class Committer:
             raise Conflict("someone else has created the entity that ensure found missing", fix="try again")
         author = Author(self._guard.access.skill, self._guard.level)
         warnings = []
-        if steps.changes:
+        if steps.records:
             causes = events or self._credible_causes(view, request.cause)
             if causes:
                 hops = max(check_hops(view, cause) for cause in causes)
@@ -91,15 +91,15 @@ class Committer:
                 if error.step:
                     self._guard.attribute(error, steps.results[error.step - 1].get("type"))
                 raise
-        changes = steps.changes + [ledger.acknowledgement(self._inbox().skill, event.id) for event in events]
+        records = steps.records + [ledger.acknowledgement(self._inbox().skill, event.id) for event in events]
         receipt = Receipt(
             results=steps.results,
             names=steps.ids,
-            changed=bool(steps.changes),
+            changed=bool(steps.records),
             acknowledged=list(request.ack),
             warnings=warnings,
         )
-        return steps, transaction(changes, author, timestamp), receipt
+        return steps, transaction(records, author, timestamp), receipt
 
     def _credible_causes(self, view: StoredView, event_id: str | None) -> list[Change]:
         """The event that the caller names as its cause, or nothing if there is no such event.
@@ -130,7 +130,7 @@ class Committer:
         access, schema = self._guard.access, self._schema
         if error := schema.error:
             # Only what is stored could hold a property that the file forbids.
-            if lenient and all(change["op"] in ("delete", "unrelate") for change in steps.changes):
+            if lenient and all(record["op"] in ("delete", "unrelate") for record in steps.records):
                 return [error.message]
             raise error
         has_conditions = access.contract and (access.contract.preconditions or access.contract.postconditions)

@@ -68,7 +68,7 @@ class Steps:
 
     def __init__(self, guard: Guard, schema: Schema, before: View, timestamp: str) -> None:
         self.draft = Draft(before)
-        self.changes: list[Record] = []
+        self.records: list[Record] = []
         """The log's records, without our key and the time."""
         self.results: list[Json] = []
         """What each operation answers with."""
@@ -160,7 +160,7 @@ class Steps:
             for relation in self.draft.relations(operation.id, direction):
                 self._unlink(triple_of(relation))
         self.draft.remove(operation.id)
-        self.changes.append(edits.deletion(entity))
+        self.records.append(edits.deletion(entity))
         return {"op": "delete", "id": operation.id}
 
     def _relate(self, operation: Operation) -> Json:
@@ -199,20 +199,20 @@ class Steps:
         return operation.source, operation.rel, operation.target
 
     def _unlink(self, triple: Triple) -> Json:
-        change: Record = {"op": "unrelate", "from": triple[0], "rel": triple[1], "to": triple[2]}
+        record: Record = {"op": "unrelate", "from": triple[0], "rel": triple[1], "to": triple[2]}
         self.draft.unlink(triple)
-        self._note_link(triple, change)
-        return dict(change)
+        self._note_link(triple, record)
+        return dict(record)
 
-    def _note_link(self, triple: Triple, change: Record) -> None:
-        self.changes.append(change)
+    def _note_link(self, triple: Triple, record: Record) -> None:
+        self.records.append(record)
         self.step_of[triple] = self._step
         self.subjects.setdefault(triple[0], self._step)
         self.subjects.setdefault(triple[2], self._step)
 
-    def _put(self, entity: EntityData, sent: Json, change: Record, *, fresh_id: bool = False) -> None:
+    def _put(self, entity: EntityData, sent: Json, record: Record, *, fresh_id: bool = False) -> None:
         self.draft.put(entity, fresh_id=fresh_id)
-        self.changes.append(change)
+        self.records.append(record)
         self.step_of[entity["id"]] = self._step
         self.subjects.setdefault(entity["id"], self._step)
         for name in self._schema.refs(entity["type"]):
