@@ -73,6 +73,8 @@ class GuardedStore:
         self._schema: tuple[Signature, Schema] | None = None
         self._inbox: Inbox | None = None
         self._is_started = False
+        self._notice: str | None = None
+        """That a workspace was made, until a receipt has said so."""
         self._wakeups = Wakeups(self.store)
 
     def commit_all(
@@ -86,7 +88,11 @@ class GuardedStore:
             refusals = [outcome for outcome in outcomes if isinstance(outcome, OntobusError)]
             for error in refusals:
                 self.guard.report_refusal(error, "write")
-            if len(refusals) == len(outcomes):
+            receipts = [outcome for outcome in outcomes if not isinstance(outcome, OntobusError)]
+            if receipts and self._notice:
+                receipts[0]["warnings"].insert(0, self._notice)
+                self._notice = None
+            if not receipts:
                 self.guard.forget()
             return outcomes
 
@@ -160,7 +166,7 @@ class GuardedStore:
         A dry run does not, nor the operator's refused write. Their outcomes are returned, and else none.
         """
         if not self.workspace.exists() and self.workspace.log.parent == self.workspace.data:
-            from ontobus.graph.new_workspace import start_workspace
+            from ontobus.graph.new_workspace import notice_of_new, start_workspace
             from ontobus.graph.schema import STARTER_SCHEMA, schema_from_text
 
             schema = schema_from_text(STARTER_SCHEMA, "the built-in vocabulary")
@@ -169,5 +175,6 @@ class GuardedStore:
             if dry_run or (self.guard.access.skill is None and isinstance(outcomes[0], OntobusError)):
                 return outcomes
             start_workspace(self.workspace)
+            self._notice = notice_of_new(self.workspace)
         self._is_started = True
         return []

@@ -22,6 +22,11 @@ def start_workspace(workspace: Workspace) -> None:
         raise StoreUnavailable(f"can't make the workspace {workspace.root}: {error.strerror}") from None
 
 
+def notice_of_new(workspace: Workspace) -> str:
+    """What to tell a caller whose command made a workspace in passing, perhaps from the wrong folder."""
+    return f"no workspace was found, so a new one was made in {workspace.root}"
+
+
 def prepare_for_git(workspace: Workspace) -> Path | None:
     """Have git merge the log and the audit trail by union. Returns the file that says so, if it changed."""
     try:

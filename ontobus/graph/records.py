@@ -154,7 +154,8 @@ def transaction(records: list[Record], author: Author, timestamp: str) -> list[L
 
 
 def _stamped(unstamped: Record, ours: Provenance, timestamp: str) -> Logged:
-    record: Record = {KEY: ours, **unstamped, "timestamp": timestamp}
+    record: Record = {KEY: ours, **unstamped}
+    record.setdefault("timestamp", timestamp)
     if KEY in unstamped:
         record[KEY] = ours | unstamped[KEY]
     text = encode(record)

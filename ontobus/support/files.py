@@ -1,8 +1,10 @@
 """Reading files as people save them, noticing when they change, and replacing them safely."""
 
+import errno
 import os
+import sys
 import time
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pathlib import Path
 from stat import S_ISGID
@@ -14,6 +16,7 @@ from ontobus.support.errors import InvalidInput
 Signature = list[int] | None
 """Equal signatures mean an unchanged file. None is a missing one. A list, so that it survives JSON."""
 
+_UNSUPPORTED = (errno.EINVAL, errno.ENOTSUP, errno.EOPNOTSUPP, errno.ENOTTY, errno.ENOSYS)
 _CLOCK_TICK_NS = 20_000_000
 _COARSE_CLOCK_TICK_NS = 2_000_000_000
 
@@ -52,7 +55,8 @@ def stat_signature(stat: os.stat_result) -> list[int]:
 def is_settled(stat: os.stat_result) -> bool:
     """Return whether another edit would get another time. File clocks can't tell close edits apart."""
     tick = _CLOCK_TICK_NS if stat.st_ctime_ns % 1_000_000_000 else _COARSE_CLOCK_TICK_NS
-    return abs(time.time_ns() - stat.st_ctime_ns) > tick
+    # On Windows `st_ctime` is when the file was made, so only `st_mtime` shows an edit.
+    return all(abs(time.time_ns() - moment) > tick for moment in (stat.st_ctime_ns, stat.st_mtime_ns))
 
 
 def signature(path: str | Path) -> Signature:
@@ -64,21 +68,50 @@ def signature(path: str | Path) -> Signature:
     return stat_signature(stat) if is_settled(stat) else [time.time_ns()]
 
 
+def sync_file(descriptor: int, *, data_only: bool = False) -> None:
+    """Make what was written to a file durable. With `data_only`, its mode and times may follow later."""
+    if sys.platform == "darwin":
+        import fcntl
+
+        # A plain fsync on macOS leaves the data in the drive's cache, but is all that SMB and others have.
+        try:
+            fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)
+        except OSError as error:
+            if error.errno not in _UNSUPPORTED:
+                raise
+            os.fsync(descriptor)
+    elif data_only and hasattr(os, "fdatasync"):
+        os.fdatasync(descriptor)
+    else:
+        os.fsync(descriptor)
+
+
 def sync_folder(folder: Path) -> None:
-    """Make a new or renamed file's name durable."""
+    """Make a new or renamed file's name durable, where the file system can sync a folder."""
     if os.name == "nt":
         return
     descriptor = os.open(folder, os.O_RDONLY)
     try:
-        os.fsync(descriptor)
+        sync_file(descriptor)
+    except OSError as error:
+        if error.errno not in _UNSUPPORTED:
+            raise
     finally:
         os.close(descriptor)
 
 
 def replace_file(
-    path: Path, content: bytes | Iterable[bytes], *, durable: bool = True, like: Path | None = None
+    path: Path,
+    content: bytes | Iterable[bytes],
+    *,
+    durable: bool = True,
+    like: Path | None = None,
+    let_go: Callable[[], None] | None = None,
 ) -> None:
-    """Replace a file whole or not at all, keeping any symlink to it, and its mode and owner or `like`'s."""
+    """Replace a file whole or not at all, keeping any symlink to it, and its mode and owner or `like`'s.
+
+    `let_go` closes the caller's own hold on the file, where the system won't replace one that is open.
+    """
     path = Path(os.path.realpath(path))
     draft = path.with_name(f".{path.name}.{os.urandom(4).hex()}.tmp")
     try:
@@ -87,13 +120,25 @@ def replace_file(
             file.writelines([content] if isinstance(content, bytes) else content)
             if durable:
                 file.flush()
-                os.fsync(file.fileno())
-        os.replace(draft, path)
+                sync_file(file.fileno())
+        try:
+            os.replace(draft, path)
+        except PermissionError:
+            if let_go is None:
+                raise
+            let_go()
+            os.replace(draft, path)
     except BaseException:
         draft.unlink(missing_ok=True)
         raise
     if durable:
         sync_folder(path.parent)
+
+
+def drafts_of(path: Path) -> list[Path]:
+    """What `replace_file` left when it was killed, of this file and of those whose names begin with its."""
+    beside = path.parent.glob(".*.tmp")
+    return [draft for draft in beside if draft.name.startswith(f".{path.name}.")]
 
 
 def copy_permissions(source: Path, target: Path, *, mask: int = 0o777) -> None:

@@ -61,6 +61,9 @@ class FileLock:
         self._descriptor = -1
         self._inode = 0
 
+    def __del__(self) -> None:
+        self.close()
+
     def try_acquire(self) -> bool:
         while True:
             if self._descriptor < 0:

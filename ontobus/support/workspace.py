@@ -26,6 +26,15 @@ class Workspace:
         self.locks = self.data / ".locks"
 
     @classmethod
+    def at(cls, folder: Path) -> "Workspace":
+        """The workspace in a folder. For `memory` or `memory/ontology` of another, that is the one above."""
+        if not _is_workspace(folder):
+            for root in folder.parents[:2]:
+                if (root / DATA_FOLDER).is_dir() and (root / DATA_FOLDER).is_relative_to(folder):
+                    return cls(root)
+        return cls(folder)
+
+    @classmethod
     def find(cls, named: str | os.PathLike[str] | None = None, *, start: Path | None = None) -> "Workspace":
         """The named one, else ONTOBUS_WORKSPACE, else the nearest above `start` or the current folder."""
         named = named or os.environ.get("ONTOBUS_WORKSPACE")
@@ -36,7 +45,7 @@ class Workspace:
                     f"the workspace {named} is not a folder",
                     fix="check the path, or make it with `ontobus init`",
                 )
-            return cls(root)
+            return cls.at(root)
         try:
             here = Path.cwd()
         except OSError:

@@ -5,6 +5,7 @@ from typing import cast
 from ontobus.bus.guard.guard import Guard
 from ontobus.graph import edits
 from ontobus.graph.draft import Draft
+from ontobus.graph.large_entities import in_parts, refuse_overgrowth
 from ontobus.graph.model import (
     ANY_TYPE,
     BOTH_DIRECTIONS,
@@ -125,7 +126,8 @@ class Steps:
         }
         self.born[entity["id"]] = entity
         fresh_id = not operation.id
-        self._put(entity, sent, edits.creation(entity, fresh_id=fresh_id), fresh_id=fresh_id)
+        record = edits.creation(entity, fresh_id=fresh_id)
+        self._put(entity, sent, in_parts(record) if operation.original else [record], fresh_id=fresh_id)
         return _reply(entity, self._guard.show(entity), sent)
 
     def _ensure(self, operation: Operation) -> EntityData:
@@ -148,7 +150,8 @@ class Steps:
         for name in operation.unset:
             properties.pop(name, None)
         entity: EntityData = {**old, "properties": properties, "updated": self._timestamp}
-        self._put(entity, sent, edits.alteration(old, entity, sent))
+        refuse_overgrowth(old, entity)
+        self._put(entity, sent, in_parts(edits.alteration(old, entity, sent)))
         return _reply(entity, self._guard.reveal(entity), sent)
 
     def _delete(self, operation: Operation) -> Json:
@@ -210,9 +213,9 @@ class Steps:
         self.subjects.setdefault(triple[0], self._step)
         self.subjects.setdefault(triple[2], self._step)
 
-    def _put(self, entity: EntityData, sent: Json, record: Record, *, fresh_id: bool = False) -> None:
+    def _put(self, entity: EntityData, sent: Json, records: list[Record], *, fresh_id: bool = False) -> None:
         self.draft.put(entity, fresh_id=fresh_id)
-        self.records.append(record)
+        self.records += records
         self.step_of[entity["id"]] = self._step
         self.subjects.setdefault(entity["id"], self._step)
         for name in self._schema.refs(entity["type"]):

@@ -38,4 +38,4 @@ class Receipt(TypedDict):
     acknowledged: list[str]
     """The ids of the events that left the caller's inbox."""
     warnings: list[str]
-    """The schema rules that it broke, and that only warn."""
+    """The schema rules that it broke and that only warn, and whether it made a workspace."""

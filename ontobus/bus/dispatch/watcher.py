@@ -10,7 +10,7 @@ from ontobus.bus.dispatch.notifier import Notifier
 from ontobus.bus.dispatch.notify_command import NotifyCommand
 from ontobus.bus.inbox.wakeups import POLL_SECONDS
 from ontobus.contracts.contract import Contract
-from ontobus.graph.new_workspace import start_workspace
+from ontobus.graph.new_workspace import notice_of_new, start_workspace
 from ontobus.graph.store import Store
 from ontobus.graph.stores import open_store
 from ontobus.registry.access import Access, all_access
@@ -92,6 +92,7 @@ class Watcher:
         """Deliver until `stop` is called. When the policy names another store, it moves there."""
         if not self._workspace.exists():
             start_workspace(self._workspace)
+            self._notify(notice_of_new(self._workspace))
         while not self._is_stopping:
             with ExitStack() as cleanup:
                 url = load_policy(self._workspace).store

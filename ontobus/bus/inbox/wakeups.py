@@ -2,8 +2,10 @@
 
 import threading
 import time
+import weakref
 from collections.abc import Iterator
 from contextlib import ExitStack
+from functools import partial
 
 from ontobus.graph.store import Store
 
@@ -18,6 +20,7 @@ class Wakeups:
         self._store = store
         self._waiters: set[threading.Event] = set()
         self._subscription: ExitStack | None = None
+        self._when_dropped: weakref.finalize[[ExitStack], Wakeups] | None = None
         self._setting_up = threading.Lock()
 
     def wakings(self, seconds: float) -> Iterator[None]:
@@ -44,14 +47,24 @@ class Wakeups:
         with self._setting_up:
             if self._subscription is not None:
                 self._subscription.close()
+            if self._when_dropped is not None:
+                self._when_dropped.detach()
             self._subscription = None
 
     def _subscribe(self) -> None:
         with self._setting_up:
             if self._subscription is None:
                 self._subscription = ExitStack()
-                self._subscription.enter_context(self._store.on_change(self._wake))
+                self._subscription.enter_context(self._store.on_change(partial(_wake, self._waiters)))
+                self._when_dropped = weakref.finalize(self, _close_aside, self._subscription)
+                self._when_dropped.atexit = False
 
-    def _wake(self) -> None:
-        for waiter in list(self._waiters):
-            waiter.set()
+
+def _wake(waiters: set[threading.Event]) -> None:
+    for waiter in list(waiters):
+        waiter.set()
+
+
+def _close_aside(subscription: ExitStack) -> None:
+    """End the subscription of a connection that was dropped. Its own thread may be the one that collects."""
+    threading.Thread(target=subscription.close, daemon=True).start()

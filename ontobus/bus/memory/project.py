@@ -12,7 +12,7 @@ from ontobus.graph.operations import text_of
 from ontobus.support import limits
 from ontobus.support.decoding import with_plain_line_ends
 from ontobus.support.errors import InvalidInput, SchemaViolation, StoreUnavailable
-from ontobus.support.files import read_bytes, size_in_words, sync_folder
+from ontobus.support.files import read_bytes, size_in_words, sync_file, sync_folder
 from ontobus.support.locks import FileLock
 from ontobus.support.secrets import find_secret
 from ontobus.support.workspace import Workspace
@@ -72,7 +72,7 @@ def _add(path: Path, entry: bytes) -> None:
         file.seek(max(size - 1, 0))
         file.write(entry if file.read(1) in (b"", b"\n") else b"\n" + entry)
         file.flush()
-        os.fsync(file.fileno())
+        sync_file(file.fileno())
     if not size:
         for folder in path.parents[:3]:
             sync_folder(folder)

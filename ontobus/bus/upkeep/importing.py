@@ -33,7 +33,9 @@ def import_graph(session: LocalSession, source: BinaryIO, *, dry_run: bool, prog
     with tempfile.TemporaryDirectory() as folder:
         scratch = Workspace(Path(folder), log=Path(folder, "source.jsonl"))
         _copy_as_lines(source, scratch.log)
-        with closing(LogStore(scratch, progress=progress, private=True)) as store:
+        with closing(
+            LogStore(scratch, progress=progress, private=True, largest_record=limits.PLAN_BYTES)
+        ) as store:
             return store.read(lambda view: _Import(session, view, dry_run).run(progress))
 
 

@@ -1,5 +1,6 @@
 """Deletes an entity, and erases its values from the store and from every copy that ontobus keeps."""
 
+import re
 from collections.abc import Callable
 from contextlib import closing
 from typing import NamedTuple
@@ -11,7 +12,9 @@ from ontobus.graph.migration import is_copied
 from ontobus.graph.model import not_found
 from ontobus.graph.operations import parse_operations
 from ontobus.graph.revision import erasure
-from ontobus.support.errors import NotFound, OntobusError
+from ontobus.graph.stored_view import StoredView
+from ontobus.graph.text import content_text, fold
+from ontobus.support.errors import NotFound, OntobusError, StoreUnavailable
 from ontobus.support.progress import Progress
 
 
@@ -29,6 +32,37 @@ def purge(
     """Erase an entity for good. Raises NotFound if no record ever held it."""
     for warning in _delete(operator, entity_id):
         warn(warning)
+    try:
+        return _erase(operator, entity_id, warn, progress)
+    except StoreUnavailable as error:
+        raise StoreUnavailable(
+            f"{entity_id} is deleted, but its values are not yet erased: {error.message}",
+            fix="put that right, and purge it again; a log file needs room for a copy of itself",
+        ) from None
+
+
+def preview(operator: GuardedStore, entity_id: str) -> int:
+    """How many of the store's records a purge would empty. Raises NotFound if there is none."""
+    records = operator.store.read(lambda view: sum(map(erasure(entity_id).concerns, view.records())))
+    if not records:
+        raise not_found(entity_id)
+    return records
+
+
+def mentions(operator: GuardedStore, entity_id: str) -> list[str]:
+    """The other entities whose id or values hold this id as words of their own. A purge leaves those."""
+    words = re.compile(rf"(?<!\w){re.escape(fold(entity_id))}(?!\w)")
+
+    def look(view: StoredView) -> list[str]:
+        others = (entity for entity in view.entities() if entity["id"] != entity_id)
+        return [entity["id"] for entity in others if words.search(content_text(entity))]
+
+    return operator.store.read(look)
+
+
+def _erase(
+    operator: GuardedStore, entity_id: str, warn: Callable[[str], None], progress: Progress | None
+) -> Purged:
     workspace, store = operator.workspace, operator.store
     if not isinstance(store, LogStore):
         records = store.rewrite(erasure(entity_id)).records

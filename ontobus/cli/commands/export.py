@@ -5,6 +5,7 @@ from argparse import ArgumentParser, Namespace
 
 from ontobus.cli import caller, options
 from ontobus.cli.output import print_json
+from ontobus.graph.large_entities import in_parts
 from ontobus.mcp.memory_file import memory_lines
 
 
@@ -24,6 +25,7 @@ def run(args: Namespace) -> None:
             print_json({"entities": entities, "relations": relations})
             return
         for entity in entities:
-            print(json.dumps({"op": "create", "entity": entity, "timestamp": entity["updated"]}))
+            for record in in_parts({"op": "create", "entity": entity, "timestamp": entity["updated"]}):
+                print(json.dumps(record))
         for relation in relations:
             print(json.dumps({"op": "relate", **relation}))

@@ -38,7 +38,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> None:
     named = args.folder or args.workspace or os.environ.get("ONTOBUS_WORKSPACE") or "."
-    workspace = Workspace(Path(os.path.realpath(os.path.expanduser(named))))
+    workspace = Workspace.at(Path(os.path.realpath(os.path.expanduser(named))))
     if args.remove and (not args.host or args.skill):
         raise InvalidInput("--remove goes with --host, and not with --skill", fix="use --host HOST --remove")
     caller.require_operator(args, workspace, "init --host" if args.host else "init")

@@ -10,15 +10,18 @@ from functools import partial
 
 from ontobus.bus.api.opening import caller_identity
 from ontobus.bus.session.local import LocalSession
-from ontobus.bus.upkeep.purge import purge
+from ontobus.bus.upkeep.purge import Purged, mentions, preview, purge
 from ontobus.cli import caller, options
-from ontobus.cli.output import print_json, say, tell
+from ontobus.cli.output import print_json, show, tell
 from ontobus.cli.progress import progress_bar
 from ontobus.support.wording import counted
+
+_MOST_SHOWN = 20
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     options.add_id(parser)
+    parser.add_argument("--dry-run", action="store_true", help="only tell what would be erased, and what not")
     options.add_graph(parser)
     options.add_json(parser)
 
@@ -26,11 +29,24 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> None:
     workspace = caller.operator_workspace(args)
     with closing(LocalSession(workspace, caller_identity(args.identity), progress=progress_bar)) as session:
-        records, in_file = purge(session, args.id, warn=partial(tell, "warning"), progress=progress_bar)
+        if args.dry_run:
+            records, in_file = Purged(preview(session, args.id), None)
+        else:
+            records, in_file = purge(session, args.id, warn=partial(tell, "warning"), progress=progress_bar)
+        mentioning = mentions(session, args.id)
     is_shared = in_file is not None
     if args.json:
-        print_json({"id": args.id, "records": records} | ({"file_records": in_file} if is_shared else {}))
+        result = {"id": args.id, "records": records, "mentioned_by": mentioning, "dry_run": args.dry_run}
+        print_json(result | ({"file_records": in_file} if is_shared else {}))
         return
+    done = "Would purge" if args.dry_run else "Purged"
     also = f", and from {in_file:,} in {workspace.shown(workspace.log)}" if in_file else ""
     beyond = ", in the server's backups and in other hosts' log files" if is_shared else ""
-    say(f"Purged {args.id} from {counted(records, 'record')}{also}. Copies in git{beyond} are not touched.")
+    lines = [
+        f"{done} {args.id} from {counted(records, 'record')}{also}. Copies in git{beyond} are not touched.",
+        "The id itself stays in the log, with its type and times, even where it is a name.",
+    ]
+    if mentioning:
+        more = f", and {len(mentioning) - _MOST_SHOWN:,} more" if len(mentioning) > _MOST_SHOWN else ""
+        lines.append(f"Still mentioned by: {', '.join(mentioning[:_MOST_SHOWN])}{more}")
+    show(lines)

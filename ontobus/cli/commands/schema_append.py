@@ -9,7 +9,7 @@ from typing import Any
 
 from ontobus.cli import caller, options
 from ontobus.cli.output import print_json, tell, warn_of_encoding
-from ontobus.graph.new_workspace import start_workspace
+from ontobus.graph.new_workspace import notice_of_new, start_workspace
 from ontobus.graph.schema import STARTER_SCHEMA
 from ontobus.graph.schema.append import append_schema, merge_fragment
 from ontobus.support.files import read_text
@@ -33,6 +33,7 @@ def run(args: Namespace) -> None:
         # Tried first, so that a refused fragment makes no workspace.
         merge_fragment(STARTER_SCHEMA, fragment, workspace.shown(workspace.schema))
         start_workspace(workspace)
+        tell("warning", notice_of_new(workspace))
     merged = append_schema(workspace, fragment)
     for warning in merged.warnings:
         tell("warning", warning)

@@ -2,7 +2,6 @@
 
 import io
 import os
-import sys
 import time
 import zlib
 from collections.abc import Iterable, Iterator
@@ -12,22 +11,10 @@ from typing import BinaryIO, NamedTuple
 
 from ontobus.graph.log.encoding import wide_encoding
 from ontobus.graph.records import FOREIGN_START
+from ontobus.support import limits
 from ontobus.support.errors import StoreUnavailable
-from ontobus.support.files import copy_permissions, stat_signature, sync_folder
+from ontobus.support.files import copy_permissions, is_settled, stat_signature, sync_file, sync_folder
 from ontobus.support.locks import BINARY
-
-if sys.platform == "darwin":
-    import fcntl
-
-    def _sync(descriptor: int) -> None:
-        # A plain fsync on macOS leaves the data in the drive's cache.
-        fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)
-
-else:
-
-    def _sync(descriptor: int) -> None:
-        getattr(os, "fdatasync", os.fsync)(descriptor)
-
 
 _BLANKS = bytes(10 if byte == 10 else 32 for byte in range(256))
 QUIET_SECONDS = 0.05
@@ -86,7 +73,7 @@ def _blank(file: BinaryIO, stretches: list[tuple[int, int]]) -> None:
     file.flush()
     # If this sync fails too, the next commit's sync covers the same file.
     with suppress(OSError):
-        _sync(file.fileno())
+        sync_file(file.fileno(), data_only=True)
 
 
 def as_utf8(file: BinaryIO) -> io.BytesIO | None:
@@ -104,14 +91,19 @@ def as_utf8(file: BinaryIO) -> io.BytesIO | None:
 class LogFile:
     """The file that holds the log, which other programs may append to, edit or replace at any time."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, largest_record: int = limits.RECORD_BYTES) -> None:
         self.path = path
+        self.largest_record = largest_record
         self.rejected = path.with_suffix(".rejected")
         self._name = str(path)
         self._descriptor = -1
         self._inode = 0
 
+    def __del__(self) -> None:
+        self.close()
+
     def signature(self) -> list[int] | None:
+        """Always by the file's name: on Windows, `os.fstat` means something else by `st_ctime`."""
         try:
             return stat_signature(os.stat(self._name))
         except FileNotFoundError:
@@ -123,12 +115,25 @@ class LogFile:
         except FileNotFoundError:
             return io.BytesIO()
 
+    def measure(self, file: BinaryIO) -> tuple[list[int] | None, int]:
+        """The signature of the opened file, if it has settled and is still the log, and its size."""
+        try:
+            opened = os.fstat(file.fileno())
+        except OSError:
+            return None, 0
+        with suppress(FileNotFoundError):
+            named = os.stat(self._name)
+            if is_settled(named) and (named.st_ino, named.st_size) == (opened.st_ino, opened.st_size):
+                return stat_signature(named), opened.st_size
+        return None, opened.st_size
+
     def await_quiet(self) -> None:
         """Wait for the log to rest. Git writes it in pieces, and half has events without their acks."""
         deadline = time.monotonic() + _LONGEST_WAIT_FOR_QUIET
         while time.monotonic() < deadline:
             before = self.signature()
-            if before and before[3] % 1_000_000_000 and time.time() - before[3] / 1e9 > QUIET_SECONDS:
+            changed = max(before[2:]) if before else 0
+            if changed % 1_000_000_000 and time.time() - changed / 1e9 > QUIET_SECONDS:
                 return
             time.sleep(QUIET_SECONDS)
             if self.signature() == before:
@@ -157,14 +162,14 @@ class LogFile:
             if written < len(data):
                 raise OSError(0, f"only {written:,} of {len(data):,} bytes fit; the disk or a quota is full")
             self._mark_time()
-            signature = stat_signature(os.fstat(descriptor))
-            _sync(descriptor)
+            signature = self.signature()
+            sync_file(descriptor, data_only=True)
         except OSError as error:
             self._take_back(end - written, end, error)
             raise
         if (self.signature() or [0])[0] != self._inode:
             raise LogReplaced
-        if untouched and signature[1] == end == known.size + written:
+        if untouched and signature and signature[1] == end == known.size + written:
             return Stamp(signature, end, zlib.crc32(data, known.crc))
         return None
 
@@ -187,7 +192,7 @@ class LogFile:
             copy_permissions(self.path, self.rejected)
             rejected.writelines(line.rstrip(b"\r\n") + b"\n" for line in lines)
             rejected.flush()
-            os.fsync(rejected.fileno())
+            sync_file(rejected.fileno())
 
     def close(self) -> None:
         if self._descriptor >= 0:

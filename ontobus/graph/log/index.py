@@ -1,6 +1,5 @@
 """Keeps the index in step with the log, whoever changed the log and however."""
 
-import os
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from pathlib import Path
@@ -15,7 +14,6 @@ from ontobus.graph.log.unindexed import Unindexed
 from ontobus.graph.tables.database import TABLES_VERSION, rows_among
 from ontobus.graph.tables.projection import project
 from ontobus.support.errors import StoreUnavailable
-from ontobus.support.files import is_settled, stat_signature
 from ontobus.support.jsontext import compact
 from ontobus.support.locks import FileLock
 from ontobus.support.progress import Done, Progress
@@ -168,7 +166,7 @@ class Index(SqliteFile):
 
     def _rebuild(self) -> None:
         with self._log_file.open() as file:
-            signature, size = _measure(file)
+            signature, size = self._log_file.measure(file)
             with self.building(private=not size):
                 self._read_in(file, State(), Stamp(signature, size, checksum(file, 0, size)))
 
@@ -216,7 +214,7 @@ class Index(SqliteFile):
     def _stamp_of(self, file: BinaryIO) -> Stamp | None:
         """The log's stamp now, if the log still begins with what the index has read."""
         known = self.state
-        signature, size = _measure(file)
+        signature, size = self._log_file.measure(file)
         if signature and signature == known.signature:
             return known.stamp
         if size < known.size or (size > known.size and (known.is_wide or not known.size)):
@@ -234,7 +232,7 @@ class Index(SqliteFile):
         if known.is_wide:
             self._save(known._replace(signature=now.signature))
             return
-        reading = Reading(recoded or file, known.resume, end, known.line)
+        reading = Reading(recoded or file, known.resume, end, known.line, self._log_file.largest_record)
         if known.size and end - known.resume > _WORTH_CACHING_BYTES:
             self.run("PRAGMA cache_size = -32768")
         with self._shown(end - known.resume) as done:
@@ -257,12 +255,3 @@ class Index(SqliteFile):
             if self._progress and size > _WORTH_SHOWING_BYTES
             else nullcontext()
         )
-
-
-def _measure(file: BinaryIO) -> tuple[list[int] | None, int]:
-    """A file's signature, if it has settled, and its size."""
-    try:
-        stat = os.fstat(file.fileno())
-    except OSError:
-        return None, 0
-    return stat_signature(stat) if is_settled(stat) else None, stat.st_size

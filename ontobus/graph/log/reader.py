@@ -6,6 +6,7 @@ from typing import Any, BinaryIO, NamedTuple
 from ontobus.graph.log.dialects import Unrecognised, normalise
 from ontobus.graph.log.lines import Piece, pieces
 from ontobus.graph.records import Logged, Record, provenance
+from ontobus.support import limits
 
 _UNCOMMITTED = "its transaction was never committed"
 
@@ -24,8 +25,10 @@ class Problem(NamedTuple):
 class Reading:
     """One pass over a log's records. After it, `problems` is whole, and the next goes on from `resume`."""
 
-    def __init__(self, file: BinaryIO, start: int, end: int, line: int) -> None:
-        self._pieces = pieces(file, start, end, line)
+    def __init__(
+        self, file: BinaryIO, start: int, end: int, line: int, largest_record: int = limits.RECORD_BYTES
+    ) -> None:
+        self._pieces = pieces(file, start, end, line, limit=largest_record)
         self.problems: list[Problem] = []
         self.resume = (start, line)
         """The offset and line after the last record that counted. What follows may yet be completed."""

@@ -22,7 +22,7 @@ from ontobus.graph.records import Record, encode, provenance, with_id
 from ontobus.graph.revision import Revision, Rewritten
 from ontobus.graph.stored_view import StoredView
 from ontobus.graph.tables.database import REPEAT, paged
-from ontobus.support.files import replace_file
+from ontobus.support.files import drafts_of, replace_file, sync_file
 from ontobus.support.jsontext import compact
 
 _RECORDS = "SELECT seq, id, body, position, detail FROM records WHERE seq > ? ORDER BY seq LIMIT ?"
@@ -38,10 +38,11 @@ def rewrite(log: LogFile, index: Index, revision: Revision) -> Rewritten:
 def recode(log: LogFile, *, keep_original: bool = True) -> None:
     """Turn a UTF-16 log into UTF-8, as the first write must: nothing can be appended to it."""
     with log.open() as file:
-        if recoded := as_utf8(file):
-            if keep_original:
-                _back_up(log)
-            replace_file(log.path, recoded.getvalue().removeprefix("\ufeff".encode()))
+        recoded = as_utf8(file)
+    if recoded:
+        if keep_original:
+            _back_up(log)
+        replace_file(log.path, recoded.getvalue().removeprefix("\ufeff".encode()), let_go=log.close)
 
 
 def _rewrite_whole(log: LogFile, index: Index, revision: Revision) -> Rewritten:
@@ -95,6 +96,8 @@ def _settled_records(index: Index) -> Iterator[tuple[int, Record]]:
 
 def _erase(log: LogFile, index: Index, revision: Revision) -> Rewritten:
     """Revise one entity's records in the log and in our copies of it. Every other byte stays as it is."""
+    for draft in (*drafts_of(log.path), *drafts_of(log.rejected)):
+        draft.unlink()
     recode(log)
     index.catch_up()
     found = _pieces_about(log, index.state.size, revision)
@@ -115,7 +118,7 @@ def _erase_from_copy(copy: LogFile, revision: Revision) -> int:
     size = copy.path.stat().st_size
     if found := _pieces_about(copy, size, revision):
         with copy.open() as file:
-            replace_file(copy.path, _edited(file, size, found, {}, revision))
+            replace_file(copy.path, _edited(file, size, found, {}, revision), let_go=file.close)
     return len(found)
 
 
@@ -165,8 +168,9 @@ def _replace(log: LogFile, index: Index, content: Callable[[BinaryIO], Iterator[
             old.seek(index.state.size)
             yield old.read()
 
-        replace_file(log.path, with_latecomers())
-        if late := old.read():
+        log.close()
+        replace_file(log.path, with_latecomers(), let_go=old.close)
+        if not old.closed and (late := old.read()):
             with open(log.path, "ab") as new:
                 new.write(late)
     # Deleted rather than rebuilt over, since SQLite keeps old rows in free pages.
@@ -180,7 +184,7 @@ def _back_up(log: LogFile) -> Path:
     backup = log.path.with_name(name)
     shutil.copy2(log.path, backup)
     with open(backup, "ab") as file:
-        os.fsync(file.fileno())
+        sync_file(file.fileno())
     return backup
 
 

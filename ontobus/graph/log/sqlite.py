@@ -2,6 +2,7 @@
 
 import os
 import sqlite3
+import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
@@ -54,7 +55,7 @@ class SqliteFile:
         return False
 
     def open(self) -> bool:
-        """Connect to the index. False if there is none."""
+        """Connect to the index. False if there is none that can be trusted."""
         if self.keep_private or not os.access(self.path, os.W_OK) or not os.access(self.path.parent, os.W_OK):
             return self._open_copy()
         with suppress(FileNotFoundError):
@@ -64,7 +65,7 @@ class SqliteFile:
             self._connection.execute("PRAGMA synchronous = NORMAL")
             self._connection.execute("SELECT 1 FROM state")
             self._identity = self._identify()
-            if self._identity and self._identity[0] == inode:
+            if self._identity and self._identity[0] == inode and self._is_original():
                 return True
         self.close()
         return False
@@ -106,9 +107,12 @@ class SqliteFile:
     def discard(self) -> None:
         """Delete the index. The caller holds the writer lock."""
         if not self.keep_private:
-            for name in self._names:
-                with suppress(FileNotFoundError):
-                    os.unlink(name)
+            try:
+                self._delete_files()
+            except PermissionError:
+                # Windows deletes no file that is open.
+                self.close()
+                self._delete_files()
         self.close()
 
     def close(self) -> None:
@@ -155,7 +159,28 @@ class SqliteFile:
         rows = self.rows(f"SELECT rowid FROM texts WHERE {' AND '.join(tests)} ORDER BY rowid", parameters)
         return [row[0] for row in rows]
 
+    def _delete_files(self) -> None:
+        for name in self._names:
+            with suppress(FileNotFoundError):
+                os.unlink(name)
+
+    def _birthmark(self, database: Path) -> int:
+        """A number that no copy of the index shares, since no tool can copy the time of a file's last change.
+
+        The file that gives it is the folder's .gitignore, which is written once.
+        """
+        try:
+            marker = os.stat(self.path.with_name(".gitignore"))
+        except FileNotFoundError:
+            return -1
+        return zlib.crc32(f"{os.stat(database).st_ino} {marker.st_ctime_ns}".encode()) >> 1
+
+    def _is_original(self) -> bool:
+        """Whether the index was built where it lies. A copy's files may each be from another moment."""
+        return bool(self.rows("PRAGMA user_version")[0][0] == self._birthmark(self.path))
+
     def _put_in_place(self, draft: Path) -> None:
+        self.run(f"PRAGMA user_version = {self._birthmark(draft)}")
         self.connection.executescript("PRAGMA synchronous = FULL; PRAGMA journal_mode = WAL")
         self.discard()
         os.replace(draft, self.path)
@@ -166,13 +191,14 @@ class SqliteFile:
         # Without write access, a WAL database opens only while a writer has it open, or as immutable.
         if os.access(self.path, os.R_OK):
             self.keep_private = self._is_private = True
-            with suppress(sqlite3.Error):
+            with suppress(sqlite3.Error, OSError):
                 how = "mode=ro" if os.path.exists(self._names[2]) else "immutable=1"
                 with closing(_connect(self.path, how)) as shared:
                     self._connection = _connect(None, "")
                     shared.backup(self._connection)
                 self._connection.execute("SELECT 1 FROM state")
-                return True
+                if self._is_original():
+                    return True
         self.close()
         return False
 

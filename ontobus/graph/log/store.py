@@ -18,6 +18,7 @@ from ontobus.graph.records import Logged, provenance
 from ontobus.graph.revision import Revision, Rewritten
 from ontobus.graph.store import Store, T
 from ontobus.graph.stored_view import StoredView
+from ontobus.support import limits
 from ontobus.support.errors import OntobusError, StoreUnavailable
 from ontobus.support.jsontext import digest
 from ontobus.support.locks import FileLock
@@ -48,13 +49,19 @@ class LogStore(Store):
     """The store whose log is a file of JSON lines, with an SQLite index beside it.
 
     `private` keeps the index to this object, for reading a file that is not ours to litter beside.
+    `largest_record` is for reading one whose records may be larger than ours.
     """
 
     def __init__(
-        self, workspace: Workspace, *, progress: Progress | None = None, private: bool = False
+        self,
+        workspace: Workspace,
+        *,
+        progress: Progress | None = None,
+        private: bool = False,
+        largest_record: int = limits.RECORD_BYTES,
     ) -> None:
         # Two workspaces that link to one log must share its lock.
-        self.log = LogFile(Path(os.path.realpath(workspace.log)))
+        self.log = LogFile(Path(os.path.realpath(workspace.log)), largest_record)
         self._progress = progress
         self._new_index(private=private)
         self.trail = FileTrail(workspace)

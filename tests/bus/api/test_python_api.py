@@ -1,5 +1,7 @@
 import datetime
 import enum
+import gc
+import os
 import subprocess
 import sys
 
@@ -8,6 +10,7 @@ from pydantic import BaseModel
 
 import ontobus
 from ontobus import Conflict, InvalidInput, NotFound, SchemaViolation
+from tests.helpers import wait_until
 
 
 class Task(BaseModel):
@@ -197,3 +200,21 @@ def test_ensure_does_not_store_a_filters_operator_as_a_value(graph, wanted):
     with pytest.raises(InvalidInput, match="exact values"), graph.transaction() as tx:
         tx.ensure("Contact", {"name": wanted})
     assert graph.query("Contact") == []
+
+
+def test_connections_that_are_dropped_without_close_hold_no_descriptor(ws):
+    def use_and_drop():
+        graph = ws.connect("dropper")
+        graph.get(graph.create("Tag", {"name": "a"}).id)
+        assert list(graph.listen(timeout=0.01)) == []
+
+    def open_descriptors():
+        gc.collect()
+        return len(os.listdir("/dev/fd"))
+
+    ws.skill("dropper", reads=["Tag"], writes=["Tag"])
+    use_and_drop()
+    before = open_descriptors()
+    for _ in range(20):
+        use_and_drop()
+    wait_until(lambda: open_descriptors() <= before, seconds=10)

@@ -1,8 +1,11 @@
+import errno
 import json
+import os
 import shutil
 
 import pytest
 
+from ontobus import NotFound
 from ontobus.cli.main import main
 from tests.helpers import plain_replay
 
@@ -198,3 +201,69 @@ def test_a_filtered_consumer_of_deletions_is_told_of_a_purge_once(ws):
     with ws.connect("copier") as copier:
         (event,) = copier.inbox()
     assert (event.event, event.entity.id, event.entity.properties) == ("deleted", "purged", {})
+
+
+def test_purge_removes_the_drafts_of_a_rewrite_that_was_killed(ws):
+    ws.append(create("leak", content="private"))
+    for name in (".graph.jsonl.0a1b2c3d.tmp", ".graph.jsonl.20260304T101500Z-0a1b.bak.0a1b2c3d.tmp"):
+        shutil.copy(ws.log, ws.log.with_name(name))
+    others = ws.write("memory/ontology/.notes.md.0a1b2c3d.tmp", "mine")
+    ws.run("purge", "--id", "leak")
+    assert not [file for file in ws.root.rglob("*") if file.is_file() and b"private" in file.read_bytes()]
+    assert others.exists()
+
+
+def test_a_purge_that_runs_out_of_room_says_how_far_it_got(ws, monkeypatch, capsys):
+    def full(source, target):
+        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+
+    ws.append(create("leak", content="private"))
+    ws.run("list")
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "replace", full)
+        assert main(["purge", "--id", "leak", "--workspace", str(ws.root)]) == 7
+    message = capsys.readouterr().err
+    assert "leak is deleted, but its values are not yet erased" in message
+    assert "nothing was written" not in message
+    ws.run("purge", "--id", "leak")
+    assert "private" not in ws.log.read_text()
+
+
+def test_purge_says_that_a_name_stays_and_who_mentions_it(ws):
+    ws.append(create("Ann Lee", "person", observations=["likes tea"]), create("Ann Lee's party", "event"))
+    ws.append(create("Bo", "person", observations=["works with ann lee."]), create("Ann Leeds", "person"))
+    before = ws.log.read_bytes()
+    preview = ws.json("purge", "--id", "Ann Lee", "--dry-run", "--json")
+    assert (preview["records"], preview["mentioned_by"]) == (1, ["Ann Lee's party", "Bo"])
+    ws.run("purge", "--id", "nobody", "--dry-run", code=NotFound.exit_code)
+    assert ws.log.read_bytes() == before
+    said = ws.run("purge", "--id", "Ann Lee").stdout
+    assert "The id itself stays" in said
+    assert "Still mentioned by: Ann Lee's party, Bo\n" in said
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        ("create", "--type", "Person", "--props", {"name": "Ann"}),
+        ("schema-append", "--data", {"types": {"Pet": {}}}),
+    ],
+)
+def test_a_command_that_makes_a_workspace_says_where(nowhere, command):
+    (line,) = nowhere.run(*command).stderr.splitlines()
+    assert line.endswith(f"a new one was made in {nowhere.root}")
+    assert nowhere.run(*command).stderr == ""
+
+
+@pytest.mark.parametrize("named", ["memory", "memory/ontology"])
+def test_naming_the_data_folder_names_its_workspace(ws, named):
+    ws.append(create("n1"))
+    ws.run("init", named)
+    ws.run("create", "--type", "Person", "--props", {"name": "Ann"}, "--workspace", named)
+    assert len(ws.json("list")) == 2
+    assert not (ws.root / named / "memory").exists()
+
+
+def test_a_graph_that_lies_inside_a_data_folder_still_opens(ws):
+    ws.write("memory/ontology/memory/ontology/graph.jsonl", json.dumps(create("inner")))
+    assert [entity["id"] for entity in ws.json("list", "--workspace", "memory/ontology")] == ["inner"]
