@@ -50,6 +50,8 @@ def serve(service: Service) -> None:
 
 
 class _Connection:
+    """One client's requests, each answered by the service."""
+
     def __init__(self, service: Service) -> None:
         self._service = service
         # One thread keeps calls in the order they came in, and leaves the loop free to answer pings.
