@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ontobus.bus.api.opening import caller_identity, current_cause, open_session
-from ontobus.bus.commit.request import Receipt
 from ontobus.bus.guarded_store import identify, report_refused_identity
 from ontobus.bus.sealing import refuse_inside
 from ontobus.bus.session.protocol import Session, skipped_lines_notice
@@ -26,6 +25,7 @@ from ontobus.support.jsontext import Json
 from ontobus.support.workspace import Workspace
 
 if TYPE_CHECKING:
+    from ontobus.bus.commit.request import Receipt
     from ontobus.bus.hosted.calls import HostedCall
 
 
@@ -76,7 +76,7 @@ def apply_step(args: Namespace, step: Json) -> Any:
         return receipt["results"][0]
 
 
-def warn_of(receipt: Receipt) -> None:
+def warn_of(receipt: "Receipt") -> None:
     _mention(receipt["warnings"])
 
 

@@ -3,12 +3,11 @@
 import sys
 from argparse import ArgumentParser
 
-from ontobus.graph.operations import object_of
 from ontobus.support import limits
 from ontobus.support.decoding import file_text
 from ontobus.support.errors import InvalidInput
 from ontobus.support.files import read_text, size_in_words
-from ontobus.support.jsontext import Json, parse_json
+from ontobus.support.jsontext import Json, object_of, parse_json
 
 
 def add_graph(parser: ArgumentParser) -> None:

@@ -7,7 +7,7 @@ from ontobus.graph.model import ANY_TYPE, EntityData
 from ontobus.graph.where import parse_where
 from ontobus.support import limits
 from ontobus.support.errors import InvalidInput
-from ontobus.support.jsontext import Json, parse_json, plain_copy, plain_text
+from ontobus.support.jsontext import Json, object_of, parse_json, plain_text
 from ontobus.support.secrets import redact
 
 
@@ -100,13 +100,6 @@ def text_of(value: Any, what: str) -> str:
     if not value.strip():
         raise InvalidInput(f"{what} can't be empty")
     return value if type(value) is str else plain_text(value)
-
-
-def object_of(value: Any, what: str) -> Json:
-    copy = plain_copy(value, what)
-    if not isinstance(copy, dict):
-        raise InvalidInput(f"{what} must be a JSON object", fix='write it like {"name": "Alice"}')
-    return copy
 
 
 def match_of(value: Any, what: str) -> Json:

@@ -3,14 +3,16 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from contextlib import AbstractContextManager
-from typing import NamedTuple, Protocol, TypeVar
+from typing import TYPE_CHECKING, NamedTuple, Protocol, TypeVar
 
 from ontobus.graph.records import Logged
-from ontobus.graph.revision import Revision, Rewritten
 from ontobus.graph.stored_view import StoredView
 from ontobus.support.findings import Finding
 from ontobus.support.jsontext import Json
 from ontobus.support.workspace import Workspace
+
+if TYPE_CHECKING:
+    from ontobus.graph.revision import Revision, Rewritten
 
 T = TypeVar("T")
 
@@ -87,7 +89,7 @@ class Store(ABC):
         """Whether some process holds that skill's dispatcher lock."""
 
     @abstractmethod
-    def rewrite(self, revision: Revision) -> Rewritten:
+    def rewrite(self, revision: "Revision") -> "Rewritten":
         """Revise the stored records, all or none, while no one else can commit."""
 
     def host_findings(self, workspace: Workspace) -> list[Finding]:

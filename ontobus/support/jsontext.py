@@ -87,6 +87,14 @@ def plain_copy(value: Any, what: str, depth: int = 1) -> Any:
     return plain_copy(_as_json_type(value, what), what, depth)
 
 
+def object_of(value: Any, what: str) -> Json:
+    """Return a plain copy of a value that must be a JSON object."""
+    copy = plain_copy(value, what)
+    if not isinstance(copy, dict):
+        raise InvalidInput(f"{what} must be a JSON object", fix='write it like {"name": "Alice"}')
+    return copy
+
+
 def plain_text(text: str) -> str:
     """Return the text without its subclass. For an enum's member, `str` may give the name instead."""
     return str.__str__(text)

@@ -4,9 +4,8 @@ from collections.abc import Iterable
 from typing import Any
 
 from ontobus.bus.api.objects import Entity
-from ontobus.graph.operations import object_of
 from ontobus.support.errors import InvalidInput
-from ontobus.support.jsontext import Json
+from ontobus.support.jsontext import Json, object_of
 
 
 def type_name(named: Any) -> str:

@@ -9,11 +9,11 @@ from ontobus.bus.guarded_store import GuardedStore
 from ontobus.bus.session.protocol import skipped_lines_notice
 from ontobus.contracts.contract import contract_as_declared
 from ontobus.graph.model import BOTH_DIRECTIONS, Direction, EntityData, RelationData, now
-from ontobus.graph.operations import match_of, object_of, parse_operations, text_of
+from ontobus.graph.operations import match_of, parse_operations, text_of
 from ontobus.graph.stored_view import StoredView
 from ontobus.graph.where import Where, ordered, parse_where
 from ontobus.support.errors import InvalidInput
-from ontobus.support.jsontext import Json
+from ontobus.support.jsontext import Json, object_of
 
 if TYPE_CHECKING:
     from ontobus.bus.commit.request import Receipt, Request

@@ -12,7 +12,6 @@ from ontobus.graph.log.reader import Problem, Reading
 from ontobus.graph.log.sqlite import SqliteFile
 from ontobus.graph.log.unindexed import Unindexed
 from ontobus.graph.tables.database import TABLES_VERSION, rows_among
-from ontobus.graph.tables.projection import project
 from ontobus.support.errors import StoreUnavailable
 from ontobus.support.jsontext import compact
 from ontobus.support.locks import FileLock
@@ -227,6 +226,8 @@ class Index(SqliteFile):
         return Stamp(signature, size, checksum(file, known.size, size, known.crc))
 
     def _read_in(self, file: BinaryIO, known: State, now: Stamp) -> None:
+        from ontobus.graph.tables.projection import project  # Most reads find the index current.
+
         recoded = None if known.size else as_utf8(file)
         end = len(recoded.getbuffer()) if recoded else now.size
         if known.is_wide:

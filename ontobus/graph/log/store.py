@@ -6,7 +6,7 @@ import threading
 from collections.abc import Callable
 from contextlib import AbstractContextManager, suppress
 from pathlib import Path
-from typing import TypeGuard
+from typing import TYPE_CHECKING, TypeGuard
 from weakref import WeakSet
 
 from ontobus.graph.cells import DamagedTables
@@ -15,7 +15,6 @@ from ontobus.graph.log.index import Index
 from ontobus.graph.log.trail import FileTrail
 from ontobus.graph.log.view import IndexView
 from ontobus.graph.records import Logged, provenance
-from ontobus.graph.revision import Revision, Rewritten
 from ontobus.graph.store import Store, T
 from ontobus.graph.stored_view import StoredView
 from ontobus.support import limits
@@ -24,6 +23,9 @@ from ontobus.support.jsontext import digest
 from ontobus.support.locks import FileLock
 from ontobus.support.progress import Progress
 from ontobus.support.workspace import Workspace
+
+if TYPE_CHECKING:
+    from ontobus.graph.revision import Revision, Rewritten
 
 _TRIES = 4
 _MOST_UNINDEXED_BYTES = 4 << 20
@@ -91,10 +93,10 @@ class LogStore(Store):
         finally:
             lock.close()
 
-    def rewrite(self, revision: Revision) -> Rewritten:
+    def rewrite(self, revision: "Revision") -> "Rewritten":
         from ontobus.graph.log.rewrite import rewrite
 
-        def attempt() -> Rewritten:
+        def attempt() -> "Rewritten":
             with self.index.locked(to_write=True):
                 self.index.catch_up()
                 return rewrite(self.log, self.index, revision)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from ontobus.contracts.contract import WILDCARD
-from ontobus.registry.checks.contracts import KnownTypes, check_rights
+from ontobus.registry.checks.rights import KnownTypes, check_rights
 from ontobus.registry.checks.schema_types import load_vocabulary
 from ontobus.registry.skills.registry import Registry
 from ontobus.registry.skills.skill import Skill

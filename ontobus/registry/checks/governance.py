@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from ontobus.contracts.contract import WILDCARD
 from ontobus.registry.checks.catalogue import RULES
-from ontobus.registry.checks.contracts import KnownTypes
+from ontobus.registry.checks.rights import KnownTypes
 from ontobus.registry.diff.contracts import contract_changes
 from ontobus.registry.map.flow import chain_text, forbidden_flows
 from ontobus.registry.policy.lock import lock_key

@@ -4,8 +4,6 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from ontobus.contracts.skillfile import error_finding
-from ontobus.graph.schema import load_schema
-from ontobus.graph.schema.definitions import BUILTIN_FILE
 from ontobus.support.cache import cached
 from ontobus.support.errors import InvalidInput
 from ontobus.support.files import text_if_any
@@ -21,9 +19,11 @@ class Vocabulary(NamedTuple):
 
 
 def load_vocabulary(workspace: Workspace) -> Vocabulary:
-    """Return the schema's vocabulary, without loading pydantic if it defines nothing of its own."""
+    """Return the schema's vocabulary, without loading the schema's code if it defines nothing of its own."""
     if _is_only_builtin(workspace):
         return Vocabulary(cached(workspace, "builtin-types", [], _builtin_type_names), None)
+    from ontobus.graph.schema import load_schema
+
     schema = load_schema(workspace)
     fault = error_finding("invalid-schema", schema.error, "") if schema.error else None
     return Vocabulary(list(schema.type_names), fault)
@@ -38,6 +38,7 @@ def _is_only_builtin(workspace: Workspace) -> bool:
 
 
 def _builtin_type_names() -> list[str]:
+    from ontobus.graph.schema.definitions import BUILTIN_FILE
     from ontobus.support.yamltext import parse_yaml
 
     text = BUILTIN_FILE.read_text("utf-8")

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from ontobus.registry.access.identity import named_skill
-from ontobus.registry.checks.contracts import KnownTypes, check_conditions, check_subscriptions
+from ontobus.registry.checks.contracts import check_conditions, check_subscriptions
 from ontobus.registry.checks.each_file import About, of_files, reported
 from ontobus.registry.checks.folders import check_encodings, check_policy_folders, check_unscanned_folders
 from ontobus.registry.checks.governance import (
@@ -13,6 +13,7 @@ from ontobus.registry.checks.governance import (
     check_lock_entries,
     check_policy_names,
 )
+from ontobus.registry.checks.rights import KnownTypes
 from ontobus.registry.checks.schema_types import load_vocabulary
 from ontobus.registry.checks.scripts import check_handlers, check_undeclared_use
 from ontobus.registry.checks.wiring import check_delivery_cycles, check_loose_ends
