@@ -210,7 +210,13 @@ def test_purge_names_a_file_with_records_of_its_own_and_leaves_it(ws, postgres, 
     original = ws.log.read_bytes()
     ws.policy(store=url)
     purged = command("purge", "--id", "a", "--json")
-    assert json.loads(purged.out) == {"id": "a", "records": 2, "file_records": 0}
+    assert json.loads(purged.out) == {
+        "id": "a",
+        "records": 2,
+        "file_records": 0,
+        "mentioned_by": [],
+        "dry_run": False,
+    }
     assert "ONTOBUS_STORE=file" in purged.err and ws.log.read_bytes() == original
 
 
