@@ -1,5 +1,6 @@
 """What `doctor` finds that a merge or a sync tool has left in the log, or beside it."""
 
+import os
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -47,16 +48,15 @@ def _of_entity(steps: list[Step]) -> Iterator[tuple[int, str, Severity, str]]:
     # An edit that a cherry-pick put ahead of its entity counts where it stands again.
     applied = {step.entry.id for step in steps if step.has_effect and step.after}
     for step in steps:
-        is_deletion = step.entry.record["op"] == "delete"
-        if step.overridden and not is_deletion:
+        overridden = step.overridden
+        is_void = step.finds_no_entity and step.entry.id not in applied and step not in returned
+        if overridden and step.entry.record["op"] != "delete":
             message = (
-                f"two branches set {', '.join(step.overridden)} of {entity_id}, and this later line wins; "
+                f"two branches set {', '.join(overridden)} of {entity_id}, and this later line wins; "
                 f"`ontobus history` shows both values, and {_ACCEPT}"
             )
             yield step.entry.seq, "diverged-edit", "warning", message
-        elif step.overridden or (
-            step.finds_no_entity and step.entry.id not in applied and step not in returned
-        ):
+        elif overridden or is_void:
             message = f"one branch edited {entity_id} and another deleted it, so the edit is void; {_ACCEPT}"
             yield step.entry.seq, "deleted-while-edited", "warning", message
 
@@ -86,5 +86,5 @@ def _is_named_as_a_copy(path: Path, log: Path) -> bool:
 def _values_in(log: LogFile) -> list[int]:
     """A hash of each JSON value in a file."""
     with log.open() as file:
-        size = log.path.stat().st_size if log.path.exists() else 0
+        size = file.seek(0, os.SEEK_END)
         return [hash(key_sorted(value)) for piece in pieces(file, 0, size, 1) for value in piece.values]

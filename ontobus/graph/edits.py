@@ -7,7 +7,7 @@ So a record carries those, and says in its `Edit` what it really changed.
 import zlib
 from typing import Any
 
-from ontobus.graph.model import OBSERVATIONS, EntityData, kind_of, listed
+from ontobus.graph.model import OBSERVATIONS, EntityData, kind_of, stored_observations
 from ontobus.graph.records import KEY, Edit, Record, provenance
 from ontobus.support.jsontext import Json, key_sorted
 
@@ -28,10 +28,8 @@ def alteration(old: EntityData, new: EntityData, sent: Json) -> Record:
     removed = [name for name in before if name not in new["properties"]]
     edit = Edit(was={name: _fingerprint_of(before, name) for name in (*sent, *removed)})
     if isinstance(sent.get(OBSERVATIONS), list):
-        earlier, later = (
-            set(map(_fingerprint, _observations(before))),
-            set(map(_fingerprint, sent[OBSERVATIONS])),
-        )
+        earlier = set(map(_fingerprint, stored_observations(before)))
+        later = set(map(_fingerprint, sent[OBSERVATIONS]))
         edit["added"], edit["removed"] = sorted(later - earlier), sorted(earlier - later)
     if not removed:
         return {KEY: {"edit": edit}, "op": "update", "id": old["id"], "properties": sent}
@@ -164,14 +162,9 @@ def _merged_observations(current: Json, written: list[Any], edit: Edit) -> list[
     if edit.get("was", {}).get(OBSERVATIONS) == _fingerprint_of(current, OBSERVATIONS):
         return written
     removed = set(map(str, edit.get("removed", ())))
-    kept = [item for item in _observations(current) if _fingerprint(item) not in removed]
+    kept = [item for item in stored_observations(current) if _fingerprint(item) not in removed]
     missing = set(map(str, edit.get("added", map(_fingerprint, written)))) - set(map(_fingerprint, kept))
     return kept + [item for item in written if _fingerprint(item) in missing]
-
-
-def _observations(properties: Json) -> list[Any]:
-    value = properties.get(OBSERVATIONS)
-    return [] if value is None else listed(value)
 
 
 def _fingerprint_of(properties: Json, name: str) -> str | None:

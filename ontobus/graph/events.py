@@ -102,7 +102,11 @@ class Feed(NamedTuple):
         if change.event == "updated" and self.where.tests:
             return any(test.name in change.changed for test in self.where.tests)
         last_state = change.last_state
-        return last_state is None or self.where.matches(last_state["properties"]) or change.is_purge
+        return last_state is None or self.matches(change, last_state)
+
+    def matches(self, change: Change, entity: EntityData) -> bool:
+        """Whether the filter lets an event through, with its entity in this state. A purge always passes."""
+        return self.where.matches(entity["properties"]) or change.is_purge
 
 
 Standings = dict[str, tuple[Change, Delivery]]

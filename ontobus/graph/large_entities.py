@@ -7,8 +7,6 @@ from ontobus.support.errors import InvalidInput
 from ontobus.support.files import size_in_words
 from ontobus.support.jsontext import Json, compact
 
-_LARGEST_IN_ONE_RECORD = limits.RECORD_BYTES - 4096
-
 
 def refuse_overgrowth(old: EntityData, new: EntityData) -> None:
     """Raise if an update takes an entity over the limit, or further over it."""
@@ -23,16 +21,16 @@ def refuse_overgrowth(old: EntityData, new: EntityData) -> None:
 
 def in_parts(record: Record) -> list[Record]:
     """The record or, for a create too large for one line, a create and updates that add up to the same."""
-    if record["op"] != "create" or len(compact(record)) <= _LARGEST_IN_ONE_RECORD:
+    if record["op"] != "create" or len(compact(record)) <= limits.RECORD_CONTENT_BYTES:
         return [record]
     entity = record["entity"]
     parts: list[Json] = [{}]
-    room = _LARGEST_IN_ONE_RECORD // 2
+    room = limits.RECORD_CONTENT_BYTES // 2
     for name, value in entity["properties"].items():
         size = len(compact({name: value}))
         if parts[-1] and size > room:
             parts.append({})
-            room = _LARGEST_IN_ONE_RECORD // 2
+            room = limits.RECORD_CONTENT_BYTES // 2
         parts[-1][name] = value
         room -= size
     return [

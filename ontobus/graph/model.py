@@ -72,6 +72,12 @@ def listed(value: Any) -> list[Any]:
     return value if isinstance(value, list) else [value]
 
 
+def stored_observations(properties: Json) -> list[Any]:
+    """The items of the observations property, which may be absent or hold a single value."""
+    value = properties.get(OBSERVATIONS)
+    return [] if value is None else listed(value)
+
+
 def ids_in(ref: Any) -> list[str]:
     """The ids that a ref property holds."""
     return [item for item in listed(ref) if isinstance(item, str)]

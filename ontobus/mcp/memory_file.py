@@ -18,7 +18,6 @@ from ontobus.support.secrets import find_secret
 Key = str | tuple[str, str, str]
 """An entity's name, or a relation's ends and type."""
 
-_LARGEST_ITEM = limits.RECORD_BYTES - 4096
 _MOST_GROWTH = 12
 """A byte of the file may need a six-byte escape, and a name is stored twice."""
 _TWIN = "a second entity of the same name, with another type"
@@ -109,8 +108,8 @@ class MemoryFile:
             return error.message
         if self._has_secret and (secret := find_secret(item)):
             return f"a name or type that holds a secret ({secret})"
-        may_be_large = (piece.end - piece.start) * _MOST_GROWTH > _LARGEST_ITEM
-        if may_be_large and len(compact([item, item.get("name")])) > _LARGEST_ITEM:
+        may_be_large = (piece.end - piece.start) * _MOST_GROWTH > limits.RECORD_CONTENT_BYTES
+        if may_be_large and len(compact([item, item.get("name")])) > limits.RECORD_CONTENT_BYTES:
             return "an item over the record size limit"
         key = _key(item)
         first = self.items.setdefault(key, item)

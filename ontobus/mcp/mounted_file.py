@@ -11,6 +11,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from ontobus.support.errors import StoreUnavailable
+from ontobus.support.files import sync_file
 from ontobus.support.locks import FileLock
 
 _MOUNTS = Path("/proc/self/mountinfo")
@@ -76,7 +77,7 @@ def overwrite(path: Path, before: bytes, content: bytes) -> bool:
         file.seek(start)
         _write(file, changed)
         file.truncate()
-        os.fsync(file.fileno())
+        sync_file(file.fileno())
     return True
 
 
@@ -105,7 +106,7 @@ def _write(file: io.FileIO, data: bytes) -> None:
     rest = memoryview(data)
     while rest:
         rest = rest[file.write(rest) :]
-    os.fsync(file.fileno())
+    sync_file(file.fileno())
 
 
 def _unescaped(point: bytes) -> bytes:

@@ -2,6 +2,8 @@
 
 FRONTMATTER_BYTES = 256 * 1024
 RECORD_BYTES = 4 * 1024 * 1024
+RECORD_CONTENT_BYTES = RECORD_BYTES - 4096
+"""What surely fits in a record, beside its id, its author and its time."""
 NESTING = 64
 OPERATIONS = 100_000
 CONDITION_CHARACTERS = 1_000

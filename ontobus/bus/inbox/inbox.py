@@ -122,7 +122,7 @@ class Inbox:
         entity = stored and self.visibility.show(stored)
         if entity is None or not change.is_about(entity["type"]):
             return None
-        if not (route.feed.where.matches(entity["properties"]) or change.is_purge):
+        if not route.feed.matches(change, entity):
             return None
         ours = provenance(record)
         relation: RelationData | None = None

@@ -1,8 +1,6 @@
 """An entity's properties as a label and a list of observations, and back."""
 
-from typing import Any
-
-from ontobus.graph.model import OBSERVATIONS, EntityData, listed
+from ontobus.graph.model import OBSERVATIONS, EntityData, stored_observations
 from ontobus.graph.text import value_text
 from ontobus.support.jsontext import Json
 
@@ -16,7 +14,7 @@ def label_of(entity: EntityData) -> str:
 
 
 def observations_of(entity: EntityData) -> list[str]:
-    return [*_property_lines(entity).values(), *map(value_text, _stored(entity))]
+    return [*_property_lines(entity).values(), *map(value_text, stored_observations(entity["properties"]))]
 
 
 def with_observations(entity: EntityData, seen: EntityData, wanted: list[str]) -> Json:
@@ -25,9 +23,9 @@ def with_observations(entity: EntityData, seen: EntityData, wanted: list[str]) -
     `seen` is the entity as the caller sees it. What that lacks stays.
     """
     lines = _property_lines(seen)
-    stored = {value_text(item): item for item in _stored(entity)}
+    stored = {value_text(item): item for item in stored_observations(entity["properties"])}
     kept = [stored.get(text, text) for text in wanted if text in stored or text not in lines.values()]
-    properties: Json = {} if kept == _stored(entity) else {OBSERVATIONS: kept}
+    properties: Json = {} if kept == stored_observations(entity["properties"]) else {OBSERVATIONS: kept}
     unset = []
     for name in (name for name, line in lines.items() if line not in wanted):
         whole, shown = entity["properties"][name], seen["properties"][name]
@@ -53,8 +51,3 @@ def _property_lines(entity: EntityData) -> dict[str, str]:
         for name, value in entity["properties"].items()
         if name not in shown_apart and value is not None
     }
-
-
-def _stored(entity: EntityData) -> list[Any]:
-    value = entity["properties"].get(OBSERVATIONS)
-    return [] if value is None else listed(value)

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, Literal, Protocol, TypeVar
 
 from ontobus.graph.model import EntityData, RelationData
 from ontobus.support.jsontext import Json
+from ontobus.support.wording import some
 
 if TYPE_CHECKING:
     from ontobus.bus.commit.request import Receipt
@@ -135,8 +136,6 @@ class Session(Protocol):
 
 def skipped_lines_notice(lines: list[int]) -> str:
     """The warning that a read gives where the log has lines that can't be read."""
-    listed = ", ".join(map(str, lines[:5]))
-    if len(lines) > 5:
-        listed += f" and {len(lines) - 5:,} more"
+    listed = some(list(map(str, lines)), 5)
     noun = "lines" if len(lines) > 1 else "line"
     return f"skipped unreadable {noun} {listed} of the log; see `ontobus doctor`"

@@ -10,11 +10,11 @@ from functools import partial
 
 from ontobus.bus.api.opening import caller_identity
 from ontobus.bus.session.local import LocalSession
-from ontobus.bus.upkeep.purge import Purged, mentions, preview, purge
+from ontobus.bus.upkeep.purge import mentions, preview, purge
 from ontobus.cli import caller, options
 from ontobus.cli.output import print_json, show, tell
 from ontobus.cli.progress import progress_bar
-from ontobus.support.wording import counted
+from ontobus.support.wording import counted, some
 
 _MOST_SHOWN = 20
 
@@ -30,7 +30,7 @@ def run(args: Namespace) -> None:
     workspace = caller.operator_workspace(args)
     with closing(LocalSession(workspace, caller_identity(args.identity), progress=progress_bar)) as session:
         if args.dry_run:
-            records, in_file = Purged(preview(session, args.id), None)
+            records, in_file = preview(session, args.id), None
         else:
             records, in_file = purge(session, args.id, warn=partial(tell, "warning"), progress=progress_bar)
         mentioning = mentions(session, args.id)
@@ -47,6 +47,5 @@ def run(args: Namespace) -> None:
         "The id itself stays in the log, with its type and times, even where it is a name.",
     ]
     if mentioning:
-        more = f", and {len(mentioning) - _MOST_SHOWN:,} more" if len(mentioning) > _MOST_SHOWN else ""
-        lines.append(f"Still mentioned by: {', '.join(mentioning[:_MOST_SHOWN])}{more}")
+        lines.append(f"Still mentioned by: {some(mentioning, _MOST_SHOWN)}")
     show(lines)
