@@ -56,7 +56,8 @@ class Promise(NamedTuple):
     due: str | None
 
 
-def find_promises(text: str, sent: datetime | None) -> list[Promise]:
+def find_promises(text: str, sent: datetime | None, subject: str = "") -> list[Promise]:
+    """The promises in a sender's own words."""
     found = (
         Promise(_description(action), _due(lead, action, sent))
         for paragraph in _paragraphs(text.translate(_PLAIN_QUOTES))
