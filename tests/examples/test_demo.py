@@ -32,12 +32,12 @@ def test_the_demo_tells_the_same_story_whatever_surrounds_it(ws, tmp_path):
 
     assert story.partition("Every step")[0] == again.partition("Every step")[0]
     assert story.count("--fulfills--> Commitment (tracked)") == 3
-    for line in ("task-manager may not read Message", "Created Task has status=open", "mails: 0 new"):
+    for line in ("daily-brief may not read Message", "Created Task has status=open", "mails: 0 new"):
         assert line in story
     assert sorted(ws.root.rglob("*")) == before
     assert list(scratch.iterdir()) == processes_under(tmp_path) == []
     with ontobus.connect("daily-brief", workspace=kept) as brief:
-        assert len(brief.inbox()) == 3
+        assert [event.event for event in brief.inbox()].count("created") == 3
 
 
 @pytest.mark.parametrize("name", [".", "notes.txt", ""])
@@ -67,7 +67,7 @@ sys.exit(main(["demo"]))
     ("file", "old", "new", "complaint"),
     [
         ("task-manager/scripts/tasks.py", '"tracked"', '"cancelled"', "to be tracked"),
-        ("task-manager/SKILL.md", "Person.name, Task]", "Person.name, Task, Message]", "exit code 3, not 0"),
+        ("daily-brief/SKILL.md", "reads: [Task,", "reads: [Message, Task,", "exit code 3, not 0"),
     ],
 )
 def test_the_demo_fails_when_a_step_does_not_hold(tmp_path, file, old, new, complaint):

@@ -45,4 +45,6 @@ def test_the_real_watcher_takes_mail_through_every_skill():
 
         assert {delivery["outcome"] for delivery in deliveries} - {"conflict"} == {"delivered"}
         assert [len(ws.connect().query(type)) for type in ("Task", "Event")] == [3, 3]
-        assert len(ws.connect("daily-brief").inbox()) == 3
+        # The sample's dates have all passed, so each Task is both news and a reminder.
+        kinds = sorted(event.event for event in ws.connect("daily-brief").inbox())
+        assert kinds == ["created"] * 3 + ["due"] * 3

@@ -12,6 +12,7 @@ from ontobus.support.workspace import Workspace
 
 _EMAIL = "skills/email-commitments"
 _READ_MAIL = ("python", f"{_EMAIL}/scripts/read_mail.py", f"{_EMAIL}/assets/sample.mbox")
+_AS_DAILY_BRIEF = ("ontobus", "--as", "daily-brief")
 _AS_TASK_MANAGER = ("ontobus", "--as", "task-manager")
 
 
@@ -35,8 +36,8 @@ def tour(root: Path, graph: Connection) -> None:
         run(root, *_READ_MAIL)
         step("Each Commitment arrives at the task skill and becomes a linked Task.")
         _deliveries(watch, graph)
-        step("A read outside the contract is refused: the task skill may not see the mail.")
-        run(root, *_AS_TASK_MANAGER, "query", "--type", "Message", code=ContractViolation.exit_code)
+        step("A read outside the contract is refused: the brief may not see the mail.")
+        run(root, *_AS_DAILY_BRIEF, "query", "--type", "Message", code=ContractViolation.exit_code)
         step("A broken postcondition rolls back the whole transaction, its valid first step too.")
         _rollback(root, graph)
         step("The email skill runs again, and nothing is duplicated.")

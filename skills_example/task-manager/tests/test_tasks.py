@@ -1,5 +1,8 @@
 import json
 import runpy
+import subprocess
+import sys
+from datetime import date, datetime, timedelta
 from pathlib import Path
 
 import pytest
@@ -7,7 +10,11 @@ import pytest
 import ontobus.testing
 
 SKILL = Path(__file__).parents[1]
-main = runpy.run_path(str(SKILL / "scripts/tasks.py"))["main"]
+SCRIPT = SKILL / "scripts/tasks.py"
+
+with pytest.MonkeyPatch.context() as patch:
+    patch.syspath_prepend(SCRIPT.parent)
+    main = runpy.run_path(str(SCRIPT))["main"]
 
 
 @pytest.fixture
@@ -94,3 +101,97 @@ def test_the_script_lists_and_finishes_tasks(ws, capsys):
     assert main(["done", sooner.id]) == 0
     assert (status(ws, sooner.id), status(ws, commitment)) == ("done", "fulfilled")
     assert (main(["done", "nothing"]), main(["done", commitment])) == (5, 2)
+
+
+def printed(capsys, *arguments):
+    capsys.readouterr()
+    assert main(list(arguments)) == 0
+    return capsys.readouterr().out.splitlines()
+
+
+def test_tasks_are_listed_by_who_owes_whom_with_their_mail(ws, capsys):
+    ws.seed("Person", {"name": "Ann"}, id="ann")
+    ws.seed("Person", {"name": "Ann at home"}, id="home")
+    ws.seed("Person", {"name": "Bo"}, id="bo")
+    mail = {"content": "private", "sender": "priya", "subject": "Q1\nI owe:", "recipients": ["bo", "ann"]}
+    ws.seed("Message", mail | {"timestamp": "2026-03-04T23:30:00-08:00"}, id="m1")
+    _, others = tracked(ws, source_message="m1", promised_to=["bo"])
+    _, owed = tracked(ws, promised_to=["bo", "home"])
+    _, owed_by_its_mail = tracked(ws, source_message="m1")
+    _, mine = tracked(ws, owner="ann", promised_to=["priya", "bo"])
+    _, mine_to_nobody = tracked(ws, owner="home")
+    assert len(printed(capsys, "list")) == 5
+
+    for person in ("ann", "home"):
+        ws.connect().update(person, {"me": True})
+
+    assert printed(capsys, "list") == [
+        "I owe:",
+        f"{mine.id}  no date  to Priya and 1 more: Send the report",
+        f"{mine_to_nobody.id}  no date  Ann at home: Send the report",
+        "",
+        "Owed to me:",
+        f"{owed.id}  no date  Priya: Send the report",
+        f"{owed_by_its_mail.id}  no date  Priya: Send the report  [Q1 I owe:, 2026-03-04]",
+        "",
+        "Between others:",
+        f"{others.id}  no date  Priya: Send the report  [Q1 I owe:, 2026-03-04]",
+    ]
+    assert "content" not in ws.connect("task-manager").get("m1").properties
+
+
+def test_a_task_is_still_listed_once_its_mail_is_deleted(ws, capsys):
+    ws.seed("Message", {"content": "Hi", "sender": "priya", "subject": "Q1"}, id="m1")
+    _, task = tracked(ws, source_message="m1")
+    ws.connect().delete("m1")
+    assert printed(capsys, "list") == [f"{task.id}  no date  Priya: Send the report"]
+
+
+def test_a_task_is_overdue_after_its_time_or_its_whole_day(ws, capsys):
+    assert printed(capsys, "overdue") == ["No overdue tasks."]
+    now, hour, day = datetime.now().astimezone(), timedelta(hours=1), timedelta(days=1)
+    late = [tracked(ws, due=due)[1].id for due in (date.today() - day, now - hour)]
+    for due in (date.today(), now + hour):
+        tracked(ws, due=due)
+    tracked(ws)
+    main(["done", tracked(ws, due="2001-01-01")[1].id])
+
+    assert {line.split()[0] for line in printed(capsys, "overdue")} == set(late)
+
+
+def test_dismissing_cancels_the_commitments_and_reopening_takes_that_back(ws, capsys):
+    (first, first_task), (second, second_task) = tracked(ws), tracked(ws)
+    everything = (first_task.id, first, second_task.id, second)
+    main(["done", second_task.id])
+
+    assert main(["dismiss", first_task.id, "nothing"]) == 5
+    assert status(ws, first_task.id) == "open"
+    assert printed(capsys, "dismiss", first_task.id, second_task.id) == [
+        f"Dismissed: {first_task.id}",
+        f"Dismissed: {second_task.id}",
+    ]
+    ws.drain()
+    assert [status(ws, each) for each in everything] == ["cancelled"] * 4
+    assert printed(capsys, "list") == ["No unfinished tasks."]
+
+    assert printed(capsys, "reopen", first_task.id) == [f"Reopened: {first_task.id}"]
+    ws.drain()
+    assert [status(ws, each) for each in everything] == ["open", "tracked", "cancelled", "cancelled"]
+    assert len(ws.connect().query("Task")) == 2
+
+
+@pytest.mark.parametrize(("before", "after"), [("tracked", "cancelled"), ("fulfilled", "fulfilled")])
+def test_a_cancelled_task_cancels_its_commitment_unless_that_was_fulfilled(ws, before, after):
+    commitment, task = tracked(ws)
+    ws.connect().update(commitment, {"status": before})
+    ws.connect().update(task.id, {"status": "cancelled"})
+
+    assert ws.drain() == 1
+    assert status(ws, commitment) == after
+
+
+def test_the_script_is_quiet_when_its_reader_goes_away(ws):
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    with subprocess.Popen([sys.executable, SCRIPT, "list"], **pipes) as script:
+        script.stdout.close()
+        assert (script.stderr.read(), script.wait()) == (b"", 141)

@@ -25,7 +25,7 @@ def seen(host, project):
         seen.second_turn = turn.told
         turn.activate("daily-brief")
         seen.inbox = turn.shell("ontobus inbox")
-        event_ids = re.findall(r'"id": "([0-9a-f]+-\d+)"', seen.inbox.text)
+        event_ids = re.findall(r'"id": "([0-9a-f]+-\d+(?:@\w+)?)"', seen.inbox.text)
         seen.ack = turn.shell(f"ontobus ack {' '.join(event_ids)}")
 
     with conversation.turn() as turn:
@@ -58,7 +58,8 @@ def test_the_next_turn_is_told_the_skill_the_type_and_the_count(seen):
     assert notices(seen.first_turn) == []
     (notice,) = notices(seen.second_turn)
     assert "daily-brief" in notice
-    assert "3 Task" in notice
+    # The sample's dates have all passed, so each Task is both news and a reminder.
+    assert "6 Task" in notice
 
 
 def test_the_notice_holds_no_entity_text(seen):
@@ -68,7 +69,11 @@ def test_the_notice_holds_no_entity_text(seen):
 
 def test_the_brief_pulls_and_acknowledges_its_own_inbox(seen, project):
     assert seen.inbox.code == 0, seen.inbox.text
-    assert [event["entity"]["id"] for event in json.loads(seen.inbox.text)] == project.ids("Task")
+    events = json.loads(seen.inbox.text)
+    assert [event["entity"]["id"] for event in events if event["event"] == "created"] == project.ids("Task")
+    assert sorted(event["entity"]["id"] for event in events if event["event"] == "due") == sorted(
+        project.ids("Task")
+    )
     assert seen.ack.code == 0, seen.ack.text
     assert project.ontobus("--as", "daily-brief", "inbox") == []
 
