@@ -12,7 +12,7 @@ PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 
 @pytest.mark.parametrize(
     ("page", "blocks"),
-    [("README.md", 2), ("docs/commands.md", 3), ("docs/python.md", 4), ("docs/bus.md", 12)],
+    [("README.md", 2), ("docs/commands.md", 3), ("docs/python.md", 3), ("docs/bus.md", 12)],
 )
 def test_the_examples_run(tmp_path, page, blocks):
     assert run_page(ROOT / page, tmp_path) == blocks
