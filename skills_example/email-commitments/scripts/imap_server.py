@@ -1,0 +1,207 @@
+"""A read-only connection to an IMAP server, always over verified TLS."""
+
+import argparse
+import os
+import re
+import unicodedata
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from datetime import date, timedelta
+from typing import Any, NamedTuple
+from urllib.parse import unquote
+
+from mail_parts import BrokenMail
+from output import Failure, printable
+from set_aside import SetAside
+
+import ontobus
+
+PASSWORD_VARIABLE = "IMAP_PASSWORD"
+_URL = re.compile(
+    r"(?i)(?P<scheme>imaps?)://(?P<user>[^/]+)@(?P<host>[\w.-]+|\[[0-9a-f:]+\])"
+    r"(?::(?P<port>\d{1,5}))?(?:/(?P<folder>.*))?"
+)
+_PASSWORD_IN_URL = re.compile(r"(?i)://[^/]*:(?!\d+/[^@]*$).*@|[?&;]pass(word)?=")
+_PORTS = {"imaps": 993, "imap": 143}
+_UNAVAILABLE = ontobus.StoreUnavailable.exit_code
+_MAILS_PER_FETCH = 50
+_BYTES_PER_FETCH = 10_000_000
+_EARLIEST_SEARCH = date(1971, 1, 1)
+
+
+class Mailbox(NamedTuple):
+    """What an IMAP URL says."""
+
+    scheme: str
+    user: str
+    host: str
+    port: int
+    folder: str | None
+
+    @property
+    def account(self) -> str:
+        port = "" if self.port == _PORTS[self.scheme] else f":{self.port}"
+        return f"{self.scheme}://{self.user}@{self.host}{port}"
+
+
+def parse_url(url: str) -> Mailbox:
+    """No error repeats the URL, since it may hold a password."""
+    if _PASSWORD_IN_URL.search(url):
+        raise argparse.ArgumentTypeError(
+            f"take the password out of the URL, and put it in {PASSWORD_VARIABLE}"
+        )
+    found = _URL.fullmatch(url)
+    if not found or not unquote(url).isprintable() or int(found["port"] or 0) > 65_535:
+        raise argparse.ArgumentTypeError("an IMAP address is imaps://USER@HOST[:PORT][/FOLDER], or imap://…")
+    scheme = found["scheme"].lower()
+    folder = unicodedata.normalize("NFC", unquote(found["folder"] or "")).rstrip("/")
+    if folder.upper() == "INBOX":
+        folder = "INBOX"
+    port = int(found["port"] or _PORTS[scheme])
+    return Mailbox(scheme, unquote(found["user"]), found["host"].lower(), port, folder or None)
+
+
+class Server:
+    """The few things that are asked of a server. None of them changes a mail or a flag."""
+
+    def __init__(self, client: Any) -> None:
+        self._client = client
+
+    def folders(self) -> list[str]:
+        return [name for flags, _, name in self._client.list_folders() if rb"\Noselect" not in flags]
+
+    def sent_folder(self) -> str | None:
+        name: str | None = self._client.find_special_folder(rb"\Sent")
+        return name
+
+    def examine(self, folder: str) -> int:
+        """Open a folder read-only, and return its UIDVALIDITY."""
+        return int(self._client.select_folder(folder, readonly=True)[b"UIDVALIDITY"])
+
+    def uids(self, first: int, since: date) -> list[int]:
+        """Return the UIDs from `first` on of the mail that may be dated `since` or later."""
+        criteria: list[object] = ["UID", f"{first}:*"]
+        if since > _EARLIEST_SEARCH:
+            # The server goes by the day of arrival in its own zone, which may be behind the sender's.
+            criteria += ["SINCE", since - timedelta(days=2)]
+        # A range that ends in * always holds the last mail.
+        return sorted(uid for uid in self._client.search(criteria) if uid >= first)
+
+    def mails(self, uids: list[int]) -> Iterator[tuple[int, bytes | SetAside | BrokenMail]]:
+        """Yield each UID in order, with its mail or the reason why it is not read."""
+        for batch in self._batches(uids):
+            fetched = self._fetch(batch)
+            for uid in batch:
+                yield uid, _content(fetched.get(uid, {}))
+
+    def _batches(self, uids: list[int]) -> Iterator[list[int]]:
+        for start in range(0, len(uids), _MAILS_PER_FETCH):
+            some = uids[start : start + _MAILS_PER_FETCH]
+            sizes = self._fetch(some, ("RFC822.SIZE",))
+            batch: list[int] = []
+            total = 0
+            for uid in some:
+                size = sizes.get(uid, {}).get(b"RFC822.SIZE", 0)
+                if batch and total + size > _BYTES_PER_FETCH:
+                    yield batch
+                    batch, total = [], 0
+                batch.append(uid)
+                total += size
+            yield batch
+
+    def _fetch(self, uids: list[int], items: tuple[str, ...] = ("FLAGS", "BODY.PEEK[]")) -> dict[int, Any]:
+        """Return what the server gives of these mails. One that it refuses does not hold up the others."""
+        try:
+            return dict(self._client.fetch(uids, items))
+        except self._client.AbortError:
+            raise
+        except self._client.Error:
+            if len(uids) == 1:
+                return {}
+        return {uid: data for one in uids for uid, data in self._fetch([one], items).items()}
+
+
+@contextmanager
+def connected(mailbox: Mailbox, timeout: float) -> Iterator[Server]:
+    """Log in, and turn what goes wrong with the server inside the block into a Failure."""
+    # These are loaded only for IMAP: the library is optional, and ssl is slow to import.
+    import ssl
+
+    try:
+        from imapclient import IMAPClient, exceptions
+    except ImportError:
+        raise Failure("reading IMAP needs the IMAPClient library: install ontobus[mail]") from None
+
+    password = _password()
+    host = mailbox.host
+
+    def reason(error: Exception) -> str:
+        return printable(str(error).replace(password, "[password]"))[:300]
+
+    client = None
+    try:
+        context = ssl.create_default_context()
+        uses_starttls = mailbox.scheme == "imap"
+        client = IMAPClient(
+            host.strip("[]"), mailbox.port, ssl=not uses_starttls, ssl_context=context, timeout=timeout
+        )
+        if uses_starttls:
+            if not client.has_capability("STARTTLS"):
+                raise Failure(f"{host} does not offer STARTTLS, so the password was not sent; try imaps://")
+            client.starttls(context)
+        _log_in(client, mailbox.user, password)
+        yield Server(client)
+        with suppress(OSError, exceptions.IMAPClientError):
+            client.logout()
+    except ssl.SSLCertVerificationError as error:
+        raise Failure(
+            f"the certificate of {host} is not trusted ({error.verify_message}), so the password was not "
+            "sent. For a private authority, name its certificate in SSL_CERT_FILE"
+        ) from None
+    except (OSError, UnicodeError, exceptions.IMAPClientError) as error:
+        # The library reports a connection that is lost during the login as a refused login.
+        is_lost = isinstance(error.__context__, exceptions.IMAPClientAbortError)
+        if isinstance(error, exceptions.LoginError) and not is_lost:
+            raise Failure(
+                f"{host} refused the login of {mailbox.user}: {reason(error)}. Check {PASSWORD_VARIABLE}; "
+                "many providers want an app password"
+            ) from None
+        raise Failure(
+            f"reading from {host}:{mailbox.port} failed: {reason(error)}. The next run goes on from here",
+            _UNAVAILABLE,
+        ) from None
+    finally:
+        if client:
+            with suppress(OSError):
+                client.shutdown()
+
+
+def _password() -> str:
+    password = os.environ.get(PASSWORD_VARIABLE, "").rstrip("\r\n")
+    if not password:
+        raise Failure(f"set {PASSWORD_VARIABLE} in the environment to the account's password")
+    if re.search("[\r\n\ud800-\udfff]", password):
+        raise Failure(f"{PASSWORD_VARIABLE} must be one line of UTF-8")
+    return password
+
+
+def _log_in(client: Any, user: str, password: str) -> None:
+    if client.has_capability("AUTH=PLAIN"):
+        # Unlike LOGIN, it carries any character.
+        client.plain_login(user, password)
+    elif (user + password).isascii():
+        client.login(user, password)
+    else:
+        raise Failure("this server takes only ASCII in a user's name and password")
+
+
+def _content(data: dict[bytes, Any]) -> bytes | SetAside | BrokenMail:
+    flags = [flag.lower() for flag in data.get(b"FLAGS", ()) if isinstance(flag, bytes)]
+    if rb"\deleted" in flags:
+        return SetAside.TRASH
+    if rb"\draft" in flags:
+        return SetAside.DRAFT
+    body: bytes | None = data.get(b"BODY[]")
+    if not body:
+        return BrokenMail("the server did not give it")
+    return body.replace(b"\r\n", b"\n")
