@@ -13,6 +13,7 @@ from benchmarks import (
     memory_server,
     rights,
     scanning,
+    streaming,
     waiting,
 )
 
@@ -22,6 +23,7 @@ if __name__ == "__main__":
     parser.add_argument("--dir", help="where to work; it must be on a real disk, or a sync costs nothing")
     parts = {
         "cli": lambda scratch: command_line.against_the_script(scratch, args.ontology_py),
+        "streaming": streaming.whole_graph,
         "commits": commits.commits,
         "draining": delivery.draining,
         "latency": delivery.latency,

@@ -2,7 +2,7 @@
 
 import os
 from argparse import Namespace
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -11,7 +11,7 @@ from ontobus.bus.api.opening import caller_identity, current_cause, open_session
 from ontobus.bus.guarded_store import identify, report_refused_identity
 from ontobus.bus.sealing import refuse_inside
 from ontobus.bus.session.protocol import Session, skipped_lines_notice
-from ontobus.cli.output import print_json, tell
+from ontobus.cli.output import print_json_list, tell
 from ontobus.cli.progress import progress_bar
 from ontobus.graph.records import Author
 from ontobus.graph.store import Store
@@ -77,11 +77,15 @@ def apply_step(args: Namespace, step: Json) -> Any:
 
 
 def print_found(
-    opened: Session, entities: list[Any], type_name: str | None, where: Any = None, order: str | None = None
+    opened: Session,
+    entities: Iterable[Any],
+    type_name: str | None,
+    where: Any = None,
+    order: str | None = None,
 ) -> None:
     """Print what a read found, and warn if the question looks mistyped."""
-    print_json(entities)
-    mention(opened.doubts(type_name, where, order, found=bool(entities)))
+    found = print_json_list(entities)
+    mention(opened.doubts(type_name, where, order, found=found))
 
 
 def warn_of(receipt: "Receipt") -> None:

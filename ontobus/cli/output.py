@@ -6,6 +6,7 @@ import sys
 from collections.abc import Iterable
 from typing import Any
 
+from ontobus.support.batches import batches
 from ontobus.support.decoding import encoding_warnings
 
 # Control characters and direction overrides would let a name repaint or reorder the terminal.
@@ -29,14 +30,36 @@ def is_for_a_person() -> bool:
 
 
 def print_json(value: Any) -> None:
-    if not value or not isinstance(value, list):
+    if isinstance(value, list):
+        print_json_list(value)
+    else:
         print(json.dumps(value, indent=2))
-        return
-    # A few items at a time: the text of a long list would take more memory than the list.
-    for start in range(0, len(value), _ITEMS_AT_ONCE):
-        text = json.dumps(value[start : start + _ITEMS_AT_ONCE], indent=2)
-        sys.stdout.write(("," if start else "[") + text[1:-2])
-    print("\n]")
+
+
+def print_json_list(items: Iterable[Any]) -> bool:
+    """Print the items as `print_json` prints a list, and return whether there were any."""
+    has_items = _write_list(items, indent="")
+    print()
+    return has_items
+
+
+def print_json_lists(lists: dict[str, Iterable[Any]]) -> None:
+    """Print an object of lists as `print_json` would, without holding them."""
+    for place, (key, items) in enumerate(lists.items()):
+        sys.stdout.write(f"{',' if place else '{'}\n  {json.dumps(key)}: ")
+        _write_list(items, indent="  ")
+    print("\n}")
+
+
+def _write_list(items: Iterable[Any], indent: str) -> bool:
+    """Write a list a few items at a time, and return whether there were any."""
+    has_items = False
+    for some in batches(items, _ITEMS_AT_ONCE):
+        text = json.dumps(some, indent=2).removeprefix("[").removesuffix("\n]")
+        sys.stdout.write(("," if has_items else "[") + text.replace("\n", f"\n{indent}"))
+        has_items = True
+    sys.stdout.write(f"\n{indent}]" if has_items else "[]")
+    return has_items
 
 
 def print_json_rows(lists: dict[str, list[Any]]) -> None:

@@ -142,19 +142,22 @@ def order_name(by: str) -> str:
     return by.removeprefix("-").removesuffix(":desc").removesuffix(":asc")
 
 
-def ordered(entities: Iterable[EntityData], by: str, most: int | None) -> list[EntityData]:
-    """Sort by a property, downwards for `-NAME` or `NAME:desc`. Entities without it come last either way."""
-    downwards = by.startswith("-") or by.endswith(":desc")
-    name = order_name(by)
-    if not name:
-        raise InvalidInput("the order names no property", fix="write NAME, or NAME:desc")
+class Order:
+    """Sorting by a property, downwards for `-NAME` or `NAME:desc`. Entities without it always come last."""
 
-    def place(entity: EntityData) -> tuple[Any, ...]:
-        value = entity["properties"].get(name, entity.get(name))
+    def __init__(self, by: str) -> None:
+        self.downwards = by.startswith("-") or by.endswith(":desc")
+        self._name = order_name(by)
+        if not self._name:
+            raise InvalidInput("the order names no property", fix="write NAME, or NAME:desc")
+
+    def place(self, entity: EntityData) -> tuple[Any, ...]:
+        value = entity["properties"].get(self._name, entity.get(self._name))
         key = sort_key(int(value) if isinstance(value, bool) else value)
-        return ((key is None) != downwards, *(key or ()))
+        return ((key is None) != self.downwards, *(key or ()))
 
-    if most is None:
-        return sorted(entities, key=place, reverse=downwards)
-    first = heapq.nlargest if downwards else heapq.nsmallest
-    return first(most, entities, key=place)
+    def sorted(self, entities: Iterable[EntityData], most: int | None = None) -> list[EntityData]:
+        if most is None:
+            return sorted(entities, key=self.place, reverse=self.downwards)
+        first = heapq.nlargest if self.downwards else heapq.nsmallest
+        return first(most, entities, key=self.place)

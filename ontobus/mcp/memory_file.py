@@ -4,6 +4,7 @@ import io
 import json
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import chain
 from typing import Any
 
 from ontobus.bus.memory.shapes import ENTITY, RELATION
@@ -26,8 +27,9 @@ _encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), check_circ
 
 
 def memory_lines(session: Session) -> Iterator[str]:
-    """Return all that the caller may see, as lines without ends. In ASCII, so any output can carry them."""
-    return (compact(_row(item)) for item in memory_items(session).values())
+    """Yield all that the caller may see, as lines without ends. In ASCII, so any output can carry them."""
+    with session.streamed("memory_read") as parts:
+        yield from (compact(_row(item)) for item in chain(*parts))
 
 
 def memory_items(session: Session) -> dict[Key, Json]:

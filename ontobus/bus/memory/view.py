@@ -1,5 +1,6 @@
 """Reading by name. Names are worked out among what the caller may see, so none betrays a hidden entity."""
 
+import sys
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice
 from typing import TYPE_CHECKING, Any, TypeVar, cast
@@ -22,6 +23,8 @@ if TYPE_CHECKING:
     from ontobus.graph.schema import Schema
 
 T = TypeVar("T")
+Keep = Callable[[Iterable[Any]], Iterable[Any]]
+"""Takes in all the items at once, as `list` does, and gives them back."""
 
 _MOST_BRACKETS = 8
 
@@ -41,12 +44,15 @@ class MemoryView:
         """None for the operator, from whom nothing is hidden."""
         self._entities: dict[str, EntityData | None] = {}
         self._holders: dict[str, EntityData | None] = {}
+        self._names: dict[str, str] = {}
+        """By id, the names that `everything` has worked out."""
 
     def read(self, names: Any, query: Any, types: Any, limit: int | None, offset: int | None) -> Json:
         names, query = optional(TEXTS)(names, "names"), optional(any_text)(query, "query")
         types = {kind_of(name): name for name in optional(list_of(text_of))(types, "entityTypes") or ()}
         if names is None and query is None and not types and limit is None and not offset:
-            return self._whole()
+            entities, relations = self.everything(list)
+            return {"entities": entities, "relations": relations, "more": False}
         for type_name in types.values():
             self._guard.require("read", type_name)
         if names is not None:
@@ -59,7 +65,17 @@ class MemoryView:
         page = list(islice(rest, limit))
         self._entities.update((entity["id"], entity) for entity in page)
         ends = [end for entity in page for end in self.ends_for(self.name_of(entity))]
-        return self._shown(page, self.relations(ends), more=next(rest, None) is not None)
+        return {
+            "entities": list(map(self.shown, page)),
+            "relations": list(self._shown_links(self.relations(ends))),
+            "more": next(rest, None) is not None,
+        }
+
+    def everything(self, keep: Keep) -> list[Iterable[Json]]:
+        """All entities and all relations, as `keep` holds them. Only their names must fit in memory."""
+        entities = keep(self._all_shown(*self._all_entities(keep)))
+        links = filter(self._shows_link, self._stored.all_relations())
+        return [entities, keep(self._shown_links(links))]
 
     def changes_since(self, mark: int | None) -> tuple[int, bool]:
         """Where the log ends now, and whether the caller can see any change after `mark`."""
@@ -89,7 +105,7 @@ class MemoryView:
     def name_of(self, entity: EntityData) -> str:
         label = label_of(entity)
         holder = entity if label == entity["id"] else self._holder(label)
-        return label if holder and holder["id"] == entity["id"] else f"{label} ({entity['id']})"
+        return _name(label, entity["id"], holder["id"] if holder else None)
 
     def ends_for(self, name: str) -> list[str]:
         """The ids that a relation may hold for a name: its entity's first, then the dangling name."""
@@ -108,8 +124,8 @@ class MemoryView:
         """Whether any entity has the id, readable or not. A create would tell the caller as much."""
         return self._stored.get(entity_id) is not None
 
-    def shown(self, entity: EntityData) -> Json:
-        name, observations = self.name_of(entity), observations_of(self.seen(entity))
+    def shown(self, entity: EntityData, name: str | None = None) -> Json:
+        name, observations = name or self.name_of(entity), observations_of(self.seen(entity))
         return {"name": name, "entityType": entity["type"], "observations": observations}
 
     def seen(self, entity: EntityData) -> EntityData:
@@ -146,33 +162,40 @@ class MemoryView:
         """Whether the caller may see a relation. One made before its end holds that end's name."""
         if self._schema is None:
             return True
-        ends = (link["from"], link["to"])
+        ends = (end for end in (link["from"], link["to"]) if end not in self._names)
         return self.graph.shows(link) and all(self.get(end) or not self.hidden_under(end) for end in ends)
 
-    def _whole(self) -> Json:
-        """The whole graph. It needs no look-up by label, so it builds no index."""
-        entities = list(self.graph.find(None, Where()))
-        for entity in entities:
-            self._entities[entity["id"]] = entity
-            label = label_of(entity)
-            if label == entity["id"] or label not in self._holders:
-                self._holders[label] = entity
-        return self._shown(entities, filter(self._shows_link, self._stored.all_relations()), more=False)
+    def _all_entities(self, keep: Keep) -> tuple[Iterable[EntityData], dict[str, str]]:
+        """All entities, and the id of each label's holder. It looks no label up, so it builds no index."""
+        holder_ids: dict[str, str] = {}
 
-    def _shown(self, entities: list[EntityData], relations: Iterable[RelationData], *, more: bool) -> Json:
-        links = dict.fromkeys(
-            (self._end_name(link["from"]), self._end_name(link["to"]), self.graph.mask(link["rel"]))
-            for link in relations
-        )
-        return {
-            "entities": list(map(self.shown, entities)),
-            "relations": [
-                {"from": source, "to": target, "relationType": rel} for source, target, rel in links
-            ],
-            "more": more,
-        }
+        def noted(entity: EntityData) -> EntityData:
+            label = label_of(entity)
+            if label == entity["id"] or label not in holder_ids:
+                holder_ids[label] = entity["id"]
+            return entity
+
+        return keep(map(noted, self.graph.find(None, Where()))), holder_ids
+
+    def _all_shown(self, entities: Iterable[EntityData], holder_ids: dict[str, str]) -> Iterator[Json]:
+        for entity in entities:
+            label = label_of(entity)
+            name = self._names[entity["id"]] = _name(label, entity["id"], holder_ids[label])
+            yield self.shown(entity, name)
+
+    def _shown_links(self, relations: Iterable[RelationData]) -> Iterator[Json]:
+        """Each relation by its ends' names, once: a dangling end may have the name of an entity."""
+        known = set()
+        for link in relations:
+            source, target = self._end_name(link["from"]), self._end_name(link["to"])
+            rel = sys.intern(self.graph.mask(link["rel"]))
+            if (source, target, rel) not in known:
+                known.add((source, target, rel))
+                yield {"from": source, "to": target, "relationType": rel}
 
     def _end_name(self, entity_id: str) -> str:
+        if entity_id in self._names:
+            return self._names[entity_id]
         entity = self.get(entity_id)
         return self.name_of(entity) if entity else self.graph.mask(entity_id)
 
@@ -216,6 +239,10 @@ class MemoryView:
                     return True
                 unchanged.add(subject)
         return False
+
+
+def _name(label: str, entity_id: str, holder_id: str | None) -> str:
+    return label if entity_id == holder_id else f"{label} ({entity_id})"
 
 
 def look_by_name(store: GuardedStore, question: Callable[[MemoryView], T]) -> T:

@@ -3,13 +3,13 @@
 import os
 import socket
 import time
-from collections.abc import Collection
-from contextlib import closing
+from collections.abc import Collection, Iterator
+from contextlib import closing, contextmanager
 from typing import TYPE_CHECKING, Any
 
 from ontobus.bus.sealing import CHANNEL_PATH, refuse_inside
 from ontobus.bus.session.channel import SEALED_MESSAGE_BYTES, Channel
-from ontobus.bus.session.protocol import Session
+from ontobus.bus.session.protocol import Session, Streamable
 from ontobus.bus.session.remote import Remote
 from ontobus.support.errors import StoreUnavailable
 from ontobus.support.workspace import Workspace
@@ -77,6 +77,13 @@ class _Client(Remote):
             with closing(Remote(_connect())) as waiter:
                 waiter.call("wait", type, left, list(skip))
 
+    @contextmanager
+    def streamed(self, call: Streamable, *arguments: Any) -> Iterator[list[Iterator[Any]]]:
+        # On a connection of its own, whose end frees what the server holds.
+        with closing(Remote(_connect())) as stream:
+            parts = stream.call("begin_stream", call, *arguments)
+            yield [_items(stream, part) for part in range(parts)]
+
     def call(self, name: str, /, *args: Any, **options: Any) -> Any:
         if self._process != os.getpid():
             self.close()
@@ -86,6 +93,11 @@ class _Client(Remote):
     def _reconnect(self) -> Channel:
         self.close()
         return _connect()
+
+
+def _items(stream: Remote, part: int) -> Iterator[Any]:
+    while page := stream.call("next_page", part):
+        yield from page
 
 
 def _connect() -> Channel:

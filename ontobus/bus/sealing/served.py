@@ -1,7 +1,9 @@
 """A session as a sealed skill may call it."""
 
 import os
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterator
+from contextlib import ExitStack, contextmanager
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -9,13 +11,14 @@ from ontobus.bus.inbox.inbox import InboxPage
 from ontobus.bus.sealing.paths import real
 from ontobus.bus.session.local import LocalSession
 from ontobus.bus.session.protocol import SESSION_CALLS
+from ontobus.bus.session.spool import PAGE
 from ontobus.contracts.skillfile import owned_path
 from ontobus.graph.store import Use
 from ontobus.registry.access import resolve
 from ontobus.registry.policy.policy import INVALID_SETTINGS
-from ontobus.support.errors import ContractViolation, StoreUnavailable
+from ontobus.support.errors import ContractViolation, InvalidInput, StoreUnavailable
 
-CALLS = {*SESSION_CALLS, "introduce", "wait", "schema_definitions"}
+CALLS = {*SESSION_CALLS, "introduce", "wait", "schema_definitions", "begin_stream", "next_page"}
 _LONGEST_WAIT_SECONDS = 0.5
 """A caller that wants longer asks again, so no thread outlasts its caller by more than this."""
 
@@ -29,6 +32,8 @@ class ServedSession:
     def __init__(self, session: LocalSession) -> None:
         self._session = session
         self._memory_mark: int | None = None
+        self._stream = ExitStack()
+        self._parts: list[Iterator[Any]] = []
 
     def __getattr__(self, name: str) -> Callable[..., Any]:
         return lambda *args, **options: self._call(name, *args, **options)
@@ -76,9 +81,31 @@ class ServedSession:
         own = [one.definitions for one in schema.own]
         return self._session.guard.access.skill, schema.base.definitions, own
 
+    def begin_stream(self, call: Any, *arguments: Any) -> int:
+        """Begin `Session.streamed`, and return how many lists it has. A connection has one at a time."""
+        self.close()
+        with self._discreetly():
+            self._parts = self._stream.enter_context(self._session.streamed(call, *arguments))
+        return len(self._parts)
+
+    def next_page(self, part: int) -> list[Any]:
+        """The next items of one of those lists. There are none once it has ended."""
+        if part not in range(len(self._parts)):
+            raise InvalidInput("no such list is being streamed")
+        return list(islice(self._parts[part], PAGE))
+
+    def close(self) -> None:
+        self._parts = []
+        self._stream.close()
+
     def _call(self, name: str, /, *args: Any, **options: Any) -> Any:
-        try:
+        with self._discreetly():
             return getattr(self._session, name)(*args, **options)
+
+    @contextmanager
+    def _discreetly(self) -> Iterator[None]:
+        try:
+            yield
         except StoreUnavailable:
             raise StoreUnavailable(
                 "the store is unavailable", fix="run `ontobus doctor` outside the sandbox"

@@ -70,6 +70,7 @@ class Server:
             _part_with(channel, InvalidInput(f"the connection was dropped: {why}"))
         finally:
             del self._clients[connection]
+            session.close()
             channel.close()
 
     def _answer_next(self, channel: Channel, session: ServedSession) -> None:

@@ -1,6 +1,7 @@
 """A session that has the store in its own process."""
 
 from collections.abc import Collection, Iterable, Iterator
+from contextlib import closing, contextmanager
 from functools import cached_property
 from itertools import islice
 from typing import TYPE_CHECKING, Any
@@ -8,14 +9,15 @@ from typing import TYPE_CHECKING, Any
 from ontobus.bus.guard.visible_graph import VisibleGraph
 from ontobus.bus.guarded_store import GuardedStore
 from ontobus.bus.session.followers import Followers, Mark
-from ontobus.bus.session.protocol import skipped_lines_notice
+from ontobus.bus.session.protocol import Streamable, skipped_lines_notice
+from ontobus.bus.session.spool import Spool
 from ontobus.contracts.contract import contract_as_declared
 from ontobus.graph.model import BOTH_DIRECTIONS, Direction, EntityData, RelationData, now
 from ontobus.graph.operations import match_of, parse_operations, text_of
 from ontobus.graph.selection import Selection
 from ontobus.graph.stored_view import StoredView
 from ontobus.graph.times import parse_end, parse_time
-from ontobus.graph.where import Where, ordered, parse_where
+from ontobus.graph.where import Order, Where, parse_where
 from ontobus.support.errors import InvalidInput
 from ontobus.support.jsontext import Json, object_of
 
@@ -78,15 +80,25 @@ class LocalSession(GuardedStore):
         offset: int = 0,
         order: str | None = None,
     ) -> list[EntityData]:
+        return list(self._query(None, type, where, limit, offset, order))
+
+    def _query(
+        self, spool: Spool | None, type: Any, where: Any, limit: Any, offset: Any, order: Any
+    ) -> Iterable[EntityData]:
+        """The answer to `query`, held in the spool or else in memory."""
         tests = parse_where(where).as_of_now()
         start = _count(offset, "offset") or 0
         stop = None if limit is None else start + (_count(limit, "limit") or 0)
 
-        def matching(graph: VisibleGraph) -> list[EntityData]:
+        def matching(graph: VisibleGraph) -> Iterable[EntityData]:
             found: Iterable[EntityData] = self.found(graph, _optional(type, "the type"), tests)
             if order is not None:
-                found = ordered(found, text_of(order, "order"), stop)
-            return list(islice(found, start, stop))
+                by = Order(text_of(order, "order"))
+                if spool and stop is None:
+                    return islice(spool.keep_in_order(found, by), start, None)
+                found = by.sorted(found, stop)
+            wanted = islice(found, start, stop)
+            return spool.keep(wanted) if spool else list(wanted)
 
         return self.look(matching)
 
@@ -195,7 +207,30 @@ class LocalSession(GuardedStore):
         return Followers()
 
     def export(self) -> tuple[list[EntityData], list[RelationData]]:
-        return self.look(lambda graph: (list(self.found(graph, None, Where())), list(graph.all_relations())))
+        return self.look(lambda graph: (list(self.found(graph, None, Where())), list(self.links(graph))))
+
+    def links(self, graph: VisibleGraph) -> Iterable[RelationData]:
+        """The relations from which `export` answers."""
+        return graph.all_relations()
+
+    @contextmanager
+    def streamed(self, call: Streamable, *arguments: Any) -> Iterator[list[Iterator[Any]]]:
+        with closing(Spool()) as spool:
+            if call == "query":
+                yield [iter(self._query(spool, *arguments))]
+            elif call == "export":
+                yield self.look(
+                    lambda graph: [
+                        spool.keep(self.found(graph, None, Where())),
+                        spool.keep(self.links(graph)),
+                    ]
+                )
+            elif call == "memory_read":
+                from ontobus.bus.memory.view import look_by_name
+
+                yield list(map(iter, look_by_name(self, lambda view: view.everything(spool.keep))))
+            else:
+                raise InvalidInput("only query, export and memory_read can be streamed")
 
     def violations(self) -> tuple[list[str], list[str]]:
         from ontobus.bus.guard.violations import visible_violations

@@ -4,7 +4,8 @@ A new call is declared here with its effect, and answered in `local.py`. The cha
 the handlers' allow-list all follow from the table. Arguments and results are plain JSON.
 """
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterator
+from contextlib import AbstractContextManager
 from typing import TYPE_CHECKING, Any, Literal, Protocol, TypeVar
 
 from ontobus.graph.model import EntityData, RelationData
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
 
 Effect = Literal["read", "wait", "write"]
 """`wait` is a read that may block until something is written."""
+Streamable = Literal["query", "export", "memory_read"]
 _Method = TypeVar("_Method", bound=Callable[..., Any])
 
 SESSION_CALLS: dict[str, Effect] = {}
@@ -157,6 +159,13 @@ class Session(Protocol):
 
     @call("write")
     def project_memory_append(self, project: str, text: str) -> None: ...
+
+    def streamed(self, call: Streamable, *arguments: Any) -> AbstractContextManager[list[Iterator[Any]]]:
+        """The lists in a call's answer, each as an iterator, for an answer that may not fit in memory.
+
+        All is read at one moment before the block begins, so a slow reader holds up nobody. `query` needs
+        all its arguments, and `memory_read` takes none. A handler's session has no such method.
+        """
 
     def close(self) -> None: ...
 

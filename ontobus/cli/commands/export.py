@@ -2,10 +2,12 @@
 
 import json
 from argparse import ArgumentParser, Namespace
+from collections.abc import Iterable
 
 from ontobus.cli import caller, options
-from ontobus.cli.output import print_json
+from ontobus.cli.output import print_json_lists
 from ontobus.graph.large_entities import in_parts
+from ontobus.graph.model import EntityData, RelationData
 from ontobus.mcp.memory_file import memory_lines
 
 
@@ -20,12 +22,16 @@ def run(args: Namespace) -> None:
             for line in memory_lines(session):
                 print(line)
             return
-        entities, relations = session.export()
-        if args.format == "json":
-            print_json({"entities": entities, "relations": relations})
-            return
-        for entity in entities:
-            for record in in_parts({"op": "create", "entity": entity, "timestamp": entity["updated"]}):
-                print(json.dumps(record))
-        for relation in relations:
-            print(json.dumps({"op": "relate", **relation}))
+        with session.streamed("export") as (entities, relations):
+            if args.format == "json":
+                print_json_lists({"entities": entities, "relations": relations})
+            else:
+                _print_log(entities, relations)
+
+
+def _print_log(entities: Iterable[EntityData], relations: Iterable[RelationData]) -> None:
+    for entity in entities:
+        for record in in_parts({"op": "create", "entity": entity, "timestamp": entity["updated"]}):
+            print(json.dumps(record))
+    for relation in relations:
+        print(json.dumps({"op": "relate", **relation}))

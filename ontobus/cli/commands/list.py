@@ -11,6 +11,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
-    with caller.session(args) as session:
-        found = session.query(args.type, None, args.limit, args.offset, args.order)
+    with (
+        caller.session(args) as session,
+        session.streamed("query", args.type, None, args.limit, args.offset, args.order) as (found,),
+    ):
         caller.print_found(session, found, args.type, order=args.order)

@@ -19,6 +19,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> None:
     where = options.json_object(args.where, "--where")
-    with caller.session(args) as session:
-        found = session.query(args.type, where, args.limit, args.offset, args.order)
+    with (
+        caller.session(args) as session,
+        session.streamed("query", args.type, where, args.limit, args.offset, args.order) as (found,),
+    ):
         caller.print_found(session, found, args.type, where, args.order)

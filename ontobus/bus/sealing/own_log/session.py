@@ -4,7 +4,7 @@ Each way sees what was written by the other. A write over the channel is committ
 log, unless it builds on an appended line. Then it is checked, and waits with that line.
 """
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import closing, contextmanager, suppress
 from typing import Any
 
@@ -48,10 +48,8 @@ class SessionWithLog(LocalSession):
             if (type is None or kind_of(entity["type"]) == kind_of(type)) and where.matches_entity(entity):
                 yield entity
 
-    def export(self) -> tuple[list[EntityData], list[RelationData]]:
-        with self._turn:
-            entities, relations = super().export()
-            return entities, _with_pending(relations, self.log.pending())
+    def links(self, graph: VisibleGraph) -> Iterable[RelationData]:
+        return _with_pending(super().links(graph), self.log.pending())
 
     def related(self, id: str, rel: str | None, direction: str, depth: int | None = None) -> list[Json]:
         with self._turn:
@@ -153,6 +151,8 @@ def session_with_log(
                 folder.remove()
 
 
-def _with_pending(relations: list[RelationData], pending: Additions) -> list[RelationData]:
-    by_triple: dict[Any, RelationData | None] = {triple_of(relation): relation for relation in relations}
-    return list(filter(None, (by_triple | pending.relations).values()))
+def _with_pending(relations: Iterable[RelationData], pending: Additions) -> Iterator[RelationData]:
+    """The relations as the appended lines leave them: a changed one in its place, and new ones last."""
+    changes = dict(pending.relations)
+    yield from filter(None, (changes.pop(triple_of(relation), relation) for relation in relations))
+    yield from filter(None, changes.values())
