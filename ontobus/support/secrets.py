@@ -4,7 +4,7 @@ import re
 import zlib
 from collections.abc import Callable, Iterable
 from functools import partial
-from typing import Any, NamedTuple, TypeVar, cast
+from typing import Any, TypeVar, cast
 
 from ontobus.support.placeholders import is_made_up_token, is_placeholder, is_without_key
 
@@ -17,15 +17,18 @@ _MASK_START = "[redacted "
 T = TypeVar("T")
 
 
-class _Secret(NamedTuple):
+class _Secret:
     """One kind of secret, and how to know it."""
 
-    clue: str
-    """What is cheap to look for. Most text needs no pattern compiled."""
-    kind: str
-    pattern: str
-    is_harmless: Callable[[re.Match[str]], bool]
-    """Whether a match only stands for such a secret, as in a manual."""
+    def __init__(
+        self, clue: str, kind: str, pattern: str, is_harmless: Callable[[re.Match[str]], bool]
+    ) -> None:
+        self.clue = clue
+        """What is cheap to look for. Most text needs no pattern compiled."""
+        self.kind = kind
+        self.pattern = pattern
+        self.is_harmless = is_harmless
+        """Whether a match only stands for such a secret, as in a manual."""
 
 
 def _token(clue: str, kind: str, start: str) -> _Secret:
@@ -168,9 +171,9 @@ def _all_masked(value: Any, kind: str) -> Any:
 def _first_kind(secrets: Iterable[_Secret], value: Any) -> str | None:
     text = _long_texts(value)
     if text:
-        for clue, kind, pattern, is_harmless in secrets:
-            if clue in text and not all(map(is_harmless, re.finditer(pattern, text))):
-                return kind
+        for secret in secrets:
+            if secret.clue in text and not all(map(secret.is_harmless, re.finditer(secret.pattern, text))):
+                return secret.kind
     return None
 
 

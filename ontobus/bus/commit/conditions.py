@@ -64,8 +64,9 @@ def check_preconditions(access: Access, schema: Schema, steps: Steps) -> None:
 def check_postconditions(access: Access, schema: Schema, steps: Steps) -> None:
     """Raises ConditionFailed unless each postcondition holds after the transaction."""
     for condition, rule in _enforced(access.contract.postconditions if access.contract else ()):
+        refs = schema.refs(rule.type)
         for entity in _subjects(rule, steps, after=True):
-            if not rule.holds(_Subject(steps, steps.draft, entity, schema.refs(rule.type))):
+            if not rule.holds(_Subject(steps, steps.draft, entity, refs)):
                 raise _failure("postcondition", access, condition, rule, steps, entity)
 
 
@@ -94,8 +95,9 @@ def _subjects(rule: Rule, steps: Steps, *, after: bool) -> Iterator[EntityData]:
         else:
             # An id that is deleted and used again stands for two entities, and both are subjects.
             states = [None if rule.created_only else steps.draft.prior(entity_id), steps.born.get(entity_id)]
-        of_kind = (entity for entity in states if entity and kind_of(entity["type"]) == kind)
-        yield from filter(steps.tested_part, of_kind)
+        for entity in states:
+            if entity and kind_of(entity["type"]) == kind and steps.tested_part(entity):
+                yield entity
 
 
 def _survivor(steps: Steps, entity: EntityData) -> EntityData | None:

@@ -145,6 +145,8 @@ class Steps:
             "updated": self._timestamp,
         }
         self.born[entity["id"]] = entity
+        if entity["properties"] is sent:
+            self._guard.note_screened(entity)
         self._guard.require_row(self._guard.known_as_own(entity), is_result=True)
         fresh_id = not operation.id
         record = edits.creation(entity, fresh_id=fresh_id)

@@ -63,6 +63,8 @@ class Guard(Visibility):
         self._reported: set[_Fact] = set()
         self._day = 0.0
         self._refused: dict[OntobusError, _Fact] = {}
+        self._screened: dict[int, EntityData] = {}
+        """By `id`, what needs no mask in this operation. Holding the entity keeps that `id` its own."""
 
     @property
     def level(self) -> str:
@@ -105,7 +107,11 @@ class Guard(Visibility):
         return self.access.skill is not None
 
     def mask(self, value: T) -> T:
-        return super().mask(value) if self.masks_secrets else value
+        return super().mask(value) if self.masks_secrets and id(value) not in self._screened else value
+
+    def note_screened(self, entity: EntityData) -> None:
+        """Note that the caller has just sent all that an entity holds, and that no secret was found in it."""
+        self._screened[id(entity)] = self._screened[id(entity["properties"])] = entity
 
     def writers(self) -> tuple[Writer, ...]:
         assert self._stored is not None
@@ -174,14 +180,12 @@ class Guard(Visibility):
     def tested_part(self, entity: EntityData) -> EntityData | None:
         """What the caller's conditions see of an entity. Only `read_where` and `write_where` narrow that."""
         rights, type_name = self.access.rights, entity["type"]
-        is_filtered = rights.read_rules(type_name) or rights.write_rules(type_name)
+        is_filtered = self._has_filters() and (rights.read_rules(type_name) or rights.write_rules(type_name))
         return self.known_part(entity) if is_filtered else self._with_masked_values(entity)
 
     def require_linked_rows(self, ends: Sequence[EntityData]) -> None:
         """Raises unless the caller may write one of a relation's ends, and may see or write each."""
-        if not self.access.contract or not (
-            self.access.contract.read_where or self.access.contract.write_where
-        ):
+        if not self._has_filters():
             return
         writable = [end for end in ends if self.access.may_write(end["type"])]
         if writable and not any(map(self._is_writable_row, writable)):
@@ -214,6 +218,7 @@ class Guard(Visibility):
         facts, self._facts = self._facts, set()
         self._is_open_ended = False
         self._refused.clear()
+        self._screened.clear()
         if self.access.skill is None:
             return
         today = time.time() // _A_DAY
@@ -254,6 +259,10 @@ class Guard(Visibility):
         """The entity as a skill's own rules may test it. It keeps its id, by which they find its links."""
         values = self.mask(entity["properties"])
         return entity if values is entity["properties"] else {**entity, "properties": values}
+
+    def _has_filters(self) -> bool:
+        contract = self.access.contract
+        return contract is not None and bool(contract.read_where or contract.write_where)
 
     def _is_writable_row(self, entity: EntityData) -> bool:
         contract = self.access.contract

@@ -119,7 +119,7 @@ class Schema:
         if not found or not found.defaults:
             return properties
         missing = {name: value for name, value in found.defaults.items() if name not in properties}
-        return {**properties, **plain_copy(missing, "a default")}
+        return {**properties, **plain_copy(missing, "a default")} if missing else properties
 
     def with_own_defaults(self, type_name: str, properties: Json) -> Json:
         """As `with_defaults`, for those of a skill's own schemas. They count as sent by that skill."""
