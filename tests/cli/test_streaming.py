@@ -84,7 +84,7 @@ def test_a_slow_reader_holds_up_no_writer_and_sees_one_moment(ws, store_url, tin
 
 def test_memory_does_not_grow_with_the_answer(ws, tiny_spool):
     peaks = []
-    for size in (1_100, 2_200):
+    for size in (1_600, 3_200):
         ws.append(*records(size))
         with closing(LocalSession(Workspace(ws.root), None)) as session:
             session.get("e0")
