@@ -90,6 +90,10 @@ def children_of(pid):
     return found
 
 
+def descendants_of(pid):
+    return [one for child in children_of(pid) for one in (child, *descendants_of(child))]
+
+
 def cpu_seconds(pid):
     """What the living threads of a process and of its descendants have used."""
     own = sum(int(file.read_text().split()[0]) for file in Path(f"/proc/{pid}/task").glob("*/schedstat"))

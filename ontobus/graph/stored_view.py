@@ -21,6 +21,7 @@ from ontobus.support.jsontext import Json
 
 if TYPE_CHECKING:
     from ontobus.graph.backlogs import Backlogs
+    from ontobus.graph.news import Bookmark, News
 
 _PARSED_SINGLY = 96
 
@@ -267,6 +268,13 @@ class StoredView:
             f"SELECT {CHANGE_COLUMNS} FROM records r WHERE event IS NOT NULL AND seq > ? ORDER BY seq LIMIT ?"
         )
         return (Change(*row) for row in self._paged(sql))
+
+    def news(self, bookmark: "Bookmark | None") -> "News":
+        """What the log has gained since the bookmark of earlier news."""
+        from ontobus.graph.news import news
+
+        self._prepare_to_deliver()
+        return news(self._database, bookmark)
 
     def writes(self) -> Writes:
         self._database.settle(None)

@@ -2,19 +2,19 @@
 
 import socket
 import subprocess
-import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager
 from functools import partial
 from typing import Any
 
-from ontobus.bus.dispatch.forking import NUMBER, kill_group
+from ontobus.bus.dispatch.forking import kill_group
 from ontobus.bus.dispatch.jobs import Job, Result
+from ontobus.bus.dispatch.parents import Parent, SharedParents, imports_for
 from ontobus.bus.dispatch.queue import lane_of
 from ontobus.bus.dispatch.with_log import LogTurns
-from ontobus.bus.dispatch.worker_process import STARTUP_SECONDS, WorkerProcess
+from ontobus.bus.dispatch.worker_process import WorkerProcess
 from ontobus.bus.inbox.routes import subscriptions_of
 from ontobus.bus.sealing.own_log.session import SessionWithLog, session_with_log
 from ontobus.bus.sealing.sandbox import sealed
@@ -29,7 +29,8 @@ from ontobus.support.jsontext import Json
 
 _SPARE_SECONDS = 10.0
 """How long a lane keeps more idle workers than one."""
-_STDERR = 2
+_UNUSED_SECONDS = 15.0
+"""How long a skill keeps any idle worker."""
 
 
 def fingerprint(access: Access) -> object:
@@ -50,7 +51,7 @@ class Crew:
     A sandbox dies with the thread that made it, so that must outlive the crew.
     """
 
-    def __init__(self, session: LocalSession, access: Access) -> None:
+    def __init__(self, session: LocalSession, access: Access, parents: SharedParents) -> None:
         self._fingerprint = fingerprint(access)
         self._session = session
         self._access = access
@@ -58,22 +59,27 @@ class Crew:
         self._idle: dict[str, list[WorkerProcess]] = {}
         """By lane, so that the handlers which run one at a time keep their one process."""
         self._last_used = time.monotonic()
-        self._control, theirs = socket.socketpair()
-        self._control.settimeout(STARTUP_SECONDS)
-        with ExitStack() as cleanup, theirs:
-            cleanup.enter_context(self._control)
-            with_log = None
-            if access.seal and access.seal.log:
-                with_log = cleanup.enter_context(
-                    session_with_log(session.workspace, access, store=session.store)
-                )
-            self._log_turns = LogTurns(with_log) if with_log else None
-            self._parent = cleanup.enter_context(_started(session, access, theirs.fileno(), with_log))
+        self._log_turns: LogTurns | None = None
+        self._place: Json = {}
+        """The folder and the variables that a worker takes on. A sandbox has its own from the start."""
+        with ExitStack() as cleanup:
+            if access.seal:
+                self._parent = self._sealed_parent(cleanup)
+            else:
+                assert access.path is not None
+                environment = skill_environment(session.workspace, access)
+                self._place = {"folder": str(access.path.parent), "environment": environment}
+                self._parent = cleanup.enter_context(parents.lent(access))
             self._cleanup = cleanup.pop_all()
+
+    @property
+    def is_empty(self) -> bool:
+        """Whether it has no worker, but for any that are delivering."""
+        return not any(self._idle.values())
 
     def is_fit_for(self, access: Access) -> bool:
         """Whether it can start workers, and they have the code and the confinement that the skill now has."""
-        return self._parent.poll() is None and self._fingerprint == fingerprint(access)
+        return self._parent.is_alive() and self._fingerprint == fingerprint(access)
 
     def deliver(self, jobs: list[Job], settle: Callable[[list[Result]], None]) -> None:
         """Run jobs of one lane on a free worker. Raises Unloadable if a handler can't be called at all."""
@@ -83,12 +89,15 @@ class Crew:
         else:
             self._run(jobs, settle)
 
-    def dismiss_spares(self) -> None:
+    def dismiss_idle(self) -> None:
+        """End each lane's spare workers after a while, and later its last, unless that is still at work."""
         with self._turn:
-            if time.monotonic() - self._last_used > _SPARE_SECONDS:
-                for workers in self._idle.values():
-                    while len(workers) > 1:
-                        workers.pop().close()
+            unused = time.monotonic() - self._last_used
+            for workers in self._idle.values():
+                while unused > _SPARE_SECONDS and len(workers) > 1:
+                    workers.pop().close()
+                if unused > _UNUSED_SECONDS and workers and not workers[0].has_background_work():
+                    workers.pop().close()
 
     def close(self) -> None:
         """End every process. No delivery may be in hand."""
@@ -97,9 +106,19 @@ class Crew:
                 for worker in workers:
                     worker.close()
 
+    def _sealed_parent(self, cleanup: ExitStack) -> Parent:
+        session, access, with_log = self._session, self._access, None
+        if access.seal and access.seal.log:
+            with_log = cleanup.enter_context(session_with_log(session.workspace, access, store=session.store))
+            self._log_turns = LogTurns(with_log)
+        parent = Parent(partial(_sealed, session, access, with_log), imports_for(access))
+        return cleanup.enter_context(closing(parent))
+
     def _run(self, jobs: list[Job], settle: Callable[[list[Result]], None]) -> None:
         lane = lane_of(jobs[0].route)
         worker = self._idle_worker(lane) or self._new_worker()
+        if worker is None:
+            return
         try:
             worker.deliver(jobs, settle)
         finally:
@@ -116,11 +135,12 @@ class Crew:
                 worker.close()
         return None
 
-    def _new_worker(self) -> WorkerProcess:
+    def _new_worker(self) -> WorkerProcess | None:
+        """A worker with the handlers loaded. None if pinned code has changed, and the crew is out of date."""
         session, is_sealed = self._session, self._access.seal is not None
         ours, theirs = socket.socketpair()
         with theirs:
-            process = self._ask(0, theirs.fileno())
+            process = self._parent.fork(theirs)
         if process is None:
             ours.close()
             raise StoreUnavailable(f"the worker for {self._access.skill} did not start")
@@ -130,51 +150,34 @@ class Crew:
             session.store,
             partial(self._kill, process),
         )
-        worker.load([one for one in subscriptions_of(self._access) if one.command])
+        with ExitStack() as cleanup:
+            cleanup.callback(worker.close)
+            # The parent took a while to start, and the worker reads the skill's files only now.
+            if self._has_other_code():
+                return None
+            worker.load([one for one in subscriptions_of(self._access) if one.command], self._place)
+            if self._has_other_code():
+                return None
+            cleanup.pop_all()
         return worker
+
+    def _has_other_code(self) -> bool:
+        """Whether the skill's code is pinned, and is no longer what the crew was started for."""
+        approved = self._access.code_digest
+        return approved is not None and self._access.refreshed().code_digest != approved
 
     def _kill(self, process: int) -> int | None:
         # Its parent may be dead. In a sandbox the id means nothing here, and the workers have died with it.
         if self._access.seal is None:
             kill_group(process)
-        return self._ask(process)
-
-    def _ask(self, number: int, *descriptors: int) -> int | None:
-        """The parent's reply. None if it gives none, and then it is ended."""
-        with self._turn:
-            with suppress(OSError):
-                socket.send_fds(self._control, [NUMBER.pack(number)], descriptors)
-                reply = self._control.recv(NUMBER.size)
-                if len(reply) == NUMBER.size:
-                    return int(NUMBER.unpack(reply)[0])
-            self._parent.kill()
-            self._parent.wait()
-        return None
+        return self._parent.end(process)
 
 
 @contextmanager
-def _started(
-    session: LocalSession, access: Access, control: int, with_log: SessionWithLog | None
+def _sealed(
+    session: LocalSession, access: Access, with_log: SessionWithLog | None, command: list[str], **streams: Any
 ) -> Iterator["subprocess.Popen[Any]"]:
-    """Start the workers' parent, which listens on the descriptor `control`. Leaving the block kills it."""
-    assert access.path is not None
-    command = [sys.executable, "-P", "-m", "ontobus.bus.dispatch.worker", str(control)]
-    if any(one.handler and one.concurrency > 1 for one in subscriptions_of(access)):
-        # Or each worker would spend longer on importing it than on all the rest of its start.
-        command.append("asyncio")
-    # What a handler prints must not mix with the watcher's own lines.
-    streams: Json = {"stdin": subprocess.DEVNULL, "stdout": _STDERR, "pass_fds": [control]}
-    if access.seal:
-        with sealed(
-            session.workspace, access, command, store=session.store, with_log=with_log, **streams
-        ) as running:
-            yield running.process
-        return
-    environment = skill_environment(session.workspace, access)
-    with subprocess.Popen(
-        command, cwd=access.path.parent, env=environment, start_new_session=True, **streams
-    ) as process:
-        try:
-            yield process
-        finally:
-            process.kill()
+    with sealed(
+        session.workspace, access, command, store=session.store, with_log=with_log, **streams
+    ) as running:
+        yield running.process

@@ -8,7 +8,9 @@ from contextlib import closing
 
 from ontobus.bus.dispatch.crew import Crew, fingerprint
 from ontobus.bus.dispatch.deliveries import Deliveries
+from ontobus.bus.dispatch.interest import Interest
 from ontobus.bus.dispatch.jobs import DeliveryReport, Job, Result, Unloadable
+from ontobus.bus.dispatch.parents import SharedParents
 from ontobus.bus.inbox.liveness import pulse_report
 from ontobus.bus.inbox.routes import subscriptions_of
 from ontobus.bus.session.local import LocalSession
@@ -40,6 +42,7 @@ class Dispatcher(threading.Thread):
         workspace: Workspace,
         store: Store,
         access: Access,
+        parents: SharedParents,
         *,
         report: Callable[[list[DeliveryReport]], None],
         notify: Callable[[str], None],
@@ -48,8 +51,11 @@ class Dispatcher(threading.Thread):
         super().__init__(name=access.skill, daemon=True)
         self.access = access
         self.trouble: OntobusError | None = None
+        self.interest: Interest | None = None
+        """Set only while it waits with nothing to do. With none, every commit must wake it."""
         self._workspace = workspace
         self._store = store
+        self._parents = parents
         self._report = report
         self._notify = notify
         self._on_rest = on_rest
@@ -160,7 +166,7 @@ class Dispatcher(threading.Thread):
         if due.refused:
             settle(due.refused)
         for jobs in due.batches:
-            crew = self._crew = self._crew or Crew(session, self.access)
+            crew = self._crew = self._crew or Crew(session, self.access, self._parents)
             if all(one.concurrency == 1 for one in subscriptions_of(self.access)) and not in_hand:
                 crew.deliver(jobs, settle)
             else:
@@ -175,8 +181,12 @@ class Dispatcher(threading.Thread):
         self._give_way(due.held_back)
         if is_idle and not self._stopping.is_set():
             if self._crew:
-                self._crew.dismiss_spares()
+                self._crew.dismiss_idle()
+                if not in_hand and self._crew.is_empty:
+                    self._dismiss_crew()
+            self.interest = due.interest
             self._woken.wait(min(due.wait or _IDLE_SECONDS, _IDLE_SECONDS))
+            self.interest = None
         return True
 
     def _recover(self) -> None:

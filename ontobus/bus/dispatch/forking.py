@@ -1,6 +1,6 @@
-"""The parent of a skill's workers: it forks one on request, and kills them all when the watcher is gone.
+"""The parent of workers: it forks one on request, and kills them all when the watcher is gone.
 
-It has loaded none of the skill's code, so a fork is safe and takes a millisecond. And it is a process, not a
+It has loaded no skill's code, so a fork is safe and takes a millisecond. And it is a process, not a
 thread, because a stuck handler may never let another thread run.
 """
 
@@ -11,7 +11,7 @@ import struct
 from contextlib import suppress
 
 NUMBER = struct.Struct("q")
-"""Each request and each reply. A descriptor asks for a worker and its id; an id, for its end and status."""
+"""A request or a reply. A descriptor asks for a worker and its id, or 0; an id, for its end and status."""
 
 
 def fork_on_request(control: socket.socket) -> int:
@@ -28,7 +28,13 @@ def fork_on_request(control: socket.socket) -> int:
                 kill_group(worker)
                 control.sendall(NUMBER.pack(os.waitstatus_to_exitcode(os.waitpid(worker, 0)[1])))
                 continue
-            worker = os.fork()
+            try:
+                worker = os.fork()
+            except OSError:
+                # At the limit of processes, the workers that there are must go on.
+                os.close(descriptors[0])
+                control.sendall(NUMBER.pack(0))
+                continue
             if worker == 0:
                 os.setpgid(0, 0)
                 channel = os.dup2(descriptors[0], control.detach(), inheritable=False)

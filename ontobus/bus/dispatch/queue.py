@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
+from ontobus.bus.dispatch.interest import Interest
 from ontobus.bus.dispatch.jobs import Failure, Job, Result
 from ontobus.bus.inbox.causes import LIMIT_ERRORS
 from ontobus.bus.inbox.inbox import Waiting
@@ -45,6 +46,8 @@ class Due(NamedTuple):
     """How many events were passed over because they wait for a retry."""
     awaits_rerun: bool
     """Whether one of those only pauses after one of its first conflicts."""
+    interest: Interest | None
+    """What can give it work, if no event is due, in hand or held back. Otherwise any commit may."""
 
 
 def lane_of(route: Route) -> str:
@@ -114,7 +117,8 @@ class Look:
         waits = self._waits + [due - self._now for due in timers if due]
         batches = [self._jobs.pop(SERIAL)] if SERIAL in self._jobs else []
         batches += [[job] for jobs in self._jobs.values() for job in jobs]
-        return Due(batches, self._refused, min(waits, default=None), held_back, self._awaits_rerun)
+        interest = None if self._taken or held_back else Interest(self._inbox)
+        return Due(batches, self._refused, min(waits, default=None), held_back, self._awaits_rerun, interest)
 
     def _open_routes(self) -> list[Route]:
         """The routes of each type that has a lane with room. A busy lane's backlog holds up no other type."""

@@ -3,11 +3,14 @@
 import threading
 from collections.abc import Callable, Collection
 from contextlib import ExitStack, closing
+from functools import partial
 
 from ontobus.bus.dispatch.dispatcher import Dispatcher
 from ontobus.bus.dispatch.jobs import DeliveryReport, Unloadable
 from ontobus.bus.dispatch.notifier import Notifier
 from ontobus.bus.dispatch.notify_command import NotifyCommand
+from ontobus.bus.dispatch.parents import SharedParents
+from ontobus.bus.dispatch.waker import Waker
 from ontobus.bus.inbox.installing import install, note_folders
 from ontobus.bus.inbox.liveness import PULSE_SECONDS
 from ontobus.bus.inbox.wakeups import POLL_SECONDS
@@ -52,6 +55,7 @@ class Watcher:
         self._notify_command = notify_command
         self._notifier: Notifier | None = None
         self._dispatchers: dict[str, Dispatcher] = {}
+        self._parents = SharedParents()
         self._installed: list[Access] = []
         self._leaving: list[Dispatcher] = []
         self._attention = threading.Event()
@@ -76,8 +80,8 @@ class Watcher:
         if not self._workspace.exists():
             return
         with ExitStack() as cleanup:
-            store = self._open(cleanup, load_policy(self._workspace).store)
-            self._staff(store, on_rest=self._attention.set)
+            store, waker = self._open(cleanup, load_policy(self._workspace).store)
+            self._staff(store, waker, on_rest=self._attention.set)
             self._mention_unserved()
             dispatchers = list(self._dispatchers.values())
             while not self._is_stopping:
@@ -106,9 +110,9 @@ class Watcher:
         while not self._is_stopping:
             with ExitStack() as cleanup:
                 url = load_policy(self._workspace).store
-                store = self._open(cleanup, url)
-                is_notified = self._notifications and cleanup.enter_context(store.on_change(self._wake_all))
-                self._staff(store)
+                store, waker = self._open(cleanup, url)
+                is_notified = self._notifications and cleanup.enter_context(store.on_change(waker.on_commit))
+                self._staff(store, waker)
                 self._mention_unserved()
                 how = "" if is_notified else f", polling every {self._poll:g} s"
                 self._say(f"watching {self._workspace.root} for {self._served()}{how}")
@@ -117,7 +121,7 @@ class Watcher:
                     notifier.start()
                     cleanup.callback(notifier.join)
                     cleanup.callback(notifier.stop)
-                self._supervise(store, url)
+                self._supervise(store, waker, url)
 
     def _served(self) -> str:
         served = list(self._dispatchers)
@@ -125,7 +129,7 @@ class Watcher:
             served.append(f"notices to {self._notify_command.program}")
         return ", ".join(served) or f"no handlers yet ({_WHY_NOT})"
 
-    def _open(self, cleanup: ExitStack, url: str | None) -> Store:
+    def _open(self, cleanup: ExitStack, url: str | None) -> tuple[Store, Waker]:
         store = cleanup.enter_context(closing(open_store(self._workspace, url)))
         self._workspace.data.mkdir(parents=True, exist_ok=True)
         is_over = threading.Event()
@@ -134,7 +138,7 @@ class Watcher:
         cleanup.callback(heart.join)
         cleanup.callback(is_over.set)
         cleanup.callback(self._dismiss_all)
-        return store
+        return store, Waker(store, lambda: list(self._dispatchers.values()))
 
     def _beat(self, store: Store, is_over: threading.Event) -> None:
         """Show `status` that this process runs, however long a handler or a poll takes."""
@@ -149,27 +153,25 @@ class Watcher:
             )
         return self._notifier
 
-    def _supervise(self, store: Store, url: str | None) -> None:
+    def _supervise(self, store: Store, waker: Waker, url: str | None) -> None:
         """Follow changes to the contracts and the log, until `stop` or the policy names another store."""
-        known_head, known_trouble = None, None
+        known_trouble = None
         while not self._attention.wait(self._poll):
             try:
                 served = set(self._dispatchers)
-                everyone = self._staff(store)
+                everyone = self._staff(store, waker)
                 if everyone and everyone[0].store != url:
                     return
                 for name in sorted(self._dispatchers.keys() - served):
                     self._say(f"{name}: now served")
-                head = store.read(lambda view: view.head())
-                if head != known_head:
-                    self._wake_all()
-                known_head, known_trouble = head, None
+                waker.poll()
+                known_trouble = None
             except OntobusError as error:
                 if str(error) != known_trouble:
                     known_trouble = str(error)
                     self._say(f"paused: {error}")
 
-    def _staff(self, store: Store, on_rest: Callable[[], None] = lambda: None) -> list[Access]:
+    def _staff(self, store: Store, waker: Waker, on_rest: Callable[[], None] = lambda: None) -> list[Access]:
         """Start, wake and stop dispatchers to fit the contracts. Returns every skill, served or not."""
         everyone = all_access(self._workspace)
         self._install(store, everyone)
@@ -199,7 +201,8 @@ class Watcher:
                 self._workspace,
                 store,
                 wanted[name],
-                report=self._on_reports,
+                self._parents,
+                report=partial(self._on_reports, waker),
                 notify=self._say,
                 on_rest=on_rest,
             )
@@ -227,9 +230,9 @@ class Watcher:
     def _serves(self, access: Access) -> bool:
         return _has_handler(access.contract) and (not self._only or access.skill in self._only)
 
-    def _on_reports(self, reports: list[DeliveryReport]) -> None:
+    def _on_reports(self, waker: Waker, reports: list[DeliveryReport]) -> None:
+        waker.on_commit()
         with self._speaking:
-            self._wake_all()
             self._reports += 1
             for report in reports:
                 self._report(report)
@@ -237,10 +240,6 @@ class Watcher:
     def _say(self, remark: str) -> None:
         with self._speaking:
             self._notify(remark)
-
-    def _wake_all(self) -> None:
-        for dispatcher in list(self._dispatchers.values()):
-            dispatcher.wake()
 
     def _dismiss_all(self) -> None:
         dispatchers = self._leaving = [*self._dispatchers.values(), *self._leaving]

@@ -14,6 +14,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from ontobus.bus.api.verdicts import GiveUp, Retry
+from ontobus.bus.dispatch.background import has_background_work
 from ontobus.bus.dispatch.forking import fork_on_request
 from ontobus.bus.dispatch.handlers import Handlers
 from ontobus.bus.dispatch.jobs import Unloadable, failure_of
@@ -38,22 +39,36 @@ def main() -> None:
     channel = Channel(socket.socket(fileno=descriptor), limit=None)
     # In a handler's forked child, it could answer for the next event, or hide the worker's death.
     os.register_at_fork(after_in_child=channel.close)
-    handlers = Handlers(Path.cwd(), Remote(channel))
     with suppress(ChannelBroken):
         try:
-            for command in (channel.receive() or {})["load"]:
+            order = channel.receive() or {}
+            if "folder" in order:
+                _move(order["folder"], order["environment"])
+            handlers = Handlers(Path.cwd(), Remote(channel))
+            for command in order["load"]:
                 handlers.load(command)
             _work(channel, handlers)
         except Unloadable as error:
             channel.send({"unloadable": [error.message, error.path, error.line, error.fix]})
 
 
+def _move(folder: str, environment: dict[str, str]) -> None:
+    """Take on a skill's folder and variables, since the parent may serve several."""
+    try:
+        os.chdir(folder)
+    except OSError as error:
+        raise Unloadable(f"can't enter {folder}: {error.strerror}", fix="check the skill's folder") from None
+    os.environ.clear()
+    os.environ.update(environment)
+
+
 def _work(channel: Channel, handlers: Handlers) -> None:
     while True:
         channel.send({"idle": True})
-        batch = (channel.receive() or {})["deliver"]
+        while "check" in (order := channel.receive() or {}):
+            channel.send({"background": has_background_work()})
         deadline = time.monotonic() + _BATCH_SECONDS
-        for command, event in batch:
+        for command, event in order["deliver"]:
             _send(channel, _handle(handlers, command, event))
             if time.monotonic() > deadline:
                 break

@@ -18,6 +18,7 @@ from ontobus.support.errors import StoreUnavailable
 from ontobus.support.jsontext import Json
 
 STARTUP_SECONDS = 60.0
+_CHECK_SECONDS = 10.0
 _GATHERING_SECONDS = 0.001
 """Results that come this close together share one sync."""
 _RESULTS_A_SYNC = 50
@@ -42,11 +43,11 @@ class WorkerProcess:
         self._is_closed = False
         self._status: int | None = None
 
-    def load(self, subscriptions: Sequence[Subscription]) -> None:
-        """Have it load these handlers. Raises Unloadable, and is then closed."""
+    def load(self, subscriptions: Sequence[Subscription], place: Json) -> None:
+        """Have it move to its `place` and load these handlers. Raises Unloadable, and is then closed."""
         seconds = max(STARTUP_SECONDS, *(one.timeout for one in subscriptions))
         try:
-            self._channel.send({"load": [one.command for one in subscriptions]}, timeout=seconds)
+            self._channel.send({"load": [one.command for one in subscriptions], **place}, timeout=seconds)
             self._await(seconds, lambda: None)
         except (ChannelBroken, TimeoutError) as error:
             self.close()
@@ -62,6 +63,14 @@ class WorkerProcess:
         """Whether it is alive and silent, as it should be between batches."""
         with suppress(ChannelBroken):
             return not self._is_closed and self._channel.receive(0) is None
+        return False
+
+    def has_background_work(self) -> bool:
+        """Whether a handler has left a thread or a process running. One that doesn't say must be closed."""
+        with suppress(ChannelBroken):
+            if self.is_ready():
+                self._channel.send({"check": True}, timeout=_CHECK_SECONDS)
+                return self._channel.receive(_CHECK_SECONDS) == {"background": True}
         return False
 
     def deliver(self, jobs: list[Job], settle: Callable[[list[Result]], None]) -> None:

@@ -19,14 +19,14 @@ class Activity(NamedTuple):
 
 def activity(database: Database, known: Any) -> Activity:
     """The summary as of now. `known` is an earlier one, used only if it is intact and of this same log."""
-    epoch = _epoch(database)
+    filling = epoch(database)
     try:
         earlier = Activity(*known)
-        if earlier.epoch == epoch and record_id(database, earlier.head) == earlier.head_id:
+        if earlier.epoch == filling and record_id(database, earlier.head) == earlier.head_id:
             return _extended(database, earlier)
     except (TypeError, ValueError, AttributeError):
         pass
-    return _extended(database, Activity(epoch, 0, None, {}))
+    return _extended(database, Activity(filling, 0, None, {}))
 
 
 def record_id(database: Database, seq: int) -> str | None:
@@ -45,7 +45,7 @@ def _extended(database: Database, earlier: Activity) -> Activity:
     return Activity(earlier.epoch, last, record_id(database, last), latest)
 
 
-def _epoch(database: Database) -> str:
+def epoch(database: Database) -> str:
     """The name of this filling of the tables. It is a row of `feeds`, which a rebuild empties."""
     if not database.rows(_EPOCH):
         with database.upkeep():

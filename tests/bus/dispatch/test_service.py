@@ -8,6 +8,7 @@ from contextlib import closing
 import pytest
 
 from ontobus.bus.dispatch.dispatcher import Dispatcher
+from ontobus.bus.dispatch.parents import SharedParents
 from ontobus.graph.log.wakeup import watching
 from ontobus.graph.stores import open_store
 from ontobus.registry.access import resolve
@@ -220,7 +221,9 @@ def test_a_dispatcher_that_is_woken_just_as_it_starts_to_look_comes_to_rest(ws, 
 
     with closing(open_store(workspace, None)) as store:
         access = resolve(workspace, "tasks")
-        dispatcher = Dispatcher(workspace, store, access, report=print, notify=print, on_rest=lambda: None)
+        dispatcher = Dispatcher(
+            workspace, store, access, SharedParents(), report=print, notify=print, on_rest=lambda: None
+        )
         dispatcher._woken = Overtaken()
         dispatcher.start()
         try:
