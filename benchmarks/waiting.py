@@ -57,7 +57,7 @@ NewStore = Callable[[], str]
 """Gives what the policy says to name an empty store."""
 
 
-def _stores(work: str) -> Iterator[tuple[str, NewStore]]:
+def stores(work: str) -> Iterator[tuple[str, NewStore]]:
     """Each store, with the words that its rows end in."""
     yield "", lambda: "file"
     if find_programs() and find_spec("psycopg"):
@@ -92,7 +92,7 @@ def slow_handlers(scratch: Path) -> None:
 
     work = f"{_EVENTS} events of {_SECONDS} s, {_CONCURRENCY} at once"
     ideal = ("ideal", _EVENTS * _SECONDS / _CONCURRENCY)
-    for where, new_store in _stores(work):
+    for where, new_store in stores(work):
         medians = in_turn(3, **{name: partial(drain, new_store, one) for name, one in _HANDLERS.items()})
         for name, taken in medians.items():
             show(f"{work}, {name}{where}", taken, "s", ideal, at_most=None if name == _NEW_PYTHON else 1.3)
@@ -100,12 +100,12 @@ def slow_handlers(scratch: Path) -> None:
 
 def timers(scratch: Path) -> None:
     work = f"{_TIMERS:,} waiting timers"
-    for number, (where, new_store) in enumerate(_stores(work)):
+    for number, (where, new_store) in enumerate(stores(work)):
         root = _workspace(scratch / str(number), new_store(), {"at": "due", "handler": "remind.py:handle"})
         with ontobus.connect(workspace=root) as graph:
             for start in range(0, _TIMERS, 1000):
                 _set_timers(graph, [86_400 + second for second in range(start, start + 1000)])
-            with _watching(root) as watcher:
+            with watching(root) as watcher:
                 # Once one has fired, the watcher has taken in all that come before it.
                 _lateness(graph, [0])
                 time.sleep(2)
@@ -120,7 +120,7 @@ def timers(scratch: Path) -> None:
 
 
 @contextmanager
-def _watching(root: Path) -> Iterator[int]:
+def watching(root: Path) -> Iterator[int]:
     quiet = subprocess.DEVNULL
     with subprocess.Popen([ONTOBUS, "watch"], cwd=root, stdout=quiet, stderr=quiet) as process:
         try:
