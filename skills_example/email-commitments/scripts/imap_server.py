@@ -90,14 +90,14 @@ class Server:
     def mails(self, uids: list[int]) -> Iterator[tuple[int, bytes | SetAside | BrokenMail]]:
         """Yield each UID in order, with its mail or the reason why it is not read."""
         for batch in self._batches(uids):
-            fetched = self._fetch(batch)
+            fetched = self._client.fetch(batch, ["FLAGS", "BODY.PEEK[]"])
             for uid in batch:
                 yield uid, _content(fetched.get(uid, {}))
 
     def _batches(self, uids: list[int]) -> Iterator[list[int]]:
         for start in range(0, len(uids), _MAILS_PER_FETCH):
             some = uids[start : start + _MAILS_PER_FETCH]
-            sizes = self._fetch(some, ("RFC822.SIZE",))
+            sizes = self._client.fetch(some, ["RFC822.SIZE"])
             batch: list[int] = []
             total = 0
             for uid in some:
@@ -108,17 +108,6 @@ class Server:
                 batch.append(uid)
                 total += size
             yield batch
-
-    def _fetch(self, uids: list[int], items: tuple[str, ...] = ("FLAGS", "BODY.PEEK[]")) -> dict[int, Any]:
-        """Return what the server gives of these mails. One that it refuses does not hold up the others."""
-        try:
-            return dict(self._client.fetch(uids, items))
-        except self._client.AbortError:
-            raise
-        except self._client.Error:
-            if len(uids) == 1:
-                return {}
-        return {uid: data for one in uids for uid, data in self._fetch([one], items).items()}
 
 
 @contextmanager

@@ -9,7 +9,7 @@ from mail_headers import masked
 from mail_parts import BrokenMail, Mail, parse_mail
 from output import printable, promise_line, say, warn
 from promises import find_promises
-from recording import Finding, Reading, record_mail, record_reading, sender_of, sent_at
+from recording import Finding, Reading, is_before, record_mail, record_reading, sender_of, sent_at
 from set_aside import SetAside
 
 import ontobus
@@ -121,11 +121,6 @@ class Intake:
                 f"note: mail over a year old is being read, such as one of {day}, and its promises count as "
                 "open. To leave old mail out, add --since, as in --since 30d"
             )
-
-
-def is_before(sent: datetime | None, since: date | None) -> bool:
-    """Whether `--since` leaves a mail out. One with no date is read."""
-    return sent is not None and since is not None and sent.date() < since
 
 
 def _by_rules(text: str, sent: datetime | None, subject: str) -> list[Finding]:

@@ -10,8 +10,8 @@ from itertools import count
 
 import output
 import sources
-from intake import Intake, Outcome, is_before
-from recording import LONGEST_CONTENT, Reading, sender_of, sent_at
+from intake import Intake, Outcome
+from recording import LONGEST_CONTENT, Reading, is_before, reopen_for_model, sender_of, sent_at
 
 import ontobus
 
@@ -27,6 +27,9 @@ def main(argv: list[str] | None = None) -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     sources.add_arguments(parser)
     parser.add_argument("--limit", type=int, default=20, metavar="N", help="the most mails to print (20)")
+    parser.add_argument(
+        "--after-rules", action="store_true", help="add mail in which the rules found nothing"
+    )
     args = sources.parse_arguments(parser, argv)
     if args.limit < 1:
         parser.error("--limit must be at least 1")
@@ -41,6 +44,8 @@ def _take_in_and_print(args: argparse.Namespace) -> int:
         sources.take_in(intake, args)
         if args.sources:
             output.warn("\n".join([*intake.left_out_lines(), intake.totals()]))
+        if args.after_rules:
+            reopen_for_model(skill, args.since)
         _print_batch(skill, args.since, args.limit)
     return 1 if intake.outcomes[Outcome.SKIPPED] else 0
 

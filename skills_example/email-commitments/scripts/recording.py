@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from datetime import datetime
+from datetime import date, datetime
 from enum import StrEnum
 from typing import Any, NamedTuple, TypeVar
 
@@ -59,6 +59,16 @@ def record_reading(
     return _retried(attempt)
 
 
+def reopen_for_model(skill: ontobus.Connection, since: date | None) -> None:
+    """Have the mails in which the rules found nothing wait for the model."""
+    sources = {one.properties.get("source_message") for one in skill.query("Commitment")}
+    for message in skill.query("Message", {"reading": Reading.BY_RULES.value}):
+        if message.id not in sources and not is_before(sent_at(message), since):
+            # Another run may have come first, and an imported Message is not this skill's to change.
+            with suppress(ontobus.Conflict, ontobus.ContractViolation):
+                skill.update(message.id, {"reading": Reading.WAITING.value}, if_version=message.version)
+
+
 def mark_me(skill: ontobus.Connection, email: str) -> None:
     person = skill.ensure("Person", {"email": email}, {"name": email, "me": True})
     if person.properties.get("me") is not True:
@@ -76,6 +86,11 @@ def unmark_me(skill: ontobus.Connection, email: str) -> bool:
 def sent_at(message: ontobus.Entity) -> datetime | None:
     timestamp = message.properties.get("timestamp")
     return datetime.fromisoformat(timestamp) if timestamp else None
+
+
+def is_before(sent: datetime | None, since: date | None) -> bool:
+    """Whether `--since` leaves a mail out. One with no date is read."""
+    return sent is not None and since is not None and sent.date() < since
 
 
 def sender_of(skill: ontobus.Connection, message: ontobus.Entity) -> Address:
@@ -117,7 +132,7 @@ def _record_mail(
         # The contract refuses this where the Message was imported, or made by another skill.
         with suppress(ontobus.ContractViolation), skill.transaction() as tx:
             properties = _message_properties(tx, mail, reading, account)
-            tx.update(message.id, properties, if_version=message.version)
+            tx.update(message.id, properties | key, if_version=message.version)
             _create_commitments(tx, message.id, properties, findings)
         return "reading" in skill.get(message.id).properties
     _add_promised_to(skill, message, mail)

@@ -6,6 +6,7 @@ from mail_headers import Address, Headers
 
 _VIA = re.compile(r"(?P<person>.+?)(?:---)? \(?via\b ?(?P<list>.*?)\)?")
 _ADDRESS_IN_ADDRESS = re.compile(r"([^=@]+)=([\w-]+(?:\.[\w-]+)+)@.+")
+_DMARC_ALIAS = re.compile(r"(.+)=40(.+)@dmarc\..+")
 _ORIGINAL_SENDER = ("x-original-from", "x-original-sender", "x-mailfrom")
 
 _AUTOMATIC_HEADERS = ("x-autoreply", "x-autorespond", "x-failed-recipients", "x-jira-fingerprint")
@@ -28,6 +29,10 @@ _LIST_OWNER = re.compile(r"\bowner-[^@ ]+@|-(?:owner|admin|bounces|request)[@+]"
 
 def author(headers: Headers, sender: Address) -> Address:
     """Return who wrote the mail whose `From` is `sender`."""
+    alias = _DMARC_ALIAS.fullmatch(sender.email)
+    if alias:
+        email = f"{alias[1]}@{alias[2]}"
+        return Address(sender.name.replace(sender.email, email), email)
     via = _VIA.fullmatch(sender.name)
     list_addresses = _list_addresses(headers)
     if not via and sender.email not in list_addresses:
@@ -89,5 +94,5 @@ def _is_discussion(headers: Headers, sender: Address) -> bool:
 
 
 def _list_addresses(headers: Headers) -> set[str]:
-    text = " ".join(headers[name] for name in ("list-post", "x-beenthere", "x-mailing-list"))
+    text = " ".join(headers[name] for name in ("list-post", "x-beenthere", "mailing-list", "x-mailing-list"))
     return set(re.findall(r"[\w.+-]{1,64}@[\w.-]{1,255}", text.lower()))

@@ -37,7 +37,7 @@ def by_name(name: str) -> SetAside | None:
 
 def by_headers(headers: Headers) -> SetAside | None:
     for label in headers.text("x-gmail-labels").split(","):
-        reason = by_name(label)
+        reason = by_name(label.strip(' "\\'))
         if reason:
             return reason
     # Thunderbird leaves deleted and moved mail in the file until the folder is compacted.

@@ -1,46 +1,17 @@
 import base64
+import os
 import subprocess
 import sys
+from datetime import UTC, datetime
 from email.message import EmailMessage
-from pathlib import Path
 
 import pytest
 import read_mail
+from mail_helpers import SAMPLE, log, mail, mbox, people, read, stored, write
 
-import ontobus.testing
+import ontobus
 
-SKILL = Path(__file__).parents[1]
-SAMPLE = SKILL / "assets/sample.mbox"
 TOKEN = "ghp_" + "a1B2" * 9
-
-
-@pytest.fixture
-def ws():
-    with ontobus.testing.workspace(SKILL) as ws:
-        yield ws
-
-
-def mail(body="I'll send the report by Friday.", **headers):
-    usual = {"From": "Ana <ana@example.com>", "Date": "Wed, 04 Mar 2026 09:12:00 +0100", "Subject": "Report"}
-    lines = [f"{name.replace('_', '-')}: {value}\n" for name, value in (usual | headers).items() if value]
-    return "".join([*lines, "\n"]).encode() + (body if isinstance(body, bytes) else body.encode()) + b"\n"
-
-
-def mbox(*mails):
-    return b"".join(b"From ana@example.com Wed Mar  4 09:12:00 2026\n" + one + b"\n" for one in mails)
-
-
-def read(ws, content, name="mail.eml"):
-    (ws.root / name).write_bytes(content)
-    return read_mail.main([str(ws.root / name)])
-
-
-def stored(ws, type, name):
-    return [entity.properties.get(name) for entity in ws.connect().query(type)]
-
-
-def log(ws):
-    return (ws.root / "memory/ontology/graph.jsonl").read_text()
 
 
 def test_the_sample_is_recorded_once(ws):
@@ -86,6 +57,7 @@ def test_an_mbox_reads_the_same_however_it_was_saved(ws, capsys, saved):
     ("text", "encoding", "label"),
     [
         ("I’ll pay 5 € to Zoë", "cp1252", "windows-1252"),
+        ("I’ll pay 5 € to Zoë", "cp1252", "iso-8859-1"),
         ("I’ll pay 5 € to Zoë", "utf-8", "utf-8"),
         ("I’ll pay 5 € to Zoë", "utf-16", "utf-16"),
         ("I'll pay Жанна", "koi8-r", "koi8-r"),
@@ -202,3 +174,86 @@ def test_racing_processes_record_each_mail_once(ws):
 
     assert [run.wait() for run in runs] == [0, 0, 0]
     assert [len(ws.connect().query(type)) for type in ("Person", "Message", "Commitment")] == [5, 40, 40]
+
+
+def test_a_promise_is_made_to_those_in_to_or_else_in_cc(ws):
+    mails = [mail(To="bo@example.com, cy@example.com", Cc="di@example.com"), mail(Cc="di@example.com")]
+    mails = [f"Message-ID: <{n}@example.com>\n".encode() + one for n, one in enumerate([*mails, mail()])]
+    read(ws, mbox(*mails))
+
+    emails = people(ws)
+    assert [[emails[id] for id in ids] for ids in stored(ws, "Commitment", "promised_to")] == [
+        ["bo@example.com", "cy@example.com"],
+        ["di@example.com"],
+        [],
+    ]
+
+
+def test_me_lasts_and_can_be_taken_back(ws, capsys):
+    read(ws, mail())
+    me = ["--me", "ANA@example.com", "--me", "Ana <ana@work.example>"]
+    assert read_mail.main(me) == 0
+    read(ws, mail("I'll cook.", From="Ana Ruiz <ana@work.example>"))
+    assert stored(ws, "Person", "me") == [True, True]
+    assert stored(ws, "Person", "name") == ["Ana", "Ana Ruiz"]
+
+    before = log(ws)
+    read_mail.main(me)
+    read_mail.main(["--dry-run", "--me", "bo@example.com"])
+    read_mail.main(["--not-me", "cy@example.com"])
+    assert log(ws) == before
+    assert "cy@example.com was not marked" in capsys.readouterr().err
+
+    read_mail.main(["--not-me", "ana@example.com"])
+    assert stored(ws, "Person", "me") == [None, True]
+
+
+def test_since_leaves_out_old_mail_until_an_earlier_one_is_given(ws, capsys):
+    mails = [mail("I'll call.", Date="Mon, 01 May 2000 09:00:00 -0700"), mail("I'll cook."), mail(Date="")]
+    folder = write(ws.root / "mail", {"all.mbox": mbox(*mails)})
+
+    read_mail.main([folder, "--since", "2026-03-04"])
+    assert capsys.readouterr().out.splitlines()[-2:] == [
+        "left out: 1 from before 2026-03-04",
+        "mails: 2 new, 0 already recorded, 0 skipped; new commitments: 2",
+    ]
+    read_mail.main([folder, "--since", "2000-05-01"])
+    assert stored(ws, "Commitment", "description")[2:] == ["Call"]
+    assert capsys.readouterr().err == ""
+
+
+def test_old_mail_is_read_with_a_note(ws, capsys):
+    read(ws, mail(Date=datetime.now(UTC).isoformat()))
+    assert capsys.readouterr().err == ""
+
+    read(ws, mbox(*(mail(Date=f"Mon, 01 May 2000 0{hour}:00:00 -0700") for hour in (8, 9))))
+    [note] = capsys.readouterr().err.splitlines()
+    assert "2000-05-01" in note and "--since" in note
+    assert len(stored(ws, "Commitment", "description")) == 3
+
+
+@pytest.mark.parametrize(
+    ("arguments", "complaint"),
+    [
+        ([], "required: PATH"),
+        (["missing.mbox"], "no such file or folder: missing.mbox"),
+        (["-", "--since", "04/03/2026"], "not a day"),
+        (["-", "--since", "2999-01-01"], "in the future"),
+        (["--me", "ana@example.com,bo@example.com"], "not one mail address"),
+    ],
+)
+def test_bad_arguments(capsys, arguments, complaint):
+    with pytest.raises(SystemExit, match="2"):
+        read_mail.main(arguments)
+    assert complaint in capsys.readouterr().err
+
+
+def test_a_closed_pipe_is_quiet_and_loses_no_mail(ws):
+    reading_end, writing_end = os.pipe()
+    os.close(reading_end)
+    command = [sys.executable, read_mail.__file__, SAMPLE, "--since", "2026-01-01"]
+    result = subprocess.run(command, stdout=writing_end, stderr=subprocess.PIPE)
+    os.close(writing_end)
+
+    assert (result.returncode, result.stderr) == (0, b"")
+    assert len(ws.connect().query("Commitment")) == 3
