@@ -5,50 +5,25 @@ from collections.abc import Iterator
 from datetime import datetime
 from typing import NamedTuple
 
+import wording
 from due_dates import due_date
+from sentences import Sentence, sentences_in
+from titles import title_of
 
-_LONGEST_SENTENCE = 2_000
-_LONGEST_DESCRIPTION = 300
-
-_ASIDE = (
-    "also|definitely|certainly|then|just|now|still|personally|however|therefore|of course|gladly|happily"
-    "|unfortunately|sadly|regrettably|obviously|actually|(?:make|be) sure to|be (?:happy|glad) to"
-)
-_OPENER = re.compile(
-    r"(?i)\b(?:I|we)(?:'ll| will| shall|(?:'m|'re| am| are) going to| promise to)"
-    rf"(?:,? \*?(?:{_ASIDE})\b\*?,?)* "
-)
-_NO_ACTION = re.compile(
-    r"(?i)(?:not|never|no|hardly|always|be(?! \w+ing\b| in touch)"
-    r"|be (?:travell?ing|working from|missing|leaving|taking (?:\w+ ){1,3}off)"
-    r"|need|have to|miss|try|do (?:my|our) best|probably|(?:most )?likely|possibly|maybe|perhaps|hopefully"
-    r"|see(?! to\b)|bet|admit|say|assume|pass(?=\W*$)|take (?:it|that) as|talk to you (?:later|soon)"
-    r"|leave (?:it|that)|let you (?:decide|go))\b|\W"
-)
-_CONDITION = re.compile(
-    r"(?i)(?<!check )(?<!ask )(?<!know )(?<!out )(?<!confirm )\b(?:if|unless)\b"
-    r"(?! that(?:'s| is)? (?:ok|okay|fine|alright|works|suits))"
-)
-# A condition reaches over commas ("If it rains, I'll drive"), and an opinion ends with its clause.
-_DOUBT = re.compile(
-    r"(?i)\b(?:maybe|perhaps|probably|hopefully|(?<!know )if|unless|whether|not sure|unlikely"
-    r"|(?:can't|cannot|don't|won't) (?:promise|guarantee|say|know))\b"
-    r"|(?<!as I )(?<!like I )\b(?:said|says)\b"
-    r"|\b(?:think|thought|guess|doubt|hope|suppose)\b(?!.+(?:,| [–—-]) )"
-)
 # In "I'll fix it, as the release is on Friday" the date belongs to the release.
 _OTHER_CLAUSE = re.compile(
     r"(?i)(?:,| [–—-]| because| since) (?!which|that)(?:\w+ ){1,4}(?:is|are|was|were|will)\b| and \w+ will\b"
 )
-_QUOTATION = re.compile(r'(?<!\d)"[^"]{0,500}"|(?<!\w)\'(?=[^\W\d]).{0,500}?\'(?!\w)')
-_ITEM = re.compile(r"(?:[-*•]|\d{1,2}[.)]) ")
-_SENTENCE_END = re.compile(r"[.!?]\"? |; ")
-_ABBREVIATION = re.compile(
-    r"(?i)\b(?:[a-z]\.[a-z]|(?-i:[A-Z])|mrs?|ms|dr|prof|st|vs|etc|inc|ltd|corp|co|dept|approx|no|mon|tues?|wed"
-    r"|thu(?:rs?)?|fri|jan|feb|mar|apr|jun|jul|aug|sept?|oct|nov|dec)\.$"
+_CONTRAST = re.compile(r"(?i)\bbut\b|\bhowever,|, so\b")
+_NEXT_CLAUSE = re.compile(r"(?i)\bbut\b|, so\b|\b(?:and|or),? (?=if\b)")
+_NEXT_LEAD = re.compile(r"(?i),? (?:and|but|or|so),? (?:if|when|once|after|as soon as|then)\b")
+_UNDOING_LEADS = (
+    wording.DOUBT,
+    wording.OPINION,
+    wording.NOT_A_MAIN_CLAUSE,
+    wording.LINE_OF_A_FORM,
+    wording.WAITS_FOR_A_YES,
 )
-_BEFORE_A_NAME = re.compile(r"\b(?:Mrs?|Ms|Dr|Prof|St|vs|e\.g|i\.e|[A-Z])\.$")
-_PLAIN_QUOTES = str.maketrans("’‘´“”", "'''\"\"")
 
 
 class Promise(NamedTuple):
@@ -57,11 +32,12 @@ class Promise(NamedTuple):
 
 
 def find_promises(text: str, sent: datetime | None, subject: str = "") -> list[Promise]:
-    """The promises in a sender's own words."""
+    """The promises in a sender's own words. The subject completes a title such as "Do that"."""
+    is_mass_mail = bool(wording.MASS_MAIL.search(text))
     found = (
-        Promise(_description(action), _due(lead, action, sent))
-        for paragraph in _paragraphs(text.translate(_PLAIN_QUOTES))
-        for lead, action in _promises_in(paragraph)
+        Promise(title_of(action, subject), _due(lead, action, sent))
+        for sentence in sentences_in(text)
+        for lead, action in _promises_in(sentence, is_mass_mail)
     )
     return list(dict.fromkeys(found))
 
@@ -70,55 +46,59 @@ def _due(lead: str, action: str, sent: datetime | None) -> str | None:
     return due_date(_OTHER_CLAUSE.split(action)[0], sent) or due_date(lead, sent, is_lead=True)
 
 
-def _paragraphs(text: str) -> Iterator[str]:
-    """Wrapped lines are joined. A list item, or a capital after a short line, starts afresh."""
-    lines: list[str] = []
-    for line in [*map(str.strip, text.split("\n")), ""]:
-        follows_short_line = lines and len(lines[-1]) < 50 and line[:1].isupper()
-        is_unfinished = lines and lines[-1].endswith((",", " by", " on", " to", " the", " next", " and"))
-        if not line or _ITEM.match(line) or (follows_short_line and not is_unfinished):
-            yield " ".join(" ".join(lines).split())
-            lines = []
-        if line:
-            lines.append(line)
-
-
-def _promises_in(paragraph: str) -> Iterator[tuple[str, str]]:
+def _promises_in(sentence: Sentence, is_mass_mail: bool) -> Iterator[tuple[str, str]]:
     """The words before each promise, and its action."""
-    # Quotations are blanked in a copy of the same length, so that a promise may still quote a title.
-    spoken = _QUOTATION.sub(_blanked, paragraph)
-    start = 0
-    for end in _sentence_ends(spoken):
-        sentence, written = spoken[start:end][:_LONGEST_SENTENCE], paragraph[start:end][:_LONGEST_SENTENCE]
-        start = end
-        openers = list(_OPENER.finditer(sentence))
-        if not openers or sentence.rstrip('!" ').endswith("?"):
+    spoken = wording.TRAILING_QUESTION.sub("", sentence.spoken.rstrip())
+    openers = [opener for opener in wording.OPENER.finditer(spoken) if _is_the_senders(opener)]
+    if not openers or spoken.rstrip('!")').endswith("?"):
+        return
+    stops = [*(opener.start() for opener in openers[1:]), len(spoken)]
+    for opener, stop in zip(openers, stops, strict=True):
+        lead = _CONTRAST.split(spoken[: opener.start()])[-1]
+        # The words that lead up to the next promise are no part of this one.
+        next_lead = _NEXT_LEAD.search(spoken, opener.end(), stop) if stop < len(spoken) else None
+        end = next_lead.start() if next_lead else stop
+        action = spoken[opener.end() : end]
+        if is_mass_mail and (opener["who"] or "").lower() != "i":
             continue
-        lead = re.split(r"\bbut\b", sentence[: openers[0].start()])[-1]
-        for opener, stop in zip(openers, [*(one.start() for one in openers[1:]), None], strict=True):
-            action = sentence[opener.end() : stop]
-            if action and not (_DOUBT.search(lead) or _NO_ACTION.match(action) or _CONDITION.search(action)):
-                yield lead, written[opener.end() : stop]
+        if _is_task(opener, action) and not _is_in_doubt(lead, action):
+            yield lead, sentence.written[opener.end() : end]
 
 
-def _sentence_ends(text: str) -> Iterator[int]:
-    for found in _SENTENCE_END.finditer(text):
-        last_word = text[max(0, found.start() - 9) : found.start() + 1]
-        following = text[found.end() : found.end() + 3]
-        is_name = _BEFORE_A_NAME.search(last_word) and not re.match(r"(?:I|We)\b", following)
-        goes_on = _ABBREVIATION.search(last_word) and not following[:1].isupper()
-        if not is_name and not goes_on:
-            yield found.end()
-    yield len(text)
+def _is_the_senders(opener: re.Match[str]) -> bool:
+    """A "will" with no subject is the sender's where no one else has been named."""
+    if not opener["bare"]:
+        return True
+    before, after = opener.string[: opener.start()], opener.string[opener.end() :]
+    if not wording.TASK_VERB.match(after):
+        return False
+    if wording.OPENS_A_NOTE.fullmatch(before):
+        return not after[:1].isupper() or after.isupper()
+    joint = wording.JOINT.search(before)
+    if not joint:
+        return False
+    subjects = wording.SUBJECT.findall(before, 0, joint.start())
+    if subjects:
+        return subjects[-1].lower() in ("i", "we")
+    # Two commas may enclose an aside: "Bo, our lawyer, will call".
+    follows_one_clause = before.endswith(", ") and before.count(",") == 1
+    return follows_one_clause or bool(wording.NOTE_STYLE.match(before))
 
 
-def _blanked(quotation: re.Match[str]) -> str:
-    ending = quotation[0][-2] if quotation[0][-2] in ".!?" else "_"
-    return "_" * (len(quotation[0]) - 2) + ending + '"'
+def _is_task(opener: re.Match[str], action: str) -> bool:
+    if not action[:1].isalnum() or wording.NO_TASK.match(action):
+        return False
+    if opener["let"]:
+        return bool(wording.LET_ME_VERB.match(action))
+    if (opener["who"] or "").lower() == "we":
+        before = opener.string[: opener.start()]
+        return not wording.NO_TASK_OF_OURS.match(action) and not wording.DESCRIBES_A_THING.match(before)
+    return True
 
 
-def _description(action: str) -> str:
-    text = re.sub(r"(?:,? (?:and|but|so|then))+$", "", action.rstrip(" .,;:!"))
-    if len(text) > _LONGEST_DESCRIPTION:
-        text = text[: _LONGEST_DESCRIPTION - 1] + "…"
-    return text[:1].upper() + text[1:]
+def _is_in_doubt(lead: str, action: str) -> bool:
+    lead, action = (wording.NO_REAL_CONDITION.sub("", words) for words in (lead, action))
+    if any(pattern.search(lead) for pattern in _UNDOING_LEADS):
+        return True
+    own_clause = _NEXT_CLAUSE.split(action)[0]
+    return bool(wording.CONDITION.search(own_clause)) and not wording.REPORTS_BACK.match(action)

@@ -51,7 +51,7 @@ def test_promises(text, expected):
 @pytest.mark.parametrize(
     "text",
     [
-        *re.findall(r"(?m)^\| (?:negations|questions|hedges|states).*? \| (.*) \|$", MANUAL),
+        *re.findall(r"(?m)^\| (?:negations|questions|hedges|offers|states|narration).*? \| (.*) \|$", MANUAL),
         "I will never do that. I'll definitely not go. I won't send it.",
         "I don't think I'll make it. I can't promise I'll come. I'll come if I can.",
         "I will unfortunately not be able to come. I will sadly miss it. I will be taking Friday off.",

@@ -1,0 +1,179 @@
+"""The English by which a promise is known, and the English that only looks like one."""
+
+import re
+
+
+def _any_of(phrases: str) -> str:
+    """A pattern for any of these, which are divided by a comma and white space."""
+    return "(?-x:" + "|".join(re.split(r"\s*,\s+", phrases.strip().rstrip(","))) + ")"
+
+
+def _words(phrases: str) -> re.Pattern[str]:
+    return re.compile(rf"(?i)\b{_any_of(phrases)}(?!\w)")
+
+
+# How a promise opens
+
+_ASIDE = _any_of(r"""
+    also, definitely, certainly, surely, of course, obviously, actually, personally, jointly, especially,
+    only, just, still, again, then, now, first, soon, shortly, immediately, promptly, quickly, instead,
+    however, therefore, unfortunately, sadly, regrettably, gladly, happily, be (?:happy|glad) to,
+    (?:make|be) sure to, go ahead and, plan (?:to|on), have to(?= (?:get back|check|ask|look)\b),
+""")
+_WILL = _any_of(r"""
+    '?ll, wil{1,3}, shall, promise to, intend to, plan to, plan on(?= \w+ing),
+""")
+_GOING_TO = _any_of(r"going to, gonna, about to, intending to, planning to, planning on(?= \w+ing)")
+_ADVERB = _any_of("also, then, too, do, just, now, still, only, currently, definitely, certainly")
+OPENER = re.compile(
+    rf"""(?ix)
+    \b(?:
+        (?P<who>I|we)(?:
+            'll
+          | \ (?:{_ADVERB}\ )?{_WILL}
+          | (?:'m|'re|\ am|\ are)\ (?:{_ADVERB}\ )?{_GOING_TO}
+        )
+      | (?:my|our)\ (?:current\ )?(?:plan|intent|intention)\ is\ to
+      | (?P<let>let\ me|lemme)
+      | (?P<bare>will|shall|plan\ to|intend\ to|(?:am|are)\ (?:going|planning)\ to)
+    )
+    (?:,?\ \*?{_ASIDE}\b\*?,?)*
+    \ (?=\S)"""
+)
+
+# Whose a "will" with no subject is
+
+OPENS_A_NOTE = re.compile(
+    r"(?i)\W*(?:\d\W+)?(?:"
+    + _any_of("""
+        ok, okay, sure, yes, yep, yeah, thanks, thank you, sorry, agreed, ack, noted, got it, done, great,
+        right, no problem, good (?:point|catch|idea), sounds good, and, so, then,
+    """)
+    + r"\W+)*"
+)
+JOINT = re.compile(r"(?i)(?:,| [–—-]+|\.{2,9}|,? (?:and|but|so)(?: then)?,?) $")
+SUBJECT = _words(r"I, we, he, she, they, who, which, \w+(?= will\b)")
+# "Spoke with Bo and will reply" has dropped its "I". "Ahmed spoke with Bo" has not.
+NOTE_STYLE = _words(r"""
+    thanks, sorry, hope, got, just, still, am, have, haven't, had, saw, spoke, sent, left, not, good, nice,
+    \w+(?:ed|ing)(?= (?:the|an?|it|this|that|your|with|to|on|into|at|for|over|through)\b),
+""")
+
+# Which actions are tasks
+
+_TASK_VERBS = """
+    add, address, adjust, advise, amend, announce, answer, apply, arrange, ask, assign, attach, attend, book,
+    bring, build, call, cancel, change, chase, check, circulate, clean, close, collect, commit, communicate,
+    compile, complete, conduct, confirm, consult, contact, convert, coordinate, copy, correct, create, cut,
+    debug, delete, deliver, deploy, develop, dig, discuss, distribute, do, document, draft, drop, e-mail,
+    email, enable, enter, establish, evaluate, examine, execute, fax, file, fill, finalise, finalize, find,
+    finish, fix, follow, forward, gather, get, give, handle, hold, implement, improve, include, incorporate,
+    inform, install, investigate, invite, invoice, issue, keep, launch, let, look, mail, make, meet, merge,
+    message, migrate, modify, monitor, move, note, notify, open, order, organise, organize, pass, pay, phone,
+    pick, ping, plan, post, prepare, present, print, proceed, process, promote, propose, provide, publish,
+    pull, push, put, raise, reach, read, rebase, refactor, refund, release, remind, remove, rename, replace,
+    reply, report, request, research, resolve, respond, revert, review, revise, rework, rewrite, run,
+    schedule, send, set, share, ship, sign, sort, speak, spin, split, start, begin, submit, supply, switch,
+    take, talk, tell, test, touch, track, transfer, update, upgrade, upload, verify, visit, work, write,
+"""
+_HAVE_IT_READY = r"have .{0,80}\b(?:ready|to you|done|set up|shortly|soon|by|tomorrow|discussions?)\b"
+TASK_VERB = _words(rf"""
+    (?:re-?)?{_any_of(_TASK_VERBS)}, be {_any_of(_TASK_VERBS.replace("e,", ","))}\w?ing,
+    be in touch, continue to, {_HAVE_IT_READY},
+""")
+LET_ME_VERB = _words(r"""
+    ask, call, check, chase, confirm, contact, dig, discuss, do, double[- ]?check, draft, find, fix, follow,
+    forward, get(?! this (?:straight|right)), give (?:it|that|this), have a look, investigate, look, merge,
+    pick, ping, poke, prepare, pull, push, reach, read, research, review, revise, run, send, set, speak,
+    see(?= \w)(?! if I (?:understand|have|get|got|can explain)), take (?:a look|care), talk, test,
+    think (?:about|it|on|over), try(?! (?:to )?(?:again|explain|answer|clarify|summari|rephrase)),
+    update, verify, work,
+""")
+
+_NEGATED = "not, never, no, hardly"
+_HEDGED = r"""
+    try(?! (?:it|that|out|the)\b| this(?! week| \w+(?:ing|noon))), keep trying, attempt, endeavou?r, consider,
+    (?:continue to )?do (?:my|our) best, probably, (?:most |very )?likely, possibly, maybe, perhaps, hopefully
+"""
+_STATES = r"""
+    always, be(?! \w+ing\b| in touch), need, want, miss, end up, hear, know, like, love, enjoy, feel, lose,
+    receive, remain, stay, wait, survive, live, regret, remember, forget, trust, (?:continue to )?pray,
+    have (?:to|no|less|just|(?:more )?time|a (?:good|great|better|chance)), look forward,
+    be (?:missing|waiting|having|using|needing|praying|thinking of)
+"""
+_WHEREABOUTS = r"""
+    be (?:travell?ing|leaving|arriving|returning|staying|flying|coming|going|heading|driving|moving on),
+    be working (?:from|in), be checking (?:\w+ ){0,2}(?:e-?mail|voicemail|mail|messages),
+    (?:take|be taking) (?:\w+ ){1,3}off, arrive, fly, return (?:on|to|in|from|\w+day),
+    get (?:to see|to meet|in(?! touch)|home|there), get back (?:in|on|from), leave (?:for|at|on|early)
+"""
+_FIGURES_OF_SPEECH = r"""
+    see(?! (?:to|that|if I|what I|about)\b), bet, admit, say, assume, guess, agree, grant, guarantee, second,
+    defer, pass(?=\W*$), take (?:it|that|this) as, take your word, give you that, go out on a limb,
+    (?:talk|speak) (?:to|with) (?:you|ya)(?=\W*$| (?:later|soon|then)), catch you, keep in touch,
+    leave (?:it|that|this(?! \w+ open)), let(?! (?:\S+ ){1,4}know| \w+ have), do a better,
+    keep (?:\w+ ){1,2}(?:in mind|crossed), tell you(?: what| this)?(?=\W*$|,| that), make (?:it|do)(?=\W*$)
+"""
+_NARRATION = r"""
+    explain(?=\W*$| (?:below|why|that in)), (?:start|begin) (?:by|with|at|promptly), repeat, quote, spare,
+    keep (?:it|this) (?:short|brief), stop (?:here|now), summari[sz]e,
+    (?:answer|reply|respond|comment|list|describe|address) (?:\S+ ){0,5}(?:below|inline|here)
+"""
+NO_TASK = _words(", ".join((_NEGATED, _HEDGED, _STATES, _WHEREABOUTS, _FIGURES_OF_SPEECH, _NARRATION)))
+# "We" also tells what will happen, or how a design would work.
+NO_TASK_OF_OURS = _words(rf"""
+    (?!{_HAVE_IT_READY})have, use, go, come, see, get(?! (?:back|you|it|this|that|them|the)\b), achieve,
+    succeed, win, become, deal, find(?! out| a), face, run (?:into|out), learn, understand, allow, accept,
+    honou?r, serve, show, help, break, fail, hit, save, benefit, cross, figure (?:it|something), all, both,
+    eventually, ever, continue(?! to (?:update|keep|monitor|work|follow|look)), meet (?:in|at|from),
+""")
+# "a list of the files we will load" names some files, and promises nothing.
+DESCRIBES_A_THING = re.compile(
+    r"(?i)\W*(?!(?:after|as|at|before|by|down|during|for|from|in|on|once|over|to|upon|when|with)\b)\w[^,]*"
+    r" (?:the|those|these|all|any) (?:(?!and|so|then|that|day|week|morning)\w+ ){1,2}$"
+)
+
+# What takes a promise back
+
+_WHETHER_OR_NOT = "".join(
+    f"(?<!{word} )" for word in ["check", "ask", "know", "out", "confirm", "see", "even", "regardless"]
+)
+CONDITION = re.compile(rf"(?i){_WHETHER_OR_NOT}\b(?:if|unless)\b")
+# "I'll let you know if it fails" is a task whether it fails or not.
+REPORTS_BACK = _words(r"let (?:\S+ ){1,3}know, keep you, (?:get|report|reach) back, check, ask, test")
+NO_REAL_CONDITION = _words(r"""
+    if (?:that|this|it)(?:'s| is)? (?:ok|okay|fine|alright|works|suits|convenient), if you don't mind,
+    if possible, if any(?!\s\w), if not (?:sooner|before|earlier),
+    (?:if|unless) (?:[\w']+ ){0,6}?(?:object\w*|complain\w*|disagree\w*|concerns|otherwise),
+    if (?:nobody|no[ -]one), if (?:I|we) (?:don't|do not) hear, unless (?:I|we) hear,
+""")
+# In the words before a promise. A condition reaches over commas: "If it rains, I'll drive".
+DOUBT = _words(r"""
+    maybe, perhaps, probably, hopefully, sometimes, unlikely, not sure, chances are, whether,
+    (?<!let me know )if, unless, in case, otherwise, should you, in the event,
+    (?:can't|cannot|don't|won't) (?:promise|guarantee|say|know), (?<!as I )(?<!like I )(?:said|says),
+""")
+# An opinion ends with its clause: "Hope you're well - I'll write".
+OPINION = re.compile(
+    r"(?i)\b(?:think|thought|guess|doubt|hope|hoping|suppose|believe|suspect|assume|confident|(?:am|m) sure"
+    r"|afraid|worried|nervous|concern(?:ed)?)\b(?!.+(?:,| [–—-]) )"
+)
+NOT_A_MAIN_CLAUSE = re.compile(
+    r"(?i)\b(?:how|what|where|why|when|before|until|since|because|(?:idea|means|fact|so) that) $"
+)
+LINE_OF_A_FORM = re.compile(r"(?:___|\[ ?\]) $")
+WAITS_FOR_A_YES = re.compile(
+    r"(?i)\b(?:let (?:me|us) know|give (?:me|us) a (?:call|ring|shout)|(?:call|see|tell|e-?mail) (?:me|us))\b"
+    r".* and $"
+)
+# "I'll send it today, can you review it?" asks about something else.
+TRAILING_QUESTION = re.compile(
+    r"(?i)(?:,| [–—-]{1,3}| but) (?:(?:but|and|so) )?"
+    r"(?:ok|okay|(?:can|could|would|will|do|does|did|have|is|are) (?:you|we|that|it|there)\b[^?]{0,300})\?+$"
+)
+# What a shop or a newsletter says of itself. Its "we" promises nothing to anyone in particular.
+MASS_MAIL = _words(r"""
+    unsubscribe, click here, opt[ -]out of (?:these|future), thank you for (?:ordering|shopping),
+    (?:do not|don't) (?:reply|respond) to this (?:e-?mail|message),
+    receiv(?:ed|ing) this (?:e-?mail|message|newsletter) because,
+""")
