@@ -60,8 +60,10 @@ def edit_of(record: Record) -> Edit | None:
     edit = provenance(record).get("edit")
     if not isinstance(edit, dict):
         return None
-    is_intact = all(isinstance(value, _EDIT_SHAPES.get(name, object)) for name, value in edit.items())
-    return edit if is_intact else None
+    for name, value in edit.items():
+        if not isinstance(value, _EDIT_SHAPES.get(name, object)):
+            return None
+    return edit
 
 
 def entity_after(before: EntityData | None, record: Record) -> EntityData | None:

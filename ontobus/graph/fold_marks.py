@@ -84,7 +84,7 @@ class Lookout:
             record = logged.record
             if self._header:
                 self.has_seen_any = self.has_seen_any or is_folded_by(self._header, record)
-            elif "compaction" in provenance(record) and compaction_in(record):
+            elif KEY in record and "compaction" in provenance(record) and compaction_in(record):
                 # Whatever stands before a header came from elsewhere.
                 self._header, self.has_seen_any = record, not self._is_at_start
             self._is_at_start = False

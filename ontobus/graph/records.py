@@ -172,8 +172,9 @@ class Logged(NamedTuple):
 
 def provenance(record: Record) -> Provenance:
     """Our key's content. A record that another program wrote has none, or only an id."""
-    ours = record.get(KEY)
-    return ours if is_our_key(ours) else {}
+    if KEY in record and is_our_key(record[KEY]):
+        return record[KEY]
+    return {}
 
 
 def restoration_in(record: Record) -> Restoration | None:

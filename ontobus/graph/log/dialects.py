@@ -40,12 +40,12 @@ def normalise(value: Any) -> list[Record]:
         if isinstance(value, list) and all(isinstance(item, dict) for item in value):
             return [record for item in value for record in normalise(item)]
         raise Unrecognised("it is not a JSON object")
-    is_ours = is_our_key(value.get(KEY))
+    is_ours = KEY in value and is_our_key(value[KEY])
     if is_ours and value[KEY]["v"] > FORMAT_VERSION:
         raise Unrecognised(NEWER_FORMAT)
-    op = value.get("op")
     if _is_canonical(value):
         return [value]
+    op = value.get("op")
     if op is None and "id" not in value and isinstance(value.get("entities"), list):
         return normalise(value["entities"]) + normalise(value.get("relations", []))
     if op is not None and not isinstance(op, str):

@@ -4,7 +4,7 @@ import codecs
 import json
 import re
 from collections.abc import Iterator
-from typing import Any, BinaryIO, NamedTuple
+from typing import Any, BinaryIO
 
 from ontobus.graph.log.dialects import TIME_KEYS
 from ontobus.graph.log.encoding import line_text
@@ -26,19 +26,32 @@ _strict = json.JSONDecoder().raw_decode
 _lenient = json.JSONDecoder(strict=False).raw_decode
 
 
-class Piece(NamedTuple):
+class Piece:
     """A stretch of the file: usually one line. One with neither values nor a fault is a comment."""
 
-    start: int
-    end: int
-    line: int
-    newlines: int
-    values: list[Any]
-    text: str | None = None
-    """Set where the stretch is exactly one value in ASCII."""
-    fault: str | None = None
-    torn: bool = False
-    """The start of a record of ours, whose write was cut short."""
+    __slots__ = ("end", "fault", "line", "newlines", "start", "text", "torn", "values")
+
+    def __init__(
+        self,
+        start: int,
+        end: int,
+        line: int,
+        newlines: int,
+        values: list[Any],
+        text: str | None = None,
+        fault: str | None = None,
+        torn: bool = False,
+    ) -> None:
+        self.start = start
+        self.end = end
+        self.line = line
+        self.newlines = newlines
+        self.values = values
+        self.text = text
+        """Set where the stretch is exactly one value in ASCII."""
+        self.fault = fault
+        self.torn = torn
+        """Whether it is the start of a record of ours, whose write was cut short."""
 
 
 def pieces(
@@ -46,9 +59,10 @@ def pieces(
 ) -> Iterator[Piece]:
     """Everything but blank lines from `start`, which is on line `line`, to `end`."""
     file.seek(start)
-    while start < end and (raw := file.readline(min(end - start, limit + 2))):
+    longest = limit + 2
+    while start < end and (raw := file.readline(longest if end - start > longest else end - start)):
         stop = start + len(raw)
-        newlines = int(raw[-1] == 10)
+        newlines = 1 if raw[-1] == 10 else 0
         if (whole := _whole_value(raw)) is not None:
             yield Piece(start, stop, line, newlines, [whole[0]], whole[1])
         elif not newlines and stop < end:
@@ -65,10 +79,12 @@ def pieces(
 
 def _whole_value(raw: bytes) -> tuple[Any, str] | None:
     """Return the value and text of a line that is one JSON object in ASCII, as nearly all are."""
-    if raw[0] != 123 or raw.count(b"{") + (raw.count(b"[") if b"[" in raw else 0) > _RECORD_NESTING:
+    if raw[0] != 123 or not raw.isascii():
+        return None
+    text = raw.decode().rstrip()
+    if text.count("{") + (text.count("[") if "[" in text else 0) > _RECORD_NESTING:
         return None
     try:
-        text = raw.decode("ascii").rstrip()
         value, stop = _strict(text)
     except ValueError:
         return None

@@ -53,11 +53,11 @@ class Reading:
                     source = value if len(records) == 1 else record
                     logged = Logged(record, piece.text if record is value else None, source, piece.start)
                     ours = provenance(record)
-                    if type(txn := ours.get("txn")) is str:
+                    if "txn" in ours and type(txn := ours["txn"]) is str:
                         if record["op"] != "commit":
                             self._open.setdefault(txn, []).append((piece, logged))
                             continue
-                        yield from (earlier for _, earlier in self._open.pop(txn, ()))
+                        yield from [earlier for _, earlier in self._open.pop(txn, ())]
                     if "level" in ours:
                         self._last_of_ours = piece.start
                     self.resume = (piece.end, piece.line + piece.newlines)

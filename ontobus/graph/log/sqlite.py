@@ -36,6 +36,8 @@ class SqliteFile:
         self._names = [f"{path}{suffix}" for suffix in ("", "-shm", "-wal")]
         self._connection: sqlite3.Connection | None = None
         self._identity: tuple[int, ...] | None = None
+        self._unbuilt: dict[str, str] = {}
+        """By name, the statement for each index that is put off until the tables are filled."""
 
     @property
     def connection(self) -> sqlite3.Connection:
@@ -88,13 +90,13 @@ class SqliteFile:
                 "PRAGMA journal_mode = MEMORY; PRAGMA synchronous = OFF; PRAGMA cache_size = -81920; BEGIN"
             )
             statements = table_statements(**_SQL_NAMES) + _OWN_TABLES
-            # Sorting once is faster than inserting at random, for the indexes that filling does not use.
-            later = [one for one in statements if "CREATE INDEX" in one and "records_by_id" not in one]
-            for statement in (one for one in statements if one not in later):
+            # Sorting once is faster than inserting at random.
+            self._unbuilt = {one.split()[2]: one for one in statements if "CREATE INDEX" in one}
+            for statement in (one for one in statements if "CREATE INDEX" not in one):
                 self._connection.execute(statement)
             yield
-            for statement in later:
-                self._connection.execute(statement)
+            for name in list(self._unbuilt):
+                self.require_index(name)
             self._connection.execute("COMMIT")
             if not self._is_private:
                 self._put_in_place(draft)
@@ -127,6 +129,7 @@ class SqliteFile:
             with suppress(sqlite3.Error):
                 self._connection.close()
         self._connection = None
+        self._unbuilt = {}
 
     def roll_back(self) -> None:
         if self._connection is not None:
@@ -148,6 +151,10 @@ class SqliteFile:
             self.connection.executemany(_for_many_rows(sql), values)
         if len(rows) > together:
             self.connection.executemany(sql, rows[together:])
+
+    def require_index(self, name: str) -> None:
+        if name in self._unbuilt:
+            self.run(self._unbuilt.pop(name))
 
     def create_texts(self) -> None:
         try:

@@ -97,6 +97,9 @@ class PostgresDatabase:
         elif rows:
             self._run_pipelined(sql, rows)
 
+    def require_index(self, name: str) -> None:
+        """Every index is there from the start."""
+
     def create_texts(self) -> None:
         """The table is made with the others, so that no search needs the right to create one."""
 

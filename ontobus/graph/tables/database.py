@@ -33,6 +33,9 @@ class Database(Protocol):
     def upkeep(self) -> AbstractContextManager[None]:
         """Within a read or a write: a transaction for changing derived tables, while nobody commits."""
 
+    def require_index(self, name: str) -> None:
+        """Called before a look-up by that index. A store that fills tables before indexing them builds it."""
+
     def create_texts(self) -> None:
         """Make the table `texts (rowid, text)`, with whatever index speeds up a search for substrings."""
 

@@ -1,7 +1,8 @@
 """Applies records to the tables. The result is a function of the log alone."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from itertools import chain, islice
+from operator import itemgetter
 from typing import Any, cast
 
 from ontobus.graph.cells import key, key_if_text, load, restored_for
@@ -12,6 +13,7 @@ from ontobus.graph.records import (
     KEY,
     LINK_OPS,
     Logged,
+    Provenance,
     Record,
     provenance,
     restoration_in,
@@ -20,7 +22,8 @@ from ontobus.graph.records import (
 from ontobus.graph.tables import terms
 from ontobus.graph.tables.database import REPEAT, Database, Row, head, rows_among
 from ontobus.graph.tables.deliveries import DeliveryRows
-from ontobus.graph.tables.record_ids import RecordIds
+from ontobus.graph.tables.known_keys import KnownKeys
+from ontobus.graph.tables.record_ids import RecordIds, likely_stem
 from ontobus.support.jsontext import compact
 from ontobus.support.progress import Done
 
@@ -32,19 +35,23 @@ _TRIPLES_A_QUERY = 100
 def project(database: Database, records: Iterable[Logged], done: Done | None = None) -> None:
     """Apply records, and tell `done` their positions. The caller holds the writer lock and a transaction."""
     records = iter(records)
-    while batch := list(_bounded(islice(records, _BATCH_RECORDS))):
-        _Batch(database, batch).apply()
+    seq = head(database)
+    known = KnownKeys(are_tables_empty=seq == 0)
+    while batch := _next_batch(records):
+        _Batch(database, known, batch, seq).apply()
+        seq += len(batch)
         if done:
             done(batch[-1].position)
 
 
-def _bounded(records: Iterable[Logged]) -> Iterable[Logged]:
-    size = 0
-    for logged in records:
-        yield logged
+def _next_batch(records: Iterator[Logged]) -> list[Logged]:
+    batch, size = [], 0
+    for logged in islice(records, _BATCH_RECORDS):
+        batch.append(logged)
         size += len(logged.text or "")
         if size > _BATCH_BYTES:
-            return
+            break
+    return batch
 
 
 class _Stored:
@@ -68,18 +75,20 @@ class _Stored:
 class _Batch:
     """Reads what its records touch, works in memory, and writes each table once."""
 
-    def __init__(self, database: Database, batch: list[Logged]) -> None:
+    def __init__(self, database: Database, known: KnownKeys, batch: list[Logged], last_seq: int) -> None:
         self._database = database
+        self._known = known
         self._batch = batch
-        self._seq = head(database)
-        self._subjects = [key_if_text(subject_of(one.record)) for one in batch]
+        self._seq = last_seq
+        records = [logged.record for logged in batch]
+        self._provenances = [provenance(record) for record in records]
+        self._subjects = [key_if_text(subject_of(record)) for record in records]
         self._triples = [
-            (subject, key(one.record["rel"]), key(one.record["to"])) if one.record["op"] in LINK_OPS else None
-            for one, subject in zip(batch, self._subjects, strict=True)
+            (subject, key(record["rel"]), key(record["to"])) if record["op"] in LINK_OPS else None
+            for record, subject in zip(records, self._subjects, strict=True)
         ]
-        found = rows_among(
-            database, "SELECT id, seq, kind, doc FROM entities WHERE id IN (*)", set(self._subjects) - {None}
-        )
+        self._stems = list(map(likely_stem, batch, self._provenances, self._subjects))
+        found = rows_among(database, _ENTITIES, known.perhaps_stored(set(self._subjects) - {None}))
         self._before = {row[0]: _Stored(*row[1:]) for row in found}
         self._entities: dict[str, _Stored | None] = dict(self._before)
         self._relations_before = self._stored_relations()
@@ -87,28 +96,30 @@ class _Batch:
         self._deliveries = DeliveryRows(database)
         self._has_retyped = False
         self._deleted: set[str] = set()
-        self._ids = RecordIds(database, batch, self._subjects)
+        self._ids = RecordIds(database, known, self._stems)
         self._follows_repeat: bool | None = None
 
     def apply(self) -> None:
-        rows = []
-        for place in range(len(self._batch)):
-            self._seq += 1
-            rows.append(self._row(place))
+        rows = list(
+            map(self._row, self._batch, self._provenances, self._subjects, self._triples, self._stems)
+        )
         self._database.run_many("INSERT INTO records VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
         self._write_entities()
         self._write_relations()
         self._deliveries.write(has_retyped=self._has_retyped)
+        self._known.add(chain(map(itemgetter(1), rows), self._entities, self._relations))
 
-    def _row(self, place: int) -> Row:
-        """Apply the record at that place in the batch, and return its row of `records`."""
-        logged, subject, triple = self._batch[place], self._subjects[place], self._triples[place]
-        record, text, _, position = logged
-        event = detail = kind = None
+    def _row(
+        self, logged: Logged, ours: Provenance, subject: str | None, triple: Row | None, stem: str
+    ) -> Row:
+        """Apply the next record, and return its row of `records`."""
+        self._seq += 1
+        record, text = logged.record, logged.text
+        event = detail = kind = skill = None
         stored = None if subject is None else self._entities.get(subject)
         if record["op"] == "upsert":
             record, text = _resolve_upsert(record, exists=stored is not None), None
-        self._follows_repeat = self._is_repeat(place)
+        self._follows_repeat = stem in self._ids.by_stem and self._is_repeat(logged, subject, triple, stem)
         if self._follows_repeat:
             detail = REPEAT
         elif subject is not None:
@@ -116,38 +127,38 @@ class _Batch:
                 event = self._link(record, triple)
             else:
                 event, detail = self._change(record, subject, stored)
-            stored = self._entities.get(subject) or stored
+                stored = self._entities.get(subject) or stored
             kind, event = (stored.kind, event) if stored else (None, None)
         elif record["op"] in DELIVERY_OPS:
             self._deliveries.deliver(record, self._seq)
-        ours = provenance(record)
-        if detail != REPEAT and ("inbox" in ours or "loop" in ours):
-            self._deliveries.note(ours, self._seq, is_event=event is not None)
+        if ours:
+            if detail != REPEAT and ("inbox" in ours or "loop" in ours):
+                self._deliveries.note(ours, self._seq, is_event=event is not None)
+            skill = key_if_text(ours.get("skill"))
+            restoration = restoration_in(record) if event == "created" and "restores" in ours else None
+            if restoration and restoration["creator"]:
+                skill = restored_for(restoration["creator"])
         body = text or compact(record)
-        record_id = self._ids.assign(place, logged, event, kind, body)
-        skill, time = key_if_text(ours.get("skill")), key_if_text(record.get("timestamp"))
-        restoration = restoration_in(record) if event == "created" and "restores" in ours else None
-        if restoration and restoration["creator"]:
-            skill = restored_for(restoration["creator"])
-        other = triple[2] if triple else None
-        return self._seq, record_id, event, kind, subject, other, skill, time, position, body, detail
+        record_id = self._ids.assign(stem, logged, ours, event, kind, body)
+        other, time = triple[2] if triple else None, key_if_text(record.get("timestamp"))
+        return self._seq, record_id, event, kind, subject, other, skill, time, logged.position, body, detail
 
-    def _is_repeat(self, place: int) -> bool:
+    def _is_repeat(self, logged: Logged, subject: str | None, triple: Row | None, stem: str) -> bool:
         """Whether the record has had its effect already.
 
         One that a cherry-pick put ahead of its entity's creation has not, so its next copy counts.
         """
-        logged, subject = self._batch[place], self._subjects[place]
         if self._follows_repeat is None and not provenance(logged.record):
             self._follows_repeat = bool(self._database.rows(_IS_REPEAT, (self._seq - 1, REPEAT)))
-        originals = self._ids.originals(place, logged, follows_repeat=bool(self._follows_repeat))
+        originals = self._ids.originals(stem, logged, follows_repeat=bool(self._follows_repeat))
         if not originals:
             return False
-        if subject is None or self._triples[place] or any(original.kind for original in originals):
+        if subject is None or triple or any(original.kind for original in originals):
             return True
-        if self._entities.get(subject) is None:
+        if self._entities.get(subject) is None or subject in self._deleted:
             return True
-        return subject in self._deleted or bool(self._database.rows(_DELETIONS, (subject,)))
+        self._database.require_index("records_by_entity")
+        return bool(self._database.rows(_DELETIONS, (subject,)))
 
     def _change(self, record: Record, subject: str, stored: _Stored | None) -> tuple[str | None, str | None]:
         """The event that a create, update or delete amounts to, and its detail."""
@@ -171,12 +182,19 @@ class _Batch:
         if record["op"] == "unrelate":
             self._relations[triple] = None
             return "unrelated" if stored else None
-        doc = compact({name: record.get(name) for name in ("from", "rel", "to", "properties")})
+        doc = compact(
+            {
+                "from": record["from"],
+                "rel": record["rel"],
+                "to": record["to"],
+                "properties": record.get("properties"),
+            }
+        )
         self._relations[triple] = (stored[0] if stored else self._seq, doc)
         return None if stored else "related"
 
     def _stored_relations(self) -> dict[Row, tuple[int, str]]:
-        triples = list(set(filter(None, self._triples)))
+        triples = self._known.perhaps_stored(set(filter(None, self._triples)))
         found: dict[Row, Any] = {}
         for start in range(0, len(triples), _TRIPLES_A_QUERY):
             some = triples[start : start + _TRIPLES_A_QUERY]
@@ -196,8 +214,9 @@ class _Batch:
                 changes.append((old.seq, old.entity, None))
                 old = None
             if new:
-                written.append((new.seq, subject, new.kind, compact(new.entity)))
-                changes.append((new.seq, old.entity if old else None, new.entity))
+                entity = new.entity
+                written.append((new.seq, subject, new.kind, compact(entity)))
+                changes.append((new.seq, old.entity if old else None, entity))
         self._database.run_many("DELETE FROM entities WHERE seq = ?", gone)
         self._database.run_many(_WRITE_ENTITY, written)
         if changes:
@@ -216,6 +235,7 @@ class _Batch:
         )
 
 
+_ENTITIES = "SELECT id, seq, kind, doc FROM entities WHERE id IN (*)"
 _IS_REPEAT = "SELECT 1 FROM records WHERE seq = ? AND detail = ?"
 _DELETIONS = "SELECT 1 FROM records WHERE entity = ? AND event = 'deleted' LIMIT 1"
 _RELATIONS = """SELECT source, rel, target, seq, doc FROM (VALUES {}) AS wanted CROSS JOIN relations

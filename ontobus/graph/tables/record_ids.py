@@ -1,11 +1,12 @@
 """Gives each record its id, and knows the repeats that a merge or a cherry-pick leaves in a log."""
 
 import re
-from typing import Any, NamedTuple
+from typing import Any
 
 from ontobus.graph.cells import key, load
-from ontobus.graph.records import OUR_START, Logged, Record, provenance
+from ontobus.graph.records import OUR_START, Logged, Provenance, Record, provenance
 from ontobus.graph.tables.database import Database, rows_among
+from ontobus.graph.tables.known_keys import KnownKeys
 from ontobus.support.jsontext import digest, key_sorted
 
 _FINE_TIME = re.compile(r":\d\d\.0*[1-9]")
@@ -14,13 +15,16 @@ _WITH_IDS = "SELECT id, kind, body FROM records WHERE id IN (*)"
 _NUMBERED = "SELECT id, kind, body FROM records WHERE id > ? AND id < ?"
 
 
-class Earlier(NamedTuple):
+class Earlier:
     """A record that is in the tables, or ahead in the batch."""
 
-    id: str
-    kind: str | None
-    """Its entity's. None if there was no such entity."""
-    body: str
+    __slots__ = ("body", "id", "kind")
+
+    def __init__(self, id: str, kind: str | None, body: str) -> None:
+        self.id = id
+        self.kind = kind
+        """Its entity's. None if there was no such entity."""
+        self.body = body
 
     @property
     def is_ours(self) -> bool:
@@ -35,27 +39,29 @@ class RecordIds:
     of its content, with a number after it from the second time on.
     """
 
-    def __init__(self, database: Database, batch: list[Logged], subjects: list[str | None]) -> None:
+    def __init__(self, database: Database, known: KnownKeys, stems: list[str]) -> None:
+        """`stems` holds the `likely_stem` of each record."""
         self._database = database
-        self._likely = list(map(_likely_stem, batch, subjects))
-        self._by_stem: dict[str, list[Earlier]] = {stem: [] for stem in self._likely}
+        self._known = known
+        self.by_stem: dict[str, list[Earlier]] = {}
+        """The records so far. A stem that is not here has none."""
         self._taken: set[str] = set()
-        for row in rows_among(database, _WITH_IDS, self._by_stem):
-            self._note(row[0], Earlier(*row))
-        self._unnumbered = {stem for stem, found in self._by_stem.items() if found}
+        self._fetched: set[str] = set()
+        self._unnumbered: set[str] = set()
         """The stems whose numbered records are yet to be fetched."""
+        self._fetch(set(stems))
 
-    def originals(self, place: int, logged: Logged, *, follows_repeat: bool) -> list[Earlier]:
-        """The earlier copies of the record at that place in the batch.
+    def originals(self, stem: str, logged: Logged, *, follows_repeat: bool) -> list[Earlier]:
+        """The earlier copies of a record whose likely stem is in `by_stem`.
 
         Another program may write one line twice on purpose, unless its time has a fraction of a second, or
         the first was rewritten by a repair or a purge: a merge then brings the old lines back in a row.
         """
-        stem, record = self._likely[place], logged.record
-        if not self._by_stem[stem]:
+        record = logged.record
+        if not self.by_stem[stem]:
             return []
         if provenance(record):
-            return self._by_stem[stem]
+            return self.by_stem[stem]
         of_content = _content_stem(logged)
         copies = self._family(of_content)
         creations = []
@@ -72,47 +78,56 @@ class RecordIds:
         has_returned = sum(not one.is_ours for one in copies) >= len(rewritten)
         return rewritten if is_in_row and not has_returned else []
 
-    def assign(self, place: int, logged: Logged, event: str | None, kind: str | None, body: str) -> str:
+    def assign(
+        self, stem: str, logged: Logged, ours: Provenance, event: str | None, kind: str | None, body: str
+    ) -> str:
         """The record's id, now that its event is known."""
-        stem = record_id = self._likely[place]
-        ours = provenance(logged.record)
-        if ours:
-            self._note(stem, Earlier(stem, kind, body))
-            if "level" not in ours and "-" in stem:
-                self._family(stem.partition("-")[0]).append(Earlier(stem, kind, body))
-            return stem
-        # Keyed by the entity's id, a typo can be fixed without the entity being announced again.
-        if event != "created" and logged.record["op"] in ("create", "upsert"):
-            stem = record_id = _content_stem(logged)
-        family = self._family(stem)
-        number = len(family)
+        record_id = stem
+        if not ours:
+            # Keyed by the entity's id, a typo can be fixed without the entity being announced again.
+            if event != "created" and logged.record["op"] in ("create", "upsert"):
+                stem = _content_stem(logged)
+                record_id = self._first_free(stem)
+            elif stem in self.by_stem:
+                record_id = self._first_free(stem)
+        elif "level" not in ours and "-" in stem:
+            self._family(stem.partition("-")[0]).append(Earlier(stem, kind, body))
+        self._note(stem, Earlier(record_id, kind, body))
+        return record_id
+
+    def _first_free(self, stem: str) -> str:
+        record_id, number = stem, len(self._family(stem))
         while record_id in self._taken:
             record_id = f"{stem}-{number}"
             number += 1
-        self._note(stem, Earlier(record_id, kind, body))
         return record_id
 
     def _family(self, stem: str) -> list[Earlier]:
         """The records whose id is the stem, with or without a number."""
-        if stem not in self._by_stem:
-            self._by_stem[stem] = []
-            for row in rows_among(self._database, _WITH_IDS, [stem]):
-                self._note(stem, Earlier(*row))
-                self._unnumbered.add(stem)
+        if stem not in self._fetched:
+            self._fetch({stem})
         if stem in self._unnumbered:
             self._unnumbered.remove(stem)
             for row in self._database.rows(_NUMBERED, (f"{stem}-", f"{stem}.")):
                 self._note(stem, Earlier(*row))
-        return self._by_stem[stem]
+        return self.by_stem.setdefault(stem, [])
+
+    def _fetch(self, stems: set[str]) -> None:
+        self._fetched |= stems
+        wanted = self._known.perhaps_stored(stems)
+        if wanted:
+            self._database.require_index("records_by_id")
+        for row in rows_among(self._database, _WITH_IDS, wanted):
+            self._note(row[0], Earlier(*row))
+            self._unnumbered.add(row[0])
 
     def _note(self, stem: str, record: Earlier) -> None:
-        self._by_stem[stem].append(record)
+        self.by_stem.setdefault(stem, []).append(record)
         self._taken.add(record.id)
 
 
-def _likely_stem(logged: Logged, subject: str | None) -> str:
+def likely_stem(logged: Logged, ours: Provenance, subject: str | None) -> str:
     """The record's id, unless it is a repeat, or a create that turns out to replace."""
-    ours = provenance(logged.record)
     if ours:
         return key(ours["id"])
     if logged.record["op"] in ("create", "upsert"):
