@@ -2,6 +2,7 @@
 
 import json
 import os
+import random
 import shutil
 import subprocess
 from collections.abc import Callable
@@ -73,14 +74,30 @@ class _Client:
         os.sync()
         return 1000 * seconds(lambda: self._request("tools/call", {"name": tool, "arguments": arguments}))
 
+    def add_observations(self, name: str, texts: list[str]) -> None:
+        additions = [{"entityName": name, "contents": texts}]
+        self._request("tools/call", {"name": "add_observations", "arguments": {"observations": additions}})
+
     def _request(self, method: str, parameters: dict[str, Any]) -> None:
         self._send({"id": 1, "method": method, "params": parameters})
         result = json.loads(self._server.stdout.readline())["result"]
-        assert method == "initialize" or result["structuredContent"]["entities"], result
+        assert method == "initialize" or any(result["structuredContent"].values()), result
 
     def _send(self, message: dict[str, Any]) -> None:
         self._server.stdin.write(json.dumps({"jsonrpc": "2.0", **message}).encode() + b"\n")
         self._server.stdin.flush()
+
+
+def one_long_list(scratch: Path) -> None:
+    """The size of a store whose server has ended. While it runs, SQLite's journal adds up to 4.5 MB."""
+    chance, words = random.Random(1), data.task_properties(0)["description"].split()
+    with ExitStack() as stack:
+        client = _Client(stack, [ONTOBUS, "mcp"], scratch / "ours/memory.jsonl", 1)
+        client.call_ms("search_nodes")
+        for number in range(1_000):
+            client.add_observations(data.task_id(0), [f"{number}: {' '.join(chance.choices(words, k=18))}"])
+    size = sum(file.stat().st_size for file in scratch.glob("ours/*.ontobus/**/*") if file.is_file())
+    show("a memory file's store after 1,000 `add_observations` on one entity", size / 1e6, "MB", at_most=5)
 
 
 def memory_server(scratch: Path) -> None:

@@ -1,14 +1,15 @@
 """What a record does to its entity, also where a merge has put it after records that its writer never saw.
 
 `ontology.py` can only follow whole values: a list of observations, or a whole entity to remove a property.
-So a record carries those, and says in its `Edit` what it really changed.
+So a record carries those, and says in its `Edit` what it really changed. Only in a memory file's store,
+which that script never reads, may it carry just the change to a long list.
 """
 
 import zlib
 from typing import Any, cast
 
 from ontobus.graph.model import OBSERVATIONS, EntityData, RelationData, kind_of, stored_observations
-from ontobus.graph.records import KEY, Edit, Record, provenance
+from ontobus.graph.records import KEY, PARTIAL_VERSION, Edit, Record, provenance
 from ontobus.support.jsontext import Json, key_sorted
 
 _EDIT_SHAPES = {"new": bool, "whole": str, "was": dict, "same": list, "added": list, "removed": list}
@@ -41,6 +42,46 @@ def alteration(old: EntityData, new: EntityData, sent: Json) -> Record:
     return {KEY: {"edit": edit}, "op": "create", "entity": new}
 
 
+def partial_alteration(old: EntityData, new: EntityData) -> Record | None:
+    """The record of an update that only removes and appends observations. None for any other update."""
+    earlier, later = stored_observations(old["properties"]), stored_observations(new["properties"])
+    if not all(isinstance(item, str) for item in (*earlier, *later)):
+        return None
+    edit = Edit(was={OBSERVATIONS: _fingerprint_of(old["properties"], OBSERVATIONS)}, partial=True)
+    if removed := set(earlier).difference(later):
+        edit["removed"] = sorted(map(_fingerprint, removed))
+    appended = later[sum(item not in removed for item in earlier) :]
+    record: Record = {
+        KEY: {"v": PARTIAL_VERSION, "edit": edit},
+        "op": "update",
+        "id": old["id"],
+        "properties": {OBSERVATIONS: appended},
+    }
+    # It may have moved some, or set another property, or two of them may share a checksum.
+    return record if completed(old["properties"], record) == new["properties"] else None
+
+
+def is_partial(record: Record) -> bool:
+    """Whether the record carries only the observations that it appends."""
+    if record["op"] != "update" or not isinstance(record["properties"].get(OBSERVATIONS), list):
+        return False
+    return bool((edit_of(record) or {}).get("partial"))
+
+
+def completed(before: Json, record: Record) -> Json:
+    """The properties that a partial record makes of these."""
+    kept = stored_observations(before)
+    if removed := set(map(str, record[KEY]["edit"].get("removed", ()))):
+        kept = [item for item in kept if _fingerprint(item) not in removed]
+    return before | {OBSERVATIONS: kept + record["properties"][OBSERVATIONS]}
+
+
+def follows(before: EntityData, record: Record) -> bool:
+    """Whether the writer of a partial record saw just these observations."""
+    seen = record[KEY]["edit"].get("was", {}).get(OBSERVATIONS)
+    return seen == _fingerprint_of(before["properties"], OBSERVATIONS)
+
+
 def deletion(entity: EntityData) -> Record:
     return {KEY: {"edit": {"whole": _fingerprint(entity["properties"])}}, "op": "delete", "id": entity["id"]}
 
@@ -69,7 +110,7 @@ def edit_of(record: Record) -> Edit | None:
 def entity_after(before: EntityData | None, record: Record) -> EntityData | None:
     """What a create, an update or a delete leaves of its entity."""
     edit = edit_of(record)
-    if edit is None or record["op"] == "delete":
+    if edit is None or record["op"] == "delete" or "partial" in edit:
         return entity_as_written(before, record)
     if before is None:
         return entity_as_written(None, record) if edit.get("new") else None
@@ -87,7 +128,10 @@ def entity_after(before: EntityData | None, record: Record) -> EntityData | None
 
 
 def entity_as_written(before: EntityData | None, record: Record) -> EntityData | None:
-    """What a record leaves of its entity if its values are taken whole, as `ontology.py` takes them."""
+    """What a record leaves of its entity if its values are taken whole, as `ontology.py` takes them.
+
+    A partial record has no whole values, and is applied as it says.
+    """
     if record["op"] == "create":
         entity = record["entity"]
         if "created" in entity and "updated" in entity:
@@ -96,7 +140,10 @@ def entity_as_written(before: EntityData | None, record: Record) -> EntityData |
         return {**entity, "created": created, "updated": entity.get("updated", created)}
     if before is None or record["op"] == "delete":
         return None
-    properties = before["properties"] | record["properties"]
+    if is_partial(record):
+        properties = completed(before["properties"], record)
+    else:
+        properties = before["properties"] | record["properties"]
     return {**before, "properties": properties, "updated": record.get("timestamp")}
 
 
@@ -150,7 +197,11 @@ def settled_link(before: Json | None, record: Record) -> Record:
 def settled(before: EntityData | None, record: Record) -> Record:
     """The record as if it had been written just after `before`. Taken whole, it then has its true effect."""
     edit, after = edit_of(record), entity_after(before, record)
-    if edit is None or (before is None and (after or record["op"] == "delete")):
+    if (
+        edit is None
+        or (before and is_partial(record))
+        or (before is None and (after or record["op"] == "delete"))
+    ):
         return record
     if before is None:
         entity_id = record["entity"]["id"] if record["op"] == "create" else record["id"]
@@ -195,7 +246,7 @@ def _touched(record: Record, edit: Edit) -> list[str]:
 
 def _merges(name: str, record: Record, edit: Edit) -> bool:
     """Whether the record changes that property item by item."""
-    is_itemised = "added" in edit or edit.get("new", False)
+    is_itemised = "added" in edit or "partial" in edit or edit.get("new", False)
     return name == OBSERVATIONS and is_itemised and isinstance(written_values(record).get(name), list)
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from ontobus.graph.cells import key, load
-from ontobus.graph.edits import written_values
+from ontobus.graph.edits import is_partial, written_values
 from ontobus.graph.model import ANY_TYPE, EntityData, changed_names, kind_of
 from ontobus.graph.records import Record, Restoration, provenance, restoration_in
 from ontobus.graph.sight import WHOLE, Sight
@@ -98,7 +98,10 @@ class Change(NamedTuple):
 
     @property
     def values(self) -> Json:
-        """What a creation's properties, or those that an update changed, became. A removed one is absent."""
+        """What a creation's properties, or those that an update changed, became. A removed one is absent.
+
+        Where it `is_partial`, these are only the observations that it appended.
+        """
         if self.event != "updated":
             return written_values(self.record)
         detail = load(self.detail or "[]")
@@ -106,6 +109,11 @@ class Change(NamedTuple):
             return dict(detail["values"])
         written = written_values(self.record)
         return {name: written[name] for name in detail if name in written}
+
+    @property
+    def is_partial(self) -> bool:
+        """Whether it takes the earlier events to tell what its entity's observations became."""
+        return '"partial"' in self.body and is_partial(self.record)
 
     @property
     def last_state(self) -> EntityData | None:

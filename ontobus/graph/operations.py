@@ -32,6 +32,8 @@ class Operation(NamedTuple):
     """For `import` and `revert`, and never from a plan: the entity to store as it is, with its own times."""
     restores: Restoration | None = None
     """For `revert`: that the original is a deleted entity, which comes back."""
+    may_be_partial: bool = False
+    """For a memory file's store, and never from a plan: the record may carry only the new observations."""
 
 
 # For each op, the keys that it needs, and those that it may have.

@@ -1,6 +1,6 @@
 """The log's records in canonical form: the five that `ontology.py` reads, ours, and our key on each.
 
-This is a stored format. Add to it; never change what a key means without a new FORMAT_VERSION.
+This is a stored format. Add to it; never change what a key means without a new version.
 """
 
 import os
@@ -15,6 +15,8 @@ from ontobus.support.jsontext import Json, compact
 
 KEY: Final = "ontobus"
 FORMAT_VERSION = 1
+PARTIAL_VERSION = 2
+"""That of a record with a `partial` edit, which 0.1.0 would take for whole. It is the newest."""
 OUR_START = '{"ontobus"'
 FOREIGN_START = '{"op"'
 
@@ -36,6 +38,8 @@ class Edit(TypedDict, total=False):
     added: list[str]
     """The observations that it added."""
     removed: list[str]
+    partial: bool
+    """That it carries only the observations that it appends. The earlier ones stay, but for `removed`."""
 
 
 class InboxNote(TypedDict, total=False):

@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
+from ontobus.bus.memory.own_store import STORE_SUFFIX, is_own_store, mirror_folder
 from ontobus.bus.session.protocol import Session
 from ontobus.mcp import mounted_file
 from ontobus.mcp.memory_file import Key, MemoryFile, is_emptied, memory_items
@@ -42,14 +43,13 @@ types:
 
 
 def store_folder(file: Path) -> Path:
-    return file.parent / f"{file.name}.ontobus"
+    return file.parent / (file.name + STORE_SUFFIX)
 
 
 def mirrored_file(workspace: Workspace) -> Path | None:
     """The memory file whose store this workspace is, if it is one."""
-    file = workspace.root.parent / workspace.root.name.removesuffix(".ontobus")
-    is_store = (workspace.root / "mirror").is_dir() and workspace.log == Workspace(workspace.root).log
-    return file if is_store and file.is_file() else None
+    file = workspace.root.parent / workspace.root.name.removesuffix(STORE_SUFFIX)
+    return file if is_own_store(workspace) and file.is_file() else None
 
 
 class Mirror:
@@ -61,7 +61,7 @@ class Mirror:
         self.is_mounted = mounted_file.is_mounted(path)
         """Whether the file is a mount of its own, so that it may outlive the store."""
         self._warn = warn
-        self._folder = self.workspace.root / "mirror"
+        self._folder = mirror_folder(self.workspace)
         self._draft = self._folder / "draft"
         self._incoming = self._folder / "incoming"
         """The content that is being merged, which then becomes the base."""

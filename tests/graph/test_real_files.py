@@ -115,7 +115,7 @@ def test_a_broken_line_does_not_swallow_its_neighbours(ws, cli):
 
 def test_a_log_from_a_newer_version_is_not_written_to(ws):
     ws.append(
-        {"ontobus": {"v": 2, "id": "x"}, "op": "create", "entity": {"id": "a", "type": "T", "properties": {}}}
+        {"ontobus": {"v": 3, "id": "x"}, "op": "create", "entity": {"id": "a", "type": "T", "properties": {}}}
     )
     before = ws.log.read_bytes()
     for command in (["create", "--type", "T"], ["doctor", "--repair"], ["purge", "--id", "a"]):

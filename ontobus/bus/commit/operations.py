@@ -180,7 +180,8 @@ class Steps:
         entity: EntityData = {**old, "properties": properties, "updated": self._timestamp}
         self._guard.require_row(entity, is_result=True)
         refuse_overgrowth(old, entity)
-        self._put(entity, sent, in_parts(edits.alteration(old, entity, sent)))
+        partial = edits.partial_alteration(old, entity) if operation.may_be_partial else None
+        self._put(entity, sent, in_parts(partial or edits.alteration(old, entity, sent)))
         return _reply(entity, self._guard.reveal(entity), sent)
 
     def _delete(self, operation: Operation) -> Json:

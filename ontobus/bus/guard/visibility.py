@@ -5,6 +5,7 @@ from typing import NamedTuple, TypeVar
 
 from ontobus.bus.guard.sights import read_sight
 from ontobus.contracts.rights import Rights
+from ontobus.graph.edits import completed
 from ontobus.graph.events import LINK_EVENTS, Change, Writer
 from ontobus.graph.model import ANY_TYPE, EntityData, RelationData, triple_of
 from ontobus.graph.records import subject_of
@@ -94,6 +95,8 @@ class Visibility(ABC):
             return Update(list(new), {}, new)
         changed = list(filter(sight.shows_name, change.changed))
         old, new = stored.values_before(change, changed), sight.values_in(change.values)
+        if changed and change.is_partial:
+            new = completed(old, change.record)
         return Update(self.mask(changed), self.mask(old), self.mask(new))
 
     def hides(self, entity: EntityData | None) -> bool:

@@ -136,7 +136,7 @@ class VisibleGraph:
             ids = [subject_of(change.record) or "" for change in page]
             living = self._stored.get_many(ids)
             for change, entity_id in zip(page, ids, strict=True):
-                if self._sees_everything:
+                if self._sees_everything and not change.is_partial:
                     seen = self._seen_whole(change, living[entity_id] or change.last_state)
                 else:
                     if entity_id not in histories:

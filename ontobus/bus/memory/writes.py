@@ -7,6 +7,7 @@ from typing import Any
 
 from ontobus.bus.commit.request import Request
 from ontobus.bus.guarded_store import GuardedStore
+from ontobus.bus.memory.own_store import economised
 from ontobus.bus.memory.planner import Planner
 from ontobus.bus.memory.shapes import ENTITY, RELATION, TEXTS, Shape, any_text, list_of, object_with, optional
 from ontobus.bus.memory.view import MemoryView, look_by_name
@@ -50,7 +51,8 @@ def write(session: GuardedStore, action: Any, items: Any, cause: str | None) -> 
         if not planner.plan:
             return planner.reply([])
         try:
-            request = Request(parse_operations(planner.plan), expect=planner.expect, cause=cause)
+            operations = economised(session.workspace, parse_operations(planner.plan))
+            request = Request(operations, expect=planner.expect, cause=cause)
             return planner.reply(session.commit_one(request)["results"])
         except OntobusError as error:
             error.step = None  # The caller never saw the plan.

@@ -6,7 +6,7 @@ resolve, since its meaning depends on whether the entity exists.
 
 from typing import Any, TypeGuard, cast
 
-from ontobus.graph.records import DELIVERY_OPS, FORMAT_VERSION, KEY, LINK_OPS, Record, is_our_key
+from ontobus.graph.records import DELIVERY_OPS, KEY, LINK_OPS, PARTIAL_VERSION, Record, is_our_key
 from ontobus.support.jsontext import Json
 
 NEWER_FORMAT = "it was written by a newer ontobus"
@@ -41,7 +41,7 @@ def normalise(value: Any) -> list[Record]:
             return [record for item in value for record in normalise(item)]
         raise Unrecognised("it is not a JSON object")
     is_ours = KEY in value and is_our_key(value[KEY])
-    if is_ours and value[KEY]["v"] > FORMAT_VERSION:
+    if is_ours and value[KEY]["v"] > PARTIAL_VERSION:
         raise Unrecognised(NEWER_FORMAT)
     if _is_canonical(value):
         return [value]

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 
 from ontobus.graph.cells import load
-from ontobus.graph.edits import entity_as_written
+from ontobus.graph.edits import entity_as_written, follows, is_partial
 from ontobus.graph.model import EntityData
 from ontobus.graph.notes import NOTES, is_install, loop_name
 from ontobus.graph.records import DELIVERY_OPS, KEY, LINK_OPS, Logged
@@ -50,7 +50,10 @@ class Unindexed:
         """The entity as it is now. If a reader has indexed its changes, making them again is harmless."""
         changes, entity = self._changes.get(entity_id, []), indexed
         for text in changes:
-            entity = entity_as_written(entity, load(text))
+            record = load(text)
+            if entity and is_partial(record) and not follows(entity, record):
+                continue  # It is in the index already, and would append its observations twice.
+            entity = entity_as_written(entity, record)
         if entity and len(changes) > 1:
             changes[:] = [compact({"op": "create", "entity": entity})]
         return entity

@@ -3,7 +3,9 @@
 from collections.abc import Collection, Iterator
 
 from ontobus.graph.cells import key, key_if_text
+from ontobus.graph.edits import completed
 from ontobus.graph.events import Change
+from ontobus.graph.model import OBSERVATIONS
 from ontobus.graph.tables.database import CHANGE_COLUMNS, Database
 from ontobus.graph.where import Where
 from ontobus.support.jsontext import Json, compact
@@ -72,9 +74,24 @@ def values_at(database: Database, entity_key: str, names: Collection[str], seq: 
         wanted, until = set(ordered[start : start + _NAMES_A_QUERY]), seq
         while wanted and (change := last_setting(database, entity_key, wanted, until)):
             settled = wanted if change.event == "created" else wanted.intersection(change.changed)
-            found |= {name: value for name, value in change.values.items() if name in settled}
+            values = _observations_after(database, change) if change.is_partial else change.values
+            found |= {name: value for name, value in values.items() if name in settled}
             wanted, until = wanted - settled, change.seq - 1
     return {name: found[name] for name in ordered if name in found}
+
+
+def _observations_after(database: Database, change: Change) -> Json:
+    """The observations that a partial update left, worked out from the last whole list before it."""
+    partials: list[Change] = []
+    values: Json = {}
+    for setting in settings(database, change.entity_key, [OBSERVATIONS], change.seq):
+        if not setting.is_partial:
+            values = setting.values
+            break
+        partials.append(setting)
+    for partial in reversed(partials):
+        values = completed(values, partial.record)
+    return {OBSERVATIONS: values[OBSERVATIONS]}
 
 
 def matched_at(database: Database, entity_key: str, where: Where, seq: int) -> bool:
@@ -120,20 +137,21 @@ class Timeline:
         return {name: known[name] for name in names}
 
     def after(self, change: Change, names: Collection[str]) -> Json:
-        settled = _set_by(change, names)
+        settled = self._set_by(change, names)
         return self.before(change, [name for name in names if name not in settled]) | settled
 
     def passed(self, change: Change) -> None:
         if len(self._known) > _MOST_REMEMBERED:
             self._known.clear()
-        settled = _set_by(change, self._names) if self._names else None
+        settled = self._set_by(change, self._names) if self._names else None
         if settled:
             self._known.setdefault(change.entity_key, {}).update(settled)
 
-
-def _set_by(change: Change, names: Collection[str]) -> Json:
-    """Those of the names to which the event gave a value, or from which it took one."""
-    if change.event != "created":
-        names = [name for name in change.changed if name in names]
-    values = change.values if names else {}
-    return {name: values.get(name) for name in names}
+    def _set_by(self, change: Change, names: Collection[str]) -> Json:
+        """Those of the names to which the event gave a value, or from which it took one."""
+        if change.event != "created":
+            names = [name for name in change.changed if name in names]
+        values = change.values if names else {}
+        if names and change.is_partial:
+            values = completed(self.before(change, names), change.record)
+        return {name: values.get(name) for name in names}

@@ -6,7 +6,7 @@ from operator import itemgetter
 from typing import Any, cast
 
 from ontobus.graph.cells import key, key_if_text, load, restored_for
-from ontobus.graph.edits import entity_after, written_values
+from ontobus.graph.edits import entity_after, is_partial, written_values
 from ontobus.graph.model import OBSERVATIONS, EntityData, changed_names, kind_of
 from ontobus.graph.records import (
     DELIVERY_OPS,
@@ -247,6 +247,8 @@ _WRITE_ENTITY = """INSERT INTO entities VALUES (?, ?, ?, ?)
 def _update_detail(record: Record, entity: EntityData, changed: list[str]) -> str:
     """The changed names and, where merged observations differ from the record's list, the values."""
     properties = entity["properties"]
+    if is_partial(record):
+        return compact(changed)
     if OBSERVATIONS in changed and properties.get(OBSERVATIONS) != written_values(record).get(OBSERVATIONS):
         values = {name: properties[name] for name in changed if name in properties}
         return compact({"changed": changed, "values": values})
