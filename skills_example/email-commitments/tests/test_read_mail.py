@@ -100,14 +100,14 @@ def test_attachments_are_not_read(ws):
     message.add_attachment("I'll pay.", filename="notes.txt")
 
     read(ws, message.as_bytes())
-    assert stored(ws, "Commitment", "description") == ["Call"]
+    assert stored(ws, "Commitment", "description") == ["Call (re: Report)"]
 
 
 def test_a_mail_with_no_id_is_known_by_its_content(ws):
     body = "From here on, I'll lock up."
     read(ws, mail(body).replace(b"\n", b"\r\n"))
     read(ws, mbox(mail(body), mail(f">{body}"), mail("I'll cook.")), "all.mbox")
-    assert stored(ws, "Commitment", "description") == ["Lock up", "Cook"]
+    assert stored(ws, "Commitment", "description") == ["Lock up (re: Report)", "Cook (re: Report)"]
 
 
 def test_a_maildir_without_its_drafts_and_trash(ws):
@@ -135,7 +135,7 @@ def test_secrets_are_masked_wherever_they_stand(ws, capsys):
 def test_a_huge_mail_is_cut(ws):
     assert read(ws, mail("I'll call.\n\n" + "word " * 1_000_000)) == 0
     assert [len(content) for content in stored(ws, "Message", "content")] == [20_000]
-    assert stored(ws, "Commitment", "description") == ["Call"]
+    assert stored(ws, "Commitment", "description") == ["Call (re: Report)"]
 
 
 @pytest.mark.parametrize(
@@ -144,7 +144,7 @@ def test_a_huge_mail_is_cut(ws):
 def test_one_broken_mail_is_reported_and_the_rest_go_through(ws, capsys, broken):
     assert read(ws, mbox(mail("I'll call."), broken, mail("I'll cook.", Date="soon")), "all.mbox") == 1
     assert "all.mbox:8: it " in capsys.readouterr().err
-    assert stored(ws, "Commitment", "description") == ["Call", "Cook"]
+    assert stored(ws, "Commitment", "description") == ["Call (re: Report)", "Cook (re: Report)"]
 
 
 @pytest.mark.parametrize("rival_sender", ["ana@example.com", "bo@example.com"])
@@ -218,7 +218,7 @@ def test_since_leaves_out_old_mail_until_an_earlier_one_is_given(ws, capsys):
         "mails: 2 new, 0 already recorded, 0 skipped; new commitments: 2",
     ]
     read_mail.main([folder, "--since", "2000-05-01"])
-    assert stored(ws, "Commitment", "description")[2:] == ["Call"]
+    assert stored(ws, "Commitment", "description")[2:] == ["Call (re: Report)"]
     assert capsys.readouterr().err == ""
 
 
