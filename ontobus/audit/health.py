@@ -13,7 +13,7 @@ from ontobus.graph.log.legacy import read_as_legacy
 from ontobus.graph.log.lines import pieces
 from ontobus.graph.log.reader import records_in
 from ontobus.graph.log.store import LogStore
-from ontobus.graph.model import triple_of
+from ontobus.graph.model import ends_of, triple_of
 from ontobus.graph.records import Record, subject_of
 from ontobus.graph.schema import Schema, load_schema
 from ontobus.graph.store import Store
@@ -75,7 +75,7 @@ def scripts_that_open_log(workspace: Workspace) -> list[Finding]:
 def _secrets(view: StoredView, schema: Schema, log: str) -> Iterator[Finding]:
     """Report secrets in any record, since one that was overwritten or deleted is still in the log."""
     found: dict[str, tuple[int, str]] = {}
-    for number, record in enumerate(view.records(), 1):
+    for number, record in enumerate(view.ahead(view.records(), lambda one: [subject_of(one)]), 1):
         entity_id = subject_of(record)
         if entity_id and entity_id not in found and (what := _secret_in(view, schema, record, entity_id)):
             found[entity_id] = number, what
@@ -123,7 +123,9 @@ def _uncommitted(store: LogStore, log: str) -> Iterator[Finding]:
 
 def _dangling(view: StoredView, log: str) -> Iterator[Finding]:
     found = []
-    for source, rel, target in map(triple_of, view.all_relations()):
+    for source, rel, target in map(
+        triple_of, view.ahead(view.all_relations(), lambda one: [triple_of(one), *ends_of(one)])
+    ):
         if missing := [end for end in (source, target) if view.get(end) is None]:
             message = (
                 f"{source} {rel} {target}: {missing[0]} does not exist; create it, or use `ontobus unrelate`"

@@ -1,11 +1,21 @@
 """A graph as it would be after some changes, without touching the stored one."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
-from ontobus.graph.model import Direction, EntityData, RelationData, Triple, View, holds, kind_of, triple_of
+from ontobus.graph.model import (
+    Direction,
+    EntityData,
+    RelationData,
+    T,
+    Triple,
+    View,
+    holds_all,
+    kind_of,
+    triple_of,
+)
 from ontobus.rules.values import comparable
-from ontobus.support.jsontext import key_sorted
+from ontobus.support.jsontext import Json, key_sorted
 
 
 class Draft:
@@ -68,6 +78,9 @@ class Draft:
         for relation in later.linked.values():
             self.link(relation)
 
+    def ahead(self, items: Iterable[T], needs: Callable[[T], Iterable[Any]]) -> Iterator[T]:
+        return self.before.ahead(items, needs)
+
     def get(self, entity_id: str) -> EntityData | None:
         return self.changed[entity_id] if entity_id in self.changed else self.prior(entity_id)
 
@@ -76,16 +89,10 @@ class Draft:
         yield from filter(_of_type(type_name), filter(None, self.changed.values()))
 
     def having(self, name: str, value: Any, type_name: str | None = None) -> Iterator[EntityData]:
-        stored = self.before.having(name, value, type_name)
-        yield from (entity for entity in stored if entity["id"] not in self.changed)
-        if name not in self._by_value:
-            self._by_value[name] = {}
-            for entity in filter(None, self.changed.values()):
-                self._note_values(name, entity)
-        candidates = (self.changed[entity_id] for entity_id in self._by_value[name].get(_hashable(value), ()))
-        for entity in filter(_of_type(type_name), filter(None, candidates)):
-            if holds(entity["properties"].get(name), value):
-                yield entity
+        return self._with_changed(self.before.having(name, value, type_name), {name: value}, type_name)
+
+    def having_all(self, values: Json, type_name: str) -> Iterator[EntityData]:
+        return self._with_changed(self.before.having_all(values, type_name), values, type_name)
 
     def relation(self, triple: Triple) -> RelationData | None:
         if triple in self.unlinked:
@@ -101,11 +108,37 @@ class Draft:
                 found[triple] = self.linked[triple]
         return [relation for triple, relation in found.items() if triple not in self.unlinked]
 
+    def links(
+        self, entity_id: str, direction: Direction, rel: str | None, far_type: str | None
+    ) -> Iterator[RelationData]:
+        for triple in self._ends.get((entity_id, direction), ()):
+            if triple in self.linked and rel in (None, triple[1]):
+                yield self.linked[triple]
+        for relation in self.before.links(entity_id, direction, rel, far_type):
+            if triple_of(relation) not in self.unlinked and triple_of(relation) not in self.linked:
+                yield relation
+
     def all_relations(self) -> Iterator[RelationData]:
         for relation in self.before.all_relations():
             if triple_of(relation) not in self.unlinked and triple_of(relation) not in self.linked:
                 yield relation
         yield from self.linked.values()
+
+    def _with_changed(
+        self, stored: Iterator[EntityData], values: Json, type_name: str | None
+    ) -> Iterator[EntityData]:
+        """The stored holders of the values that are unchanged, and then the changed ones."""
+        yield from (entity for entity in stored if entity["id"] not in self.changed)
+        for name in values.keys() - self._by_value.keys():
+            self._by_value[name] = {}
+            for entity in filter(None, self.changed.values()):
+                self._note_values(name, entity)
+        fewest = min(
+            (self._by_value[name].get(_hashable(value), {}) for name, value in values.items()), key=len
+        )
+        for entity in filter(_of_type(type_name), filter(None, map(self.changed.get, fewest))):
+            if holds_all(entity["properties"], values):
+                yield entity
 
     def _note_values(self, name: str, entity: EntityData) -> None:
         value = entity["properties"].get(name)

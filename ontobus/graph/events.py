@@ -74,6 +74,13 @@ class Change(NamedTuple):
         return record
 
     @property
+    def end_keys(self) -> tuple[str, ...]:
+        """The key of its entity and, for a relation, that of the other end."""
+        if self.event in LINK_EVENTS:
+            return self.entity_key, key(self.record["to"])
+        return (self.entity_key,)
+
+    @property
     def restoration(self) -> Restoration | None:
         """What its record says of the deleted entity that it brings back."""
         return restoration_in(self.record) if '"restores"' in self.body else None

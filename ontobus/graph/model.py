@@ -1,8 +1,8 @@
 """What a graph holds. Everything is plain JSON, so it crosses processes and stores unchanged."""
 
 import os
-from collections.abc import Iterator, Mapping
-from typing import Any, Literal, Protocol, TypedDict
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from typing import Any, Literal, Protocol, TypedDict, TypeVar
 
 from ontobus.rules.spelling import kind_of as kind_of
 from ontobus.rules.values import equal, same
@@ -23,6 +23,7 @@ class EntityData(TypedDict):
 
 
 RelationData = TypedDict("RelationData", {"from": str, "rel": str, "to": str, "properties": Json})
+T = TypeVar("T")
 Triple = tuple[str, str, str]
 Direction = Literal["outgoing", "incoming"]
 
@@ -35,6 +36,9 @@ OBSERVATIONS = "observations"
 class View(Protocol):
     """A graph at one moment. Callers never change what it returns."""
 
+    def ahead(self, items: Iterable[T], needs: Callable[[T], Iterable[Any]]) -> Iterator[T]:
+        """The same items. A store may look up what they `need`, ids, values and triples, for many at once."""
+
     def get(self, entity_id: str) -> EntityData | None: ...
 
     def entities(self, type_name: str | None = None) -> Iterator[EntityData]:
@@ -43,10 +47,21 @@ class View(Protocol):
     def having(self, name: str, value: Any, type_name: str | None = None) -> Iterator[EntityData]:
         """The entities whose property `name` is `equal` to `value`, or is a list with such an item."""
 
+    def having_all(self, values: Json, type_name: str) -> Iterator[EntityData]:
+        """As `having` for each of several properties. It costs by the rarest value."""
+
     def relation(self, triple: Triple) -> RelationData | None: ...
 
     def relations(self, entity_id: str, direction: Direction, rel: str | None = None) -> list[RelationData]:
         """In order of creation, dangling ones too."""
+
+    def links(
+        self, entity_id: str, direction: Direction, rel: str | None, far_type: str | None
+    ) -> Iterator[RelationData]:
+        """As `relations`, in any order and only as far as they are read.
+
+        Those whose far end is not of `far_type` need not be among them.
+        """
 
     def all_relations(self) -> Iterator[RelationData]: ...
 
@@ -62,6 +77,14 @@ def far_end(relation: RelationData, direction: Direction) -> str:
 def holds(stored: Any, value: Any) -> bool:
     """Whether a property is `equal` to `value`, or is a list with such an item."""
     return equal(stored, value) or (isinstance(stored, list) and any(equal(item, value) for item in stored))
+
+
+def holds_all(properties: Json, values: Json) -> bool:
+    return all(holds(properties.get(name), value) for name, value in values.items())
+
+
+def ends_of(relation: Mapping[str, Any]) -> tuple[str, str]:
+    return relation["from"], relation["to"]
 
 
 def listed(value: Any) -> list[Any]:

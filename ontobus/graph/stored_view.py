@@ -1,21 +1,33 @@
 """Every question that the stored graph answers, each from an index."""
 
 import heapq
-from collections.abc import Collection, Hashable, Iterable, Iterator
-from itertools import groupby, islice, takewhile
-from typing import TYPE_CHECKING, Any, NamedTuple
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator
+from itertools import chain, groupby, islice, takewhile
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from ontobus.graph.cells import key, load, restored_for
-from ontobus.graph.edits import entity_after
+from ontobus.graph.edits import entity_after, entity_as_written
 from ontobus.graph.events import Change, Creations, Delivery, Entry, Feed, Standings, split_label
-from ontobus.graph.model import Direction, EntityData, RelationData, Triple, holds, kind_of
+from ontobus.graph.model import (
+    BOTH_DIRECTIONS,
+    Direction,
+    EntityData,
+    RelationData,
+    Triple,
+    holds,
+    holds_all,
+    kind_of,
+    listed,
+)
 from ontobus.graph.notes import NOTES, Notes, loop_name
 from ontobus.graph.records import DELIVERY_OPS, Record, provenance, subject_of, with_id
-from ontobus.graph.tables import deliveries, feeds, past, terms
+from ontobus.graph.tables import deliveries, feeds, links, past, terms
 from ontobus.graph.tables.activity import record_id as id_of_record
 from ontobus.graph.tables.database import CHANGE_COLUMNS, PAGE, REPEAT, Database, Row, head, paged, rows_among
+from ontobus.graph.tables.lookahead import Lookahead, pages
 from ontobus.graph.tables.writes import Writes
 from ontobus.graph.where import Test, Where
+from ontobus.rules.values import comparable
 from ontobus.support.errors import StoreUnavailable
 from ontobus.support.jsontext import Json
 
@@ -23,7 +35,10 @@ if TYPE_CHECKING:
     from ontobus.graph.backlogs import Backlogs
     from ontobus.graph.news import Bookmark, News
 
+T = TypeVar("T")
+
 _PARSED_SINGLY = 96
+_MOST_HOLDERS_AHEAD = 4 * PAGE
 
 
 class Unreadable(NamedTuple):
@@ -43,14 +58,34 @@ class Holder(NamedTuple):
 
 
 class StoredView:
-    """A View of what is committed, with its history and its deliveries."""
+    """A View of what is committed, with its history and its deliveries. It serves one read or write."""
 
     def __init__(self, database: Database) -> None:
         self._database = database
+        self._ahead: Lookahead | None = None
+
+    def ahead(
+        self, items: Iterable[T], needs: Callable[[T], Iterable[Any]], *, even_for_one: bool = False
+    ) -> Iterator[T]:
+        """The same items. While one is at hand, a look-up for it is made for its whole page at once.
+
+        `needs` gives the ids, properties' values, triples and events that an item may be looked up by.
+        It changes no answer, and a look-up that it did not foresee is only made by itself.
+        So are those of a lone item, unless `even_for_one` says that it has many.
+        """
+        lookahead = None
+        for page in pages(items):
+            if len(page) > 1 or lookahead or even_for_one:
+                self._database.settle(None)
+                lookahead = Lookahead(self._database, chain.from_iterable(map(needs, page)), lookahead)
+            for item in page:
+                # Again for each, since the loop's body may have looked ahead over something else.
+                self._ahead = lookahead or self._ahead
+                yield item
 
     def get(self, entity_id: str) -> EntityData | None:
-        rows = self._rows("SELECT doc FROM entities WHERE id = ?", key(entity_id), about=())
-        return load(rows[0][0]) if rows else None
+        rows = self._rows_of(_ENTITY, entity_id, about=())
+        return load(rows[0][2]) if rows else None
 
     def get_many(self, entity_ids: Iterable[str]) -> dict[str, EntityData | None]:
         found: dict[str, EntityData | None] = dict.fromkeys(entity_ids)
@@ -113,8 +148,7 @@ class StoredView:
 
     def creations_of(self, entity: EntityData) -> list[Change]:
         """The event that created the entity or, if several have had its id and can't be told apart, each."""
-        sql = f"SELECT {CHANGE_COLUMNS} FROM records r WHERE r.entity = ? AND r.event = 'created'"
-        creations = [self.first_creation(Change(*row)) for row in self._rows(sql, key(entity["id"]))]
+        creations = list(map(self.first_creation, self._creations(entity["id"])))
         if len(creations) < 2:
             return creations
         its_own = [
@@ -127,8 +161,16 @@ class StoredView:
         return past.first_creation(self._database, creation)
 
     def having(self, name: str, value: Any, type_name: str | None = None) -> Iterator[EntityData]:
-        candidates = self._narrowed(type_name, terms.spans(Where.equal_to({name: value})))
+        candidates = self._holders_ahead(name, value, type_name)
+        if candidates is None:
+            candidates = self._narrowed(type_name, terms.spans(Where.equal_to({name: value})))
         return (entity for entity in candidates if holds(entity["properties"].get(name), value))
+
+    def having_all(self, values: Json, type_name: str) -> Iterator[EntityData]:
+        if len(values) == 1:
+            return self.having(*next(iter(values.items())), type_name)
+        candidates = self._narrowed(type_name, terms.spans(Where.equal_to(values)))
+        return (entity for entity in candidates if holds_all(entity["properties"], values))
 
     def with_words(self, words: list[str], also: Collection[int] = ()) -> Iterator[EntityData]:
         """The entities whose `indexed_text` holds each folded word, and the seqs in `also`, oldest first."""
@@ -144,17 +186,22 @@ class StoredView:
         return dict(zip(seqs, self._by_seq(seqs), strict=True))
 
     def relation(self, triple: Triple) -> RelationData | None:
-        sql = "SELECT doc FROM relations WHERE source = ? AND rel = ? AND target = ?"
-        rows = self._rows(sql, *map(key, triple), about=triple[:1])
-        return load(rows[0][0]) if rows else None
+        rows = self._relation_rows(triple)
+        return load(rows[0][1]) if rows else None
 
     def relations(self, entity_id: str, direction: Direction, rel: str | None = None) -> list[RelationData]:
-        sql = f"SELECT seq, doc FROM relations WHERE {'source' if direction == 'outgoing' else 'target'} = ?"
-        if rel is None:
-            rows = self._rows(sql, key(entity_id), about=[entity_id])
-        else:
-            rows = self._rows(f"{sql} AND rel = ?", key(entity_id), key(rel), about=[entity_id])
-        return [load(doc) for _, doc in sorted(rows)]
+        return [load(doc) for _, _, doc in sorted(self._relations_at(entity_id, direction, rel))]
+
+    def relations_at_either_end(self, entity_id: str, rel: str | None) -> list[RelationData]:
+        """Each once, oldest first, dangling ones too."""
+        rows = {row for way in BOTH_DIRECTIONS for row in self._relations_at(entity_id, way, rel)}
+        return [load(doc) for _, _, doc in sorted(rows)]
+
+    def links(
+        self, entity_id: str, direction: Direction, rel: str | None, far_type: str | None
+    ) -> Iterator[RelationData]:
+        self._database.settle([entity_id])
+        return map(load, links.docs(self._database, entity_id, direction, rel, far_type))
 
     def relations_touching(self, entity_ids: Iterable[str]) -> list[RelationData]:
         """The relations with an end among the ids: each once, oldest first, dangling ones too."""
@@ -191,29 +238,39 @@ class StoredView:
 
     def holders(self, entity_id: str) -> list[Holder]:
         """Each entity that has had this id, oldest first."""
-        sql = """SELECT doc, EXISTS (SELECT 1 FROM records r WHERE r.entity = e.id AND r.seq < e.seq)
-            FROM entities e WHERE id = ?"""
-        rows = self._rows(sql, key(entity_id))
-        living = [Holder(load(rows[0][0]), None)] if rows else []
-        if rows and not rows[0][1]:
+        sql = """SELECT id, doc, EXISTS (SELECT 1 FROM records r WHERE r.entity = e.id AND r.seq < e.seq)
+            FROM entities e WHERE id IN (*)"""
+        rows = self._rows_of(sql, entity_id)
+        living = [Holder(load(rows[0][1]), None)] if rows else []
+        if rows and not rows[0][2]:
             return living
         deletions = sorted(self._deletions(entity_id))
         return [Holder(state, one.seq) for one in deletions if (state := one.last_state)] + living
 
     def linked_at(self, triple: Triple) -> int | None:
         """The number of the record that made a relation. None if there is no such relation."""
-        sql = "SELECT seq FROM relations WHERE source = ? AND rel = ? AND target = ?"
-        rows = self._rows(sql, *map(key, triple))
+        rows = self._relation_rows(triple)
         return rows[0][0] if rows else None
 
     def holder_at(self, entity_id: str, change: Change) -> EntityData | None:
         """The last state of the entity that had this id at the time of a change, or that had it next."""
-        created = self._rows("SELECT seq FROM entities WHERE id = ?", key(entity_id))
-        if not created or created[0][0] > change.seq:
+        living = self._rows_of(_ENTITY, entity_id)
+        if not living or living[0][1] > change.seq:
             ended = [deletion for deletion in self._deletions(entity_id) if deletion.seq >= change.seq]
             if ended:
                 return min(ended).last_state
-        return self.last_state(entity_id)
+        return load(living[0][2]) if living else self.last_state(entity_id)
+
+    def as_created(self, change: Change) -> EntityData | None:
+        """An event's entity as it was when it was created, or last given another type."""
+        if change.event != "created":
+            earlier = [
+                one for one in self._creations(subject_of(change.record) or "") if one.seq < change.seq
+            ]
+            if not earlier:
+                return None
+            change = max(earlier)
+        return entity_as_written(None, change.record)
 
     def type_of(self, change: Change) -> str | None:
         """The type of an event's entity, as that entity spells it."""
@@ -243,10 +300,16 @@ class StoredView:
 
     def values_before(self, change: Change, names: Collection[str]) -> Json:
         """Those of the properties that an event's entity had until then."""
+        stretch = self._ahead and self._ahead.stretch(change.entity_key, change.seq - 1)
+        if stretch:
+            return stretch.values_at(change.entity_key, names, change.seq - 1) or {}
         return past.values_at(self._database, change.entity_key, names, change.seq - 1)
 
     def values_at(self, entity_id: str, names: Collection[str], seq: int) -> Json | None:
         """Those of the properties that an entity had right after the record `seq`. None if it came later."""
+        stretch = self._ahead and self._ahead.stretch(key(entity_id), seq)
+        if stretch:
+            return stretch.values_at(key(entity_id), names, seq)
         values = past.values_at(self._database, key(entity_id), names, seq)
         return values if values or past.last_setting(self._database, key(entity_id), names, seq) else None
 
@@ -449,8 +512,60 @@ class StoredView:
         return self._by_seq(sorted(seqs))
 
     def _deletions(self, entity_id: str) -> list[Change]:
-        sql = f"SELECT {CHANGE_COLUMNS} FROM records r WHERE r.entity = ? AND r.event = 'deleted'"
-        return [Change(*row) for row in self._rows(sql, key(entity_id))]
+        return [Change(*row[1:]) for row in self._rows_of(_DELETIONS, entity_id)]
+
+    def _creations(self, entity_id: str) -> list[Change]:
+        return [Change(*row[1:]) for row in self._rows_of(_CREATIONS, entity_id)]
+
+    def _relation_rows(self, triple: Triple) -> list[Row]:
+        rows = self._ahead.relation(triple) if self._ahead else None
+        if rows is not None:
+            return rows
+        sql = "SELECT seq, doc FROM relations WHERE source = ? AND rel = ? AND target = ?"
+        return self._rows(sql, *map(key, triple), about=triple[:1])
+
+    def _relations_at(self, entity_id: str, direction: Direction, rel: str | None) -> list[Row]:
+        end = "source" if direction == "outgoing" else "target"
+        of_rel, rels = ("", []) if rel is None else ("rel = ? AND ", [key(rel)])
+        sql = f"SELECT {end}, seq, doc FROM relations WHERE {of_rel}{end} IN (*)"
+        return self._rows_of(sql, entity_id, *rels, about=[entity_id])
+
+    def _holders_ahead(self, name: str, value: Any, type_name: str | None) -> Iterable[EntityData] | None:
+        """The candidates for `having`, found with those of the page. None unless that was worth it."""
+        ahead = self._ahead
+        if (
+            not ahead
+            or type(value) not in (str, int)
+            or value not in ahead.values
+            or not terms.can_index(name)
+        ):
+            return None
+        by_value = ahead.once((name, type_name), lambda: self._holders_of(name, ahead.values, type_name))
+        return None if by_value is None else by_value.get(comparable(value), {}).values()
+
+    def _holders_of(
+        self, name: str, values: Collection[Any], type_name: str | None
+    ) -> dict[Any, dict[str, EntityData]] | None:
+        """By value and id, the entities that hold one of the values. None if there are many."""
+        ((_, spans),) = terms.spans(Where((Test(name, "$in", list(values)),)))
+        seqs = terms.few(self._database, name, spans, type_name and kind_of(type_name), _MOST_HOLDERS_AHEAD)
+        if seqs is None:
+            return None
+        found: dict[Any, dict[str, EntityData]] = {}
+        for entity in self._by_seq(seqs):
+            for item in listed(entity["properties"].get(name)):
+                if not isinstance(item, dict | list):
+                    found.setdefault(comparable(item), {})[entity["id"]] = entity
+        return found
+
+    def _rows_of(
+        self, sql: str, entity_id: str, *leading: Any, about: Collection[str] | None = None
+    ) -> list[Row]:
+        """One entity's rows from a query for `IN (*)`, whose first column is the entity's key."""
+        rows = self._ahead.rows_of(sql, key(entity_id), *leading) if self._ahead else None
+        if rows is not None:
+            return rows
+        return self._rows(sql.replace("IN (*)", "= ?"), *leading, key(entity_id), about=about)
 
     def _by_seq(self, seqs: list[int]) -> Iterator[EntityData]:
         rows = rows_among(self._database, "SELECT seq, doc FROM entities WHERE seq IN (*) ORDER BY seq", seqs)
@@ -466,6 +581,11 @@ class StoredView:
 
     def _docs(self, sql: str, *parameters: Any) -> Iterator[Any]:
         return (load(doc) for _, doc in self._paged(sql, *parameters))
+
+
+_ENTITY = "SELECT id, seq, doc FROM entities WHERE id IN (*)"
+_CREATIONS = f"SELECT r.entity, {CHANGE_COLUMNS} FROM records r WHERE r.event = 'created' AND r.entity IN (*)"
+_DELETIONS = f"SELECT r.entity, {CHANGE_COLUMNS} FROM records r WHERE r.event = 'deleted' AND r.entity IN (*)"
 
 
 def _choices(where: Where) -> list[tuple[str, list[terms.Span]]]:

@@ -34,14 +34,17 @@ class EntitySubject:
         types = self.refs[field]
         return all(isinstance(item, str) and is_one_of(self.view.get(item), types) for item in listed(value))
 
-    def links(self, type: str | None, rel: str | None) -> int:
-        ends = {
-            far_end(relation, direction)
-            for direction in BOTH_DIRECTIONS
-            for relation in self.view.relations(self.entity["id"], direction, rel)
-        }
-        linked = filter(self.counts, filter(None, map(self.view.get, ends)))
-        return sum(is_one_of(entity, (type,) if type else ()) for entity in linked)
+    def links(self, type: str | None, rel: str | None, enough: int) -> int:
+        counted: set[str] = set()
+        for direction in BOTH_DIRECTIONS:
+            relations = self.view.links(self.entity["id"], direction, rel, type)
+            for end in (far_end(relation, direction) for relation in relations):
+                other = self.view.get(end)
+                if other and is_one_of(other, (type,) if type else ()) and self.counts(other):
+                    counted.add(end)
+                if len(counted) >= enough:
+                    return len(counted)
+        return len(counted)
 
     def counts(self, other: EntityData) -> bool:
         """Whether an entity counts as a link's end, and for the existence of its type."""

@@ -46,8 +46,11 @@ class Subject(Protocol):
 
     def present(self, field: str) -> bool: ...
 
-    def links(self, type: str | None, rel: str | None) -> int:
-        """How many distinct entities are linked to it, in either direction. None stands for any."""
+    def links(self, type: str | None, rel: str | None, enough: int) -> int:
+        """How many distinct entities are linked to it, in either direction. None stands for any.
+
+        It may stop counting at `enough`.
+        """
 
     def unique(self, field: str) -> bool: ...
 
@@ -153,7 +156,8 @@ class Linked(Node):
         self.count = count
 
     def holds(self, subject: Subject) -> bool:
-        found = sum(subject.links(name, self.rel) for name in self.types)
+        # Every number past the count stands to it alike.
+        found = sum(subject.links(name, self.rel, self.count + 1) for name in self.types)
         return standing(found, self.count) in self.accepts
 
 

@@ -19,7 +19,7 @@ class Thing:
     def present(self, field):
         return not is_blank(self.value(field))
 
-    def links(self, type, rel):
+    def links(self, type, rel, enough):
         return len({end for end, kind, name in self.linked if type in (None, kind) and rel in (None, name)})
 
     def unique(self, field):

@@ -70,7 +70,7 @@ class Committer:
         for request in requests:
             try:
                 events = []
-                for event_id in request.ack:
+                for event_id in view.ahead(list(request.ack), lambda one: standings.get(one, ())[:1]):
                     inbox = inbox or self._inbox_in(view)
                     events.append(inbox.unacknowledged(view, event_id, standings))
                     if event_id in acknowledged:

@@ -35,8 +35,8 @@ class _Repaired(EntitySubject):
     def present(self, field: str) -> bool:
         return super().present(field) or self._after.present(field)
 
-    def links(self, type: str | None, rel: str | None) -> int:
-        return self._after.links(type, rel)
+    def links(self, type: str | None, rel: str | None, enough: int) -> int:
+        return self._after.links(type, rel, enough)
 
     def unique(self, field: str) -> bool:
         return self._after.unique(field)
@@ -89,7 +89,8 @@ def _subjects(rule: Rule, steps: Steps, *, after: bool) -> Iterator[EntityData]:
         yield {"id": "", "type": rule.type, "properties": {}, "created": None, "updated": None}
         return
     kind = kind_of(rule.type)
-    for entity_id in steps.born if rule.created_only else steps.subjects:
+    ids = list(steps.born if rule.created_only else steps.subjects)
+    for entity_id in steps.draft.ahead(ids, lambda one: [one]):
         if after:
             states = [steps.draft.get(entity_id)]
         else:

@@ -35,13 +35,8 @@ def first_match(view: View, guard: Guard, type_name: str, match: Json) -> Entity
     """The first entity of a type whose properties equal `match`. One that is spelt like it comes first."""
     guard.require_properties(type_name, match)
     where = Where.equal_to(match)
-    keys = [(name, value) for name, value in match.items() if isinstance(value, str | int | float)]
-    if keys:
-        # The longest value is the likeliest to be rare.
-        name, value = max(keys, key=lambda key: len(str(key[1])))
-        candidates = view.having(name, value, type_name)
-    else:
-        candidates = view.entities(type_name)
+    keys = {name: value for name, value in match.items() if isinstance(value, str | int | float)}
+    candidates = view.having_all(keys, type_name) if keys else view.entities(type_name)
     first = None
     for entity in candidates:
         part = guard.findable_part(entity)
@@ -100,7 +95,7 @@ class Steps:
         """Carry out the operations in order. An error says which step is at fault."""
         self.ids = {operation.name: None for operation in operations if operation.name}
         try:
-            for operation in operations:
+            for operation in self.draft.ahead(operations, _needs):
                 self._step += 1
                 if self.ids:
                     operation = with_ids(operation, self.ids)
@@ -109,7 +104,7 @@ class Steps:
                 if operation.name:
                     self.ids[operation.name] = result["id"]
             # A ref may name an entity that a later step creates.
-            for step, named in self._refs:
+            for step, named in self.draft.ahead(self._refs, lambda ref: ref[1:]):
                 self._step = step
                 entity = self.draft.get(named)
                 if entity:
@@ -271,6 +266,13 @@ class Steps:
             shown = self._guard.read(self.draft.prior(entity["id"]) or entity)
             if version_of(shown) != expected:
                 raise changed_since(entity["id"])
+
+
+def _needs(operation: Operation) -> list[object]:
+    """What an operation looks up."""
+    if operation.rel:
+        return [operation.source, operation.target, (operation.source, operation.rel, operation.target)]
+    return [operation.id, *operation.match.values()]
 
 
 def refuse_secrets(schema: Schema, type_name: str, sent: Json, *beside: object) -> None:

@@ -102,6 +102,12 @@ class Guard(Visibility):
         return self._sights[type_name]
 
     @property
+    def has_own_rules(self) -> bool:
+        """Whether what it sees of an entity may depend on who created that."""
+        contract = self.access.contract
+        return contract is not None and any(rule.filter == OWN for rule in contract.read_where)
+
+    @property
     def masks_secrets(self) -> bool:
         """False for the operator, who must see a secret to revoke it."""
         return self.access.skill is not None

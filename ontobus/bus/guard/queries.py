@@ -1,11 +1,10 @@
 """The questions that go beyond one look-up. They see only what the filter lets through."""
 
-from collections import deque
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 from ontobus.bus.guard.visible_graph import VisibleGraph
-from ontobus.graph.model import BOTH_DIRECTIONS, Direction, EntityData, far_end, ids_in, kind_of
+from ontobus.graph.model import BOTH_DIRECTIONS, Direction, EntityData, RelationData, far_end, ids_in, kind_of
 from ontobus.graph.text import content_text, exact_first, fold, words_of
 from ontobus.support.errors import InvalidInput, NotFound
 from ontobus.support.jsontext import Json
@@ -20,14 +19,8 @@ def neighbours(
     graph: VisibleGraph, entity_id: str, rel: str | None, directions: tuple[Direction, ...]
 ) -> Iterator[Json]:
     """The entity at the far end of each relation, with the relation's name and direction."""
-    if directions == BOTH_DIRECTIONS:
-        relations = [one for one in graph.relations_at_either_end(entity_id) if rel in (None, one["rel"])]
-    else:
-        relations = graph.relations(entity_id, directions[0], rel)
-    for relation in relations:
-        direction = directions[0] if relation["from"] == entity_id else directions[-1]
-        if entity := graph.peek(far_end(relation, direction)):
-            yield {"relation": relation["rel"], "direction": direction, "entity": entity}
+    for _, relations in graph.around([entity_id], lambda one: [one], rel, directions):
+        yield from _far_ends(graph, entity_id, relations, directions)
 
 
 def reachable(
@@ -41,18 +34,26 @@ def reachable(
     """Each entity within `depth` steps, once, nearest first. Refs that imply a relation count too."""
     found: list[Json] = []
     seen = {entity_id}
-    queue = deque([(entity_id, 1)])
-    while queue:
-        via, distance = queue.popleft()
-        for link in (
-            *neighbours(graph, via, rel, directions),
-            *_implied(graph, schema, via, rel, directions),
-        ):
-            if (other := link["entity"]["id"]) not in seen:
-                seen.add(other)
-                found.append({**link, "depth": distance, "via": via})
-                if distance < depth:
-                    queue.append((other, distance + 1))
+    refs = [name for holders in schema.implied_relations.values() for _, name in holders]
+
+    def ids_of(one: tuple[str, Json]) -> list[str]:
+        return [one[0], *(named for name in refs for named in ids_in(one[1].get(name)))]
+
+    level: list[tuple[str, Json]] = [(entity_id, {})]
+    distance = 1
+    while level and distance <= depth:
+        around, level = graph.around(level, ids_of, rel, directions), []
+        for (via, _), relations in around:
+            for link in (
+                *_far_ends(graph, via, relations, directions),
+                *_implied(graph, schema, via, rel, directions),
+            ):
+                other = link["entity"]
+                if other["id"] not in seen:
+                    seen.add(other["id"])
+                    found.append({**link, "depth": distance, "via": via})
+                    level.append((other["id"], other["properties"]))
+        distance += 1
     return found
 
 
@@ -77,7 +78,8 @@ def about(graph: VisibleGraph, schema: "Schema", id_or_name: str) -> Json:
             raise
     if len(candidates) > 1:
         return {"entity": None, "related": [], "candidates": candidates}
-    return {"entity": candidates[0], "related": list(_links(graph, schema, candidates[0])), "candidates": []}
+    related = [link for _, link in _links(graph, schema, candidates)]
+    return {"entity": candidates[0], "related": related, "candidates": []}
 
 
 def path(graph: VisibleGraph, schema: "Schema", source: str, target: str) -> list[Json]:
@@ -85,13 +87,15 @@ def path(graph: VisibleGraph, schema: "Schema", source: str, target: str) -> lis
     start = graph.get(source)
     graph.get(target)
     reached: dict[str, tuple[str | None, Json]] = {source: (None, {"entity": start})}
-    queue = deque([start])
-    while queue and target not in reached:
-        entity = queue.popleft()
-        for link in _links(graph, schema, entity):
+    level = [start]
+    while level and target not in reached:
+        links, level = _links(graph, schema, level), []
+        for entity_id, link in links:
             if link["entity"]["id"] not in reached:
-                reached[link["entity"]["id"]] = (entity["id"], link)
-                queue.append(link["entity"])
+                reached[link["entity"]["id"]] = (entity_id, link)
+                level.append(link["entity"])
+            if target in reached:
+                break
     if target not in reached:
         raise NotFound(f"no path links {source} and {target}")
     steps = []
@@ -120,9 +124,31 @@ def _named(graph: VisibleGraph, name: str) -> list[EntityData]:
     return exact or by_words or by_parts
 
 
-def _links(graph: VisibleGraph, schema: "Schema", entity: EntityData) -> Iterator[Json]:
-    """Relations and ref properties, from the entity and to it."""
-    yield from neighbours(graph, entity["id"], None, BOTH_DIRECTIONS)
+def _far_ends(
+    graph: VisibleGraph, entity_id: str, relations: list[RelationData], directions: tuple[Direction, ...]
+) -> Iterator[Json]:
+    for relation in relations:
+        direction = directions[0] if relation["from"] == entity_id else directions[-1]
+        if entity := graph.peek(far_end(relation, direction)):
+            yield {"relation": relation["rel"], "direction": direction, "entity": entity}
+
+
+def _links(graph: VisibleGraph, schema: "Schema", entities: list[EntityData]) -> Iterator[tuple[str, Json]]:
+    """Each entity's id with each of its relations and ref properties, from it and to it."""
+
+    def ids_of(entity: EntityData) -> list[str]:
+        refs = (entity["properties"].get(name) for name in schema.refs(entity["type"]))
+        return [entity["id"], *(named for ref in refs for named in ids_in(ref))]
+
+    for entity, relations in graph.around(entities, ids_of, None, BOTH_DIRECTIONS):
+        for link in (
+            *_far_ends(graph, entity["id"], relations, BOTH_DIRECTIONS),
+            *_refs(graph, schema, entity),
+        ):
+            yield entity["id"], link
+
+
+def _refs(graph: VisibleGraph, schema: "Schema", entity: EntityData) -> Iterator[Json]:
     for name in schema.refs(entity["type"]):
         for other in _named_in(graph, entity["properties"].get(name)):
             yield {"property": name, "direction": "outgoing", "entity": other}

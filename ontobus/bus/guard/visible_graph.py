@@ -2,14 +2,22 @@
 
 from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import cached_property
-from itertools import islice
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ontobus.bus.guard.guard import Guard
 from ontobus.bus.guard.visibility import End, T
 from ontobus.graph.edits import entity_after, written_values
 from ontobus.graph.events import LINK_EVENTS, Change, Writer
-from ontobus.graph.model import Direction, EntityData, RelationData, kind_of, listed, not_found
+from ontobus.graph.model import (
+    OBSERVATIONS,
+    Direction,
+    EntityData,
+    RelationData,
+    ends_of,
+    kind_of,
+    listed,
+    not_found,
+)
 from ontobus.graph.records import subject_of
 from ontobus.graph.selection import Selection
 from ontobus.graph.sight import WHOLE
@@ -17,8 +25,6 @@ from ontobus.graph.stored_view import StoredView
 from ontobus.graph.where import Where
 from ontobus.support.jsontext import Json
 from ontobus.support.secrets import holds_mask
-
-_CHANGES_AT_ONCE = 200
 
 
 class SeenChange(NamedTuple):
@@ -102,14 +108,41 @@ class VisibleGraph:
         kinds = set(map(kind_of, type_names))
         return self._shown(entity for entity in found if kind_of(entity["type"]) in kinds)
 
-    def relations(self, entity_id: str, direction: Direction, rel: str | None = None) -> list[RelationData]:
-        return list(self._shown_links(self._stored.relations(entity_id, direction, rel)))
+    def ahead(self, items: Iterable[T], needs: Callable[[T], Iterable[Any]]) -> Iterator[T]:
+        """The same items, with what they need looked up for many at once. See `StoredView.ahead`."""
+        return self._stored.ahead(items, needs)
+
+    def around(
+        self,
+        entities: list[T],
+        ids_of: Callable[[T], list[str]],
+        rel: str | None,
+        directions: tuple[Direction, ...],
+    ) -> Iterator[tuple[T, list[RelationData]]]:
+        """Each entity with its relations, oldest first. Their ends are looked up ahead.
+
+        `ids_of` gives an entity's id, and then any others that the caller will look up for it.
+        """
+
+        def stored_relations(entity: T) -> tuple[T, list[RelationData]]:
+            entity_id = ids_of(entity)[0]
+            if len(directions) > 1:
+                return entity, self._stored.relations_at_either_end(entity_id, rel)
+            return entity, self._stored.relations(entity_id, directions[0], rel)
+
+        def needs(found: tuple[T, list[RelationData]]) -> list[str]:
+            return [*ids_of(found[0]), *(end for relation in found[1] for end in ends_of(relation))]
+
+        with_relations = map(stored_relations, self.ahead(entities, lambda one: ids_of(one)[:1]))
+        for entity, relations in self._stored.ahead(with_relations, needs, even_for_one=True):
+            yield entity, list(self._shown_links(relations))
 
     def relations_at_either_end(self, entity_id: str) -> list[RelationData]:
-        return list(self._shown_links(self._stored.relations_touching([entity_id])))
+        relations = self._stored.relations_at_either_end(entity_id, None)
+        return list(self._shown_links(self.ahead(relations, ends_of)))
 
     def all_relations(self) -> Iterator[RelationData]:
-        return self._shown_links(self._stored.all_relations())
+        return self._shown_links(self.ahead(self._stored.all_relations(), ends_of))
 
     def shows(self, relation: RelationData) -> bool:
         return self._sees_everything or self._guard.shows(relation, self._stored, self._known_ends)
@@ -131,20 +164,17 @@ class VisibleGraph:
         else:
             self._guard.require("read", selection.type)
         events = (one for one in self._stored.writes().selected(selection) if one.event)
-        histories: dict[str, dict[int, SeenChange]] = {}
-        while page := list(islice(events, _CHANGES_AT_ONCE)):
-            ids = [subject_of(change.record) or "" for change in page]
-            living = self._stored.get_many(ids)
-            for change, entity_id in zip(page, ids, strict=True):
-                if self._sees_everything and not change.is_partial:
-                    seen = self._seen_whole(change, living[entity_id] or change.last_state)
-                else:
-                    if entity_id not in histories:
-                        histories[entity_id] = self._seen_by_place(entity_id, living[entity_id])
-                    seen = histories[entity_id].get(change.seq)
-                if seen and seen.type:
-                    self._guard.require("read", seen.type)
-                    yield seen
+        for change in self.ahead(events, lambda one: [one]):
+            entity_id = subject_of(change.record) or ""
+            if self._sees_everything and not change.is_partial:
+                seen = self._seen_whole(change, self._stored.get(entity_id) or change.last_state)
+            elif self._guard.hides(self._stored.last_state(entity_id)):
+                continue
+            else:
+                seen = self._seen_alone(change)
+            if seen and seen.type:
+                self._guard.require("read", seen.type)
+                yield seen
 
     def _seen_whole(self, change: Change, holder: EntityData | None) -> SeenChange | None:
         """An event for a caller from whom nothing is hidden, which spares going through its entity's past."""
@@ -157,37 +187,50 @@ class VisibleGraph:
         shown = self._guard.reveal({**holder, "properties": values})
         return SeenChange(change, shown["type"], change.changed, shown["properties"]) if shown else None
 
-    def _seen_by_place(self, entity_id: str, living: EntityData | None) -> dict[int, SeenChange]:
-        """An id's events by their records' numbers. There are none if its last entity is hidden."""
-        if self._guard.hides(living or self._stored.last_state(entity_id)):
-            return {}
-        return {seen.change.seq: seen for seen in self._seen_history(entity_id)}
+    def _seen_alone(self, change: Change) -> SeenChange | None:
+        """An event as `_seen_history` gives it. Of its entity's state then, it looks up only what decides."""
+        state = change.last_state or self._stored.as_created(change)
+        if state and change.event not in ("created", "deleted"):
+            sight = self._guard.sight(state["type"])
+            looked_up = set(sight.rows.names if sight else ())
+            if change.is_partial:
+                looked_up.add(OBSERVATIONS)
+            values = written_values(change.record) | change.values if change.event == "updated" else {}
+            values = {name: value for name, value in values.items() if name not in looked_up}
+            if looked_up:
+                values |= self._stored.values_at(state["id"], looked_up, change.seq) or {}
+            state = {**state, "properties": values}
+        shown = state and self._guard.reveal(state)
+        return self._seen(change, state["id"], shown) if state and shown else None
 
     def _seen_history(self, entity_id: str) -> Iterator[SeenChange]:
         # Each state is judged by itself, since the id may have belonged to another entity before.
         state = shown = None
-        for change in self._stored.history(entity_id):
-            record = change.record
-            if change.event in LINK_EVENTS:
-                if shown and self._guard.shows_event(change, self._stored):
-                    type_name = shown["type"] if record["from"] == entity_id else self._stored.type_of(change)
-                    yield SeenChange(change, type_name, [], record.get("properties", {}))
-                continue
-            state = entity_after(state, record) or state
-            shown = state and self._guard.reveal(state)
+        for change in self.ahead(self._stored.history(entity_id), lambda one: [one]):
+            if change.event not in LINK_EVENTS:
+                state = entity_after(state, change.record) or state
+                shown = state and self._guard.reveal(state)
             if change.event == "deleted":
                 state = None
-            if not shown:
-                continue
-            if change.event == "updated" and self._guard.sight(shown["type"]) is not WHOLE:
-                # The names that a record carries can tell of a hidden property, or of a hidden state.
-                changed, _, new = self._guard.shown_update(change, self._stored, shown["type"])
-                if changed:
-                    yield SeenChange(change, shown["type"], changed, new)
-                continue
-            values = shown["properties"]
-            written = {name: values[name] for name in written_values(record) if name in values}
-            yield SeenChange(change, shown["type"], change.changed, written)
+            seen = self._seen(change, entity_id, shown) if shown else None
+            if seen:
+                yield seen
+
+    def _seen(self, change: Change, entity_id: str, shown: EntityData) -> SeenChange | None:
+        """An event of an id, or of a relation at either end, given what was shown of its entity then."""
+        record = change.record
+        if change.event in LINK_EVENTS:
+            if not self._guard.shows_event(change, self._stored):
+                return None
+            type_name = shown["type"] if record["from"] == entity_id else self._stored.type_of(change)
+            return SeenChange(change, type_name, [], record.get("properties", {}))
+        if change.event == "updated" and self._guard.sight(shown["type"]) is not WHOLE:
+            # The names that a record carries can tell of a hidden property, or of a hidden state.
+            changed, _, new = self._guard.shown_update(change, self._stored, shown["type"])
+            return SeenChange(change, shown["type"], changed, new) if changed else None
+        values = shown["properties"]
+        written = {name: values[name] for name in written_values(record) if name in values}
+        return SeenChange(change, shown["type"], change.changed, written)
 
     @cached_property
     def _with_secrets(self) -> dict[int, EntityData]:
@@ -225,6 +268,8 @@ class VisibleGraph:
         """What the caller may see of each. One that is shown in part must match by that part alone."""
         show, part_of = self._guard.show, self._guard.part_of
         to_mask = {entity["id"] for entity in self._with_secrets.values()}
+        if self._guard.has_own_rules:
+            entities = self.ahead(entities, lambda entity: [entity["id"]])
         for entity in entities:
             shown = show(entity) if entity["id"] in to_mask else part_of(entity)
             if shown is entity or (shown and (matches is None or matches(shown))):

@@ -120,7 +120,7 @@ class Inbox:
             plain = takewhile(lambda one: one.change.seq <= head, plain)
             timed = (one for one in timed if one.change.seq <= head)
         last = None
-        for one in _interleaved(iter(plain), iter(timed)):
+        for one in view.ahead(_interleaved(iter(plain), iter(timed)), lambda one: [one.change]):
             if one.change.id == last or one.delivery.state in ("ack", "dead"):
                 continue
             last = one.change.id

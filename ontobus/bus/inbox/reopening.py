@@ -105,4 +105,7 @@ def _records(chosen: list[_Chosen], author: Author) -> list[Logged]:
 
 
 def _summaries(view: StoredView, chosen: list[_Chosen]) -> list[Reopened]:
-    return [{"skill": one.inbox.skill, **summary(view, one.inbox, one.change)} for one in chosen]
+    return [
+        {"skill": one.inbox.skill, **summary(view, one.inbox, one.change)}
+        for one in view.ahead(chosen, lambda one: [one.change])
+    ]

@@ -112,7 +112,10 @@ def consumer_statuses(
             backlog = _untouched_backlog(view, inbox, creations)
         else:
             backlog = _backlog(view, inbox)
-        retries = [_retrying(view, inbox, waiting) for waiting in backlog.retrying]
+        retries = [
+            _retrying(view, inbox, waiting)
+            for waiting in view.ahead(backlog.retrying, lambda one: [one.change])
+        ]
         timers, next_timer = _timers(view, inbox)
         return ConsumerStatus(
             skill=inbox.skill,
@@ -159,7 +162,8 @@ def consumer_text(status: ConsumerStatus) -> str:
 
 
 def in_state(view: StoredView, inbox: Inbox, state: ledger.Undone) -> Iterator[tuple[Change, Delivery]]:
-    return (found for found in view.deliveries(inbox.consumer.name, state) if inbox.covers(view, found[0]))
+    deliveries = view.ahead(view.deliveries(inbox.consumer.name, state), lambda found: found[:1])
+    return (found for found in deliveries if inbox.covers(view, found[0]))
 
 
 def summary(view: StoredView, inbox: Inbox, change: Change) -> EventSummary:
@@ -198,7 +202,7 @@ def _timers(view: StoredView, inbox: Inbox) -> tuple[int, float | None]:
             number += view.timers_waiting(feed, now)
             firsts.append(view.next_due(feed, now))
             continue
-        for due, change, _ in view.come_due(feed, _LAST_SECOND):
+        for due, change, _ in view.ahead(view.come_due(feed, _LAST_SECOND), lambda found: [found[1]]):
             if due > now and inbox.visibility.shows_event(change, view):
                 number += 1
                 firsts.append(due)

@@ -136,14 +136,13 @@ class LogStore(Store):
 
     def _new_index(self, *, private: bool) -> None:
         self.index = Index(self.log, self.log.path.parent, private=private, progress=self._progress)
-        self._view = IndexView(self.index)
         _indexes.add(self.index)
 
     def _read(self, look: Callable[[StoredView], T]) -> T:
         self.index.make_current()
         self.index.run("BEGIN")
         try:
-            return look(self._view)
+            return look(IndexView(self.index))
         finally:
             self.index.roll_back()
 
@@ -152,7 +151,7 @@ class LogStore(Store):
             self.log.path.parent.mkdir(parents=True, exist_ok=True)
         with self.index.locked(to_write=True):
             known = self._catch_up()
-            records, result = decide(self._view)
+            records, result = decide(IndexView(self.index))
             if records:
                 self._append(records, known)
             return result

@@ -1,10 +1,11 @@
 """The stored view of a file: its index, with what the index trails by and what the log has wrong."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any
 
 from ontobus.graph.log.index import Index
 from ontobus.graph.model import EntityData
-from ontobus.graph.stored_view import StoredView, Unreadable
+from ontobus.graph.stored_view import StoredView, T, Unreadable
 from ontobus.support.errors import StoreUnavailable
 
 
@@ -14,6 +15,14 @@ class IndexView(StoredView):
     def __init__(self, index: Index) -> None:
         super().__init__(index)
         self._index = index
+
+    def ahead(
+        self, items: Iterable[T], needs: Callable[[T], Iterable[Any]], *, even_for_one: bool = False
+    ) -> Iterator[T]:
+        # Looking ahead would index the commits that were put off, which costs more than it saves.
+        return (
+            iter(items) if self._index.unindexed else super().ahead(items, needs, even_for_one=even_for_one)
+        )
 
     def get(self, entity_id: str) -> EntityData | None:
         return self._index.unindexed.entity(entity_id, super().get(entity_id))

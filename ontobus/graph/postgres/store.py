@@ -44,13 +44,12 @@ class PostgresStore(Store):
         self.database = PostgresDatabase(self._link)
         self.trail = PostgresTrail(self._link, self.database)
         self.archives: PostgresArchives = PostgresArchives(self._link, self.database)
-        self._view = StoredView(self.database)
         self._host = Host(workspace)
         self._locks = DispatcherLocks(self._link)
         self._has_present_kinds = False
 
     def read(self, look: Callable[[StoredView], T]) -> T:
-        return self._using(lambda: self.database.in_snapshot(lambda: look(self._view)))
+        return self._using(lambda: self.database.in_snapshot(lambda: look(StoredView(self.database))))
 
     def write(self, decide: Callable[[StoredView], tuple[list[Logged], T]]) -> T:
         in_doubt: tuple[Record, T] | None = None
@@ -62,7 +61,7 @@ class PostgresStore(Store):
                 if in_doubt and self._holds(in_doubt[0]):
                     return in_doubt[1]
                 in_doubt = None
-                records, result = decide(self._view)
+                records, result = decide(StoredView(self.database))
                 if records:
                     project(self.database, records)
                     self.database.announce()
@@ -132,7 +131,7 @@ class PostgresStore(Store):
         def attempt() -> Rewritten:
             with self.database.exclusively():
                 if revision.replace:
-                    return self._archive_and_replace(revision.replace(self._view))
+                    return self._archive_and_replace(revision.replace(StoredView(self.database)))
                 concerned = self._count_records(revision.erased_id)
                 if concerned:
                     self._rebuild(revision)
@@ -176,8 +175,9 @@ class PostgresStore(Store):
     def _archive_and_replace(self, replacement: Replacement | None) -> Rewritten:
         if replacement is None:
             return Rewritten(0)
-        records = self._view.head()
-        self.archives.keep(replacement.archive, packed(self._view.records()))
+        view = StoredView(self.database)
+        records = view.head()
+        self.archives.keep(replacement.archive, packed(view.records()))
         self._link.send(f"TRUNCATE {', '.join(derived_tables())}")
         project(self.database, (Logged(record, encode(record)) for record in replacement.records))
         self.database.announce()

@@ -1,10 +1,10 @@
 """What a draft adds to a graph's violations, and all that a stored graph has."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from ontobus.graph.draft import Draft
-from ontobus.graph.model import EntityData, RelationData, Triple, View, kind_of, triple_of
+from ontobus.graph.model import EntityData, RelationData, Triple, View, ends_of, ids_in, kind_of, triple_of
 from ontobus.graph.schema.effective import Schema
 from ontobus.graph.schema.entity_checks import EntityCheck
 from ontobus.graph.schema.free_form import softened
@@ -25,15 +25,18 @@ def check_changes(schema: Schema, draft: Draft, may_see: MaySee) -> list[Violati
     """
     checker = _Checker(schema, draft, draft.before, may_see)
     found = list(secret_warnings(draft))
-    for entity_id, entity in draft.changed.items():
-        if entity is not None:
-            found += checker.entity(entity, draft.prior(entity_id), is_restored=entity_id in draft.restored)
+    for written in draft.ahead(list(filter(None, draft.changed.values())), checker.needs):
+        entity_id = written["id"]
+        found += checker.entity(written, draft.prior(entity_id), is_restored=entity_id in draft.restored)
     if schema.definitions["counts_links"]:
         links = (*draft.linked, *sorted(draft.unlinked))
-        for end in dict.fromkeys(end for source, _, target in links for end in (source, target)):
+        ends = dict.fromkeys(end for source, _, target in links for end in (source, target))
+        for end in draft.ahead(list(ends), lambda end: [end]):
             if end not in draft.changed and (entity := draft.get(end)):
                 found += (_masked(item, may_see) for item in checker.entity(entity, entity))
-    for triple, relation in draft.linked.items():
+    for triple, relation in draft.ahead(
+        list(draft.linked.items()), lambda item: [item[0], *ends_of(item[1])]
+    ):
         if triple[1] in schema.relations:
             was_there = draft.prior(triple[0]) and draft.prior(triple[2])
             found += checker.relation(relation, draft.before.relation(triple) if was_there else None)
@@ -45,7 +48,7 @@ def check_changes(schema: Schema, draft: Draft, may_see: MaySee) -> list[Violati
 def check_graph(schema: Schema, view: View, may_see: MaySee = lambda *_: True) -> Iterator[Violation]:
     """Every violation in stored data, with forbidden properties, secrets and dangling relations."""
     checker = _Checker(schema, view, None, may_see)
-    for entity in view.entities():
+    for entity in view.ahead(view.entities(), checker.needs):
         yield from checker.entity(entity, None)
         if name := schema.forbidden(entity["type"], entity["properties"]):
             message = f"{entity['id']}: contains forbidden property '{name}'"
@@ -53,7 +56,7 @@ def check_graph(schema: Schema, view: View, may_see: MaySee = lambda *_: True) -
         if kind := find_secret(entity):
             message = f"{entity['id']}: holds a secret ({kind})"
             yield _fixed_rule(entity["id"], message, "no secrets", "revoke it, then run `ontobus purge`")
-    for relation in view.all_relations():
+    for relation in view.ahead(view.all_relations(), ends_of):
         source, rel, target = triple = triple_of(relation)
         if view.get(source) is None or view.get(target) is None:
             message = f"{rel}: relation references missing entity ({source} -> {target})"
@@ -77,6 +80,13 @@ class _Checker:
         self._entity_checks: dict[str, EntityCheck] = {}
         self._relation_checks: dict[str, RelationCheck] = {}
         self.added_edges: dict[str, dict[Edge, str | Triple]] = {}
+
+    def needs(self, entity: EntityData) -> Iterator[Any]:
+        """The ids and values that checking an entity looks up."""
+        entity_type, properties = self._schema.entity_type(entity["type"]), entity["properties"]
+        if entity_type:
+            yield from (properties.get(name) for name in entity_type.unique)
+            yield from (named for name in entity_type.refs for named in ids_in(properties.get(name)))
 
     def entity(
         self, entity: EntityData, prior: EntityData | None, *, is_restored: bool = False

@@ -53,10 +53,16 @@ def table_statements(**names: str) -> list[str]:
 
 def rows_among(database: Database, sql: str, values: Iterable[Any], *leading: Any) -> Iterator[Row]:
     """Run a query that holds `IN (*)` for any number of values, which follow the `leading` parameters."""
+    for statement, some in among(sql, values):
+        yield from database.rows(statement, [*leading, *some])
+
+
+def among(sql: str, values: Iterable[Any]) -> Iterator[tuple[str, list[Any]]]:
+    """For a statement that holds `IN (*)`: each page of the values, with the statement for that many."""
     values = list(values)
     for start in range(0, len(values), PAGE):
         some = values[start : start + PAGE]
-        yield from database.rows(sql.replace("(*)", f"({','.join('?' * len(some))})"), [*leading, *some])
+        yield sql.replace("(*)", f"({','.join('?' * len(some))})"), some
 
 
 def paged(database: Database, sql: str, *parameters: Any, after: int = 0) -> Iterator[Row]:

@@ -1,12 +1,14 @@
 """What an entity's properties held at an earlier point of the log."""
 
+from bisect import bisect_right
+from collections import defaultdict
 from collections.abc import Collection, Iterator
 
 from ontobus.graph.cells import key, key_if_text
 from ontobus.graph.edits import completed
 from ontobus.graph.events import Change
 from ontobus.graph.model import OBSERVATIONS
-from ontobus.graph.tables.database import CHANGE_COLUMNS, Database
+from ontobus.graph.tables.database import CHANGE_COLUMNS, Database, rows_among
 from ontobus.graph.where import Where
 from ontobus.support.jsontext import Json, compact
 
@@ -115,6 +117,90 @@ def last_ceasing(database: Database, entity_key: str, where: Where, seq: int) ->
     return None
 
 
+class Stretch:
+    """What set some entities' properties, for any record from just before `first` up to `last`.
+
+    It reads their events in that stretch once, and then needs one query for each property that is asked for.
+    """
+
+    def __init__(
+        self, database: Database, keys: Collection[str], first: int, last: int, earlier: "Stretch | None"
+    ) -> None:
+        self._database = database
+        self._keys = keys
+        self._last = last
+        self._first = min(first, earlier._last + 1) if earlier else first
+        self._within: dict[str | None, dict[str, list[Change]]] = defaultdict(dict)
+        """By property and entity, the updates that changed it. Under None, the creations."""
+        for row in sorted(rows_among(database, _WITHIN, keys, self._first, last)):
+            change = Change(*row)
+            for name in change.changed if change.event == "updated" else [None]:
+                self._within[name].setdefault(change.entity_key, []).append(change)
+        self._values: dict[int, Json] = {}
+        self._before: dict[tuple[str, str], Change | None] = {}
+        if earlier:
+            # Or each page would search all the way back for a property that never changes.
+            self._before = {
+                (entity_key, name): change
+                for (entity_key, name), change in earlier._before.items()
+                if entity_key in keys
+                and change
+                and change.seq < self._first
+                and not earlier._latest(entity_key, name, earlier._last)
+            }
+
+    def values_at(self, entity_key: str, names: Collection[str], seq: int) -> Json | None:
+        """Those of the properties that the entity had right after the record `seq`. None if it came later."""
+        found: Json | None = None
+        for name in names:
+            change = self._latest(entity_key, name, seq) or self._set_before(entity_key, name)
+            if change is None:
+                continue
+            found, values = found or {}, self._values_of(change)
+            if name in values:
+                found[name] = values[name]
+        return found
+
+    def _values_of(self, change: Change) -> Json:
+        """What an event set. A partial update's observations follow from the last ones that are known."""
+        partials = []
+        while change.seq not in self._values:
+            earlier = (
+                self._latest(change.entity_key, OBSERVATIONS, change.seq - 1) if change.is_partial else None
+            )
+            if earlier:
+                partials.append(change)
+                change = earlier
+            elif change.is_partial:
+                self._values[change.seq] = _observations_after(self._database, change)
+            else:
+                self._values[change.seq] = change.values
+        values = self._values[change.seq]
+        for partial in reversed(partials):
+            values = self._values[partial.seq] = completed(values, partial.record)
+        return values
+
+    def _latest(self, entity_key: str, name: str, seq: int) -> Change | None:
+        latest = []
+        for changes in (self._within[None].get(entity_key, []), self._within[name].get(entity_key, [])):
+            place = bisect_right(changes, seq, key=lambda change: change.seq)
+            latest += changes[max(place - 1, 0) : place]
+        return max(latest, default=None)
+
+    def _set_before(self, entity_key: str, name: str) -> Change | None:
+        if (entity_key, name) not in self._before:
+            # Who asks for what an update changed will ask it only of the entities that have such an update.
+            alike = self._within[name] if entity_key in self._within[name] else self._keys
+            missing = [one for one in alike if (one, name) not in self._before]
+            self._before |= {(one, name): None for one in missing}
+            for row in rows_among(self._database, _SET_BEFORE, missing, self._first, compact(name)):
+                change: Change | None = Change(*row)
+                if change and change.event == "updated" and name not in change.changed:
+                    change = last_setting(self._database, change.entity_key, [name], change.seq)
+                self._before[row[4], name] = change
+        return self._before[entity_key, name]
+
+
 class Timeline:
     """Some properties of entities, followed through their events in log order. An absent one is None.
 
@@ -155,3 +241,12 @@ class Timeline:
         if names and change.is_partial:
             values = completed(self.before(change, names), change.record)
         return {name: values.get(name) for name in names}
+
+
+_WITHIN = f"""SELECT {CHANGE_COLUMNS} FROM records r
+    WHERE r.seq >= ? AND r.seq <= ? AND r.event IN ('created', 'updated') AND r.entity IN (*)"""
+_SET_BEFORE = f"""SELECT {CHANGE_COLUMNS} FROM records r WHERE r.seq IN (
+    SELECT (SELECT s.seq FROM records s WHERE s.entity = c.entity AND s.seq < ?
+        AND (s.event = 'created' OR (s.event = 'updated' AND replace(s.detail, ?, '') != s.detail))
+        ORDER BY s.seq DESC LIMIT 1)
+    FROM records c WHERE c.event = 'created' AND c.entity IN (*))"""

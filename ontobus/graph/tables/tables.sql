@@ -17,7 +17,8 @@ CREATE TABLE records (
 );
 CREATE INDEX records_by_id ON records (id);
 CREATE INDEX records_by_entity ON records (entity) WHERE entity IS NOT NULL;
--- Only for speed, so a database that 0.1.0 made does without these two.
+-- Only for speed, so a database that 0.1.0 made does without these three.
+CREATE INDEX records_by_life ON records (entity, event) WHERE event = 'created' OR event = 'deleted';
 CREATE INDEX records_by_creator ON records (skill, kind, seq) WHERE event = 'created' AND skill IS NOT NULL;
 CREATE INDEX records_by_writer ON records (skill, seq, kind, time) WHERE skill IS NOT NULL AND entity IS NOT NULL;
 CREATE INDEX records_by_other ON records (other) WHERE other IS NOT NULL;

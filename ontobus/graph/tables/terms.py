@@ -10,7 +10,7 @@ from typing import Any
 
 from ontobus.graph.cells import key, load
 from ontobus.graph.model import EntityData, kind_of, listed
-from ontobus.graph.tables.database import PAGE, Database, Row, paged
+from ontobus.graph.tables.database import PAGE, Database, Row, among, paged
 from ontobus.graph.text import indexed_text
 from ontobus.graph.where import LOWER_BOUNDS, RANGE_OPERATORS, Where
 from ontobus.rules.spelling import composed, spellings
@@ -33,6 +33,7 @@ _SECRETS = f"\x02secrets {secrets_edition()}"
 _RESPELLABLE_ASCII = frozenset(b"K;`")
 """What NFC makes of the kelvin sign, the Greek question mark and the Greek varia."""
 _LARGEST_NUMBER = 1e308
+_FEW = 32
 _HOLDERS = """SELECT t.entity, e.doc FROM terms t CROSS JOIN entities e
     WHERE t.field = ? AND t.value = ? AND t.kind = ? AND t.entity > ? AND e.seq = t.entity
     ORDER BY t.entity LIMIT ?"""
@@ -86,13 +87,18 @@ def spans(where: Where) -> Iterator[tuple[str, list[Span]]]:
 def narrowest(database: Database, choices: list[tuple[str, list[Span]]], kind: str | None) -> list[int]:
     """The seqs, in order, of the candidates under whichever choice has the fewest."""
     searches = [_search(database, name, its_spans) for name, its_spans in choices]
-    most = PAGE
+    most = _FEW
     while True:
         for search in searches:
             found = _candidates(database, search, kind, most if len(searches) > 1 else 1 << 62)
             if found is not None:
                 return found
         most *= 16
+
+
+def few(database: Database, name: str, within: list[Span], kind: str | None, most: int) -> list[int] | None:
+    """The seqs, in order, of the candidates in some spans. None if there are `most` or more."""
+    return _candidates(database, _search(database, name, within), kind, most)
 
 
 def holders_in_order(database: Database, name: str, within: list[Span], kind: str) -> Iterator[Row] | None:
@@ -126,15 +132,26 @@ def _candidates(
     database: Database, search: list[tuple[int, Span]], kind: str | None, most: int
 ) -> list[int] | None:
     found: set[int] = set()
-    for field, (low, high) in search:
-        test, values = ("value = ?", [low]) if low == high else ("value BETWEEN ? AND ?", [low, high])
-        of_kind, kinds = (" AND kind = ?", [key(kind)]) if kind else ("", [])
+    of_kind, kinds = (" AND kind = ?", [key(kind)]) if kind else ("", [])
+    for field, test, values in _tests(search):
         sql = f"SELECT entity FROM terms WHERE field = ? AND {test}{of_kind} LIMIT ?"
         rows = database.rows(sql, [field, *values, *kinds, most])
         if len(rows) == most:
             return None
         found.update(row[0] for row in rows)
     return sorted(found)
+
+
+def _tests(search: list[tuple[int, Span]]) -> Iterator[tuple[int, str, list[bytes]]]:
+    """Each field to look in, with an SQL test and its values. Single values share a test."""
+    exact: dict[int, dict[bytes, None]] = {}
+    for field, (low, high) in search:
+        if low == high:
+            exact.setdefault(field, {})[low] = None
+        else:
+            yield field, "value BETWEEN ? AND ?", [low, high]
+    for field, values in exact.items():
+        yield from ((field, test, some) for test, some in among("value IN (*)", values))
 
 
 def with_words(database: Database, words: list[str]) -> list[int]:

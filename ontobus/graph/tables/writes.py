@@ -16,6 +16,7 @@ _WRITES = (
 )
 # Only times that are spelled like ours sort as text.
 _IN_PERIOD = " AND (r.time BETWEEN ? AND ? OR coalesce(r.time, '') NOT LIKE '____-__-__T__:__:__%+00:00')"
+_FIRST_PAGE = 32
 _TO_THE_SECOND = len("2030-01-31T09:00:00")
 
 
@@ -43,11 +44,12 @@ class Writes:
             sql += _IN_PERIOD
             parameters += [first, last + "~"]
         sql += " AND r.seq > ? AND r.seq < ? ORDER BY r.seq DESC LIMIT ?"
-        before = head(self._database) + 1
+        before, size = head(self._database) + 1, _FIRST_PAGE
         while before > selection.after + 1:
-            rows = self._database.rows(sql, [*parameters, selection.after, before, PAGE])
+            rows = self._database.rows(sql, [*parameters, selection.after, before, size])
             yield from filter(selection.holds, map(Change._make, rows))
-            before = rows[-1][0] if len(rows) == PAGE else 0
+            before = rows[-1][0] if len(rows) == size else 0
+            size = PAGE
 
     def of_transaction(self, record_id: str) -> list[Change]:
         """Those of the transaction that holds a record, in log order."""

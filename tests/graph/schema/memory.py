@@ -14,7 +14,10 @@ class Nothing:
     def entities(self, *args):
         return iter(())
 
-    having = all_relations = entities
+    having = links = all_relations = entities
+
+    def ahead(self, items, needs):
+        return iter(items)
 
     def relations(self, *args):
         return []
