@@ -4,10 +4,11 @@ from typing import NamedTuple
 
 from ontobus.graph.cells import load
 from ontobus.graph.events import Change
-from ontobus.graph.notes import is_install
-from ontobus.graph.records import DELIVERY_OPS, provenance
+from ontobus.graph.notes import Notes, is_install
+from ontobus.graph.records import DELIVERY_OPS, Record, provenance
 from ontobus.graph.tables.activity import epoch, record_id
 from ontobus.graph.tables.database import CHANGE_COLUMNS, Database, head
+from ontobus.graph.tables.deliveries import notes
 from ontobus.support.jsontext import Json
 
 MOST_RECORDS = 200
@@ -37,6 +38,8 @@ class News(NamedTuple):
     happenings: list[Happening]
     reopened: set[str]
     """The consumers to which an earlier event may have come back."""
+    notes: Notes | None = None
+    """All the notes on inboxes, if one is new."""
     is_sweeping: bool = False
     """Whether any inbox may have changed, in ways that the other fields don't tell."""
 
@@ -50,22 +53,22 @@ def news(database: Database, known: Bookmark | None) -> News:
         return found._replace(is_sweeping=True)
     if record_id(database, known.seq) != known.record_id:
         return found._replace(is_sweeping=True)
+    has_notes = False
     for *columns, born, doc in database.rows(_SINCE, (known.seq, last)):
         change = Change(*columns)
-        if _is_sweeping(change, born):
+        # Restoring an entity, or giving it back a type, brings back its earlier events.
+        if change.event == "created" and (born != change.seq or change.restoration):
             return found._replace(is_sweeping=True)
+        record = change.record
+        has_notes = has_notes or _is_note(record)
         if change.event:
             found.happenings.append(Happening(change, load(doc)["properties"] if doc else None))
-        elif (record := change.record)["op"] in DELIVERY_OPS and record["op"] != "ack":
+        elif record["op"] in DELIVERY_OPS and record["op"] != "ack":
             found.reopened.add(record["consumer"])
-    return found
+    return found._replace(notes=notes(database)) if has_notes else found
 
 
-def _is_sweeping(change: Change, born: int | None) -> bool:
-    """Whether a record is a note on inboxes, or brings back earlier events by restoring or retyping."""
-    if change.event == "created" and (born != change.seq or change.restoration):
-        return True
-    record = change.record
+def _is_note(record: Record) -> bool:
     return "inbox" in provenance(record) or (record["op"] in DELIVERY_OPS and is_install(record["event"]))
 
 

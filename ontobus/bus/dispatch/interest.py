@@ -1,6 +1,7 @@
 """Which commits can give work to a dispatcher that has none."""
 
 from ontobus.bus.inbox.inbox import Inbox
+from ontobus.bus.inbox.roster import Roster
 from ontobus.graph.cells import key
 from ontobus.graph.events import LINK_EVENTS, Change, Feed
 from ontobus.graph.model import ANY_TYPE, kind_of
@@ -12,7 +13,7 @@ class Interest:
     """What a skill waits for once no event is due or held back. In doubt, a commit concerns it."""
 
     def __init__(self, inbox: Inbox) -> None:
-        self._consumer = inbox.consumer.name
+        self._inbox = inbox
         feeds = [route.feed for route in inbox.handled_routes]
         self._feeds = [(None if feed.type == ANY_TYPE else key(kind_of(feed.type)), feed) for feed in feeds]
         """Each with its kind, or None for every kind."""
@@ -20,8 +21,12 @@ class Interest:
         self._limited_kinds = set(map(key, inbox.access.rights.limited_kinds())) if takes_links else set()
         """A relation's event waits until its far end, which may be of any of these, is in sight."""
 
-    def is_concerned_by(self, news: News) -> bool:
-        if news.is_sweeping or self._consumer in news.reopened:
+    def is_concerned_by(self, news: News, roster: Roster | None) -> bool:
+        """`roster` is made of the notes in the news, if it has any."""
+        inbox = self._inbox
+        if news.is_sweeping or inbox.consumer.name in news.reopened:
+            return True
+        if roster and Inbox(inbox.access, roster).routes != inbox.routes:
             return True
         for happening in news.happenings:
             change = happening.change

@@ -5,15 +5,20 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from ontobus.bus.dispatch.dispatcher import Dispatcher
+from ontobus.bus.inbox.roster import Roster
 from ontobus.graph.news import Bookmark
 from ontobus.graph.store import Store
 from ontobus.support.errors import OntobusError
+from ontobus.support.workspace import Workspace
 
 
 class Waker:
     """Follows a store's log for whichever `dispatchers` there are. Safe to share between threads."""
 
-    def __init__(self, store: Store, dispatchers: Callable[[], list[Dispatcher]]) -> None:
+    def __init__(
+        self, workspace: Workspace, store: Store, dispatchers: Callable[[], list[Dispatcher]]
+    ) -> None:
+        self._workspace = workspace
         self._store = store
         self._dispatchers = dispatchers
         self._bookmark: Bookmark | None = None
@@ -45,10 +50,11 @@ class Waker:
         if news.bookmark == known:
             return
         self._bookmark = news.bookmark
+        roster = Roster(self._workspace, news.notes) if news.notes else None
         # The interests are read after the log, so one that is replaced later comes of a look at all this.
         for dispatcher in self._dispatchers():
             interest = dispatcher.interest
-            if interest is None or interest.is_concerned_by(news):
+            if interest is None or interest.is_concerned_by(news, roster):
                 dispatcher.wake()
 
     def _wake_all(self) -> None:

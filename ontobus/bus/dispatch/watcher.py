@@ -138,7 +138,7 @@ class Watcher:
         cleanup.callback(heart.join)
         cleanup.callback(is_over.set)
         cleanup.callback(self._dismiss_all)
-        return store, Waker(store, lambda: list(self._dispatchers.values()))
+        return store, Waker(self._workspace, store, lambda: list(self._dispatchers.values()))
 
     def _beat(self, store: Store, is_over: threading.Event) -> None:
         """Show `status` that this process runs, however long a handler or a poll takes."""

@@ -11,6 +11,7 @@ from ontobus.bus.dispatch.deliveries import Deliveries
 from ontobus.bus.dispatch.waker import Waker
 from ontobus.bus.session.local import LocalSession
 from ontobus.graph.news import MOST_RECORDS
+from ontobus.graph.notes import folder_note
 from ontobus.support.workspace import Workspace
 from tests.bus.inbox.test_random_histories import random_contract
 from tests.bus.inbox.trial import Trial
@@ -44,7 +45,7 @@ class Sleepers(ExitStack):
     def __init__(self, ws, *names):
         super().__init__()
         self.all = [self.enter_context(closing(Sleeper(ws, name))) for name in names]
-        self.waker = Waker(self.all[0].session.store, lambda: self.all)
+        self.waker = Waker(Workspace(ws.root), self.all[0].session.store, lambda: self.all)
         self.woken()
 
     def woken(self):
@@ -85,6 +86,20 @@ def test_a_replayed_event_wakes_its_skill(ws, store_url, command):  # noqa: F811
         tasks.ack(*tasks.inbox())
     with Sleepers(ws, "tasks", "other") as sleepers:
         command("replay", "--skill", "tasks", "--since", "1h")
+        assert sleepers.woken() == ["tasks"]
+
+
+def test_a_note_wakes_only_the_skill_whose_inbox_it_changes(ws):
+    handler_skill(ws, name="tasks", reads=["Ticket"])
+    handler_skill(ws, name="other", reads=["Lead"])
+    commitments(ws, "c1")
+    with Sleepers(ws, "tasks", "other") as sleepers:
+        with ws.connect("other") as other:
+            other.create("Task", {"title": "Its first write notes its folder", "status": "open"})
+        assert '"inbox"' in ws.log.read_text()
+        assert sleepers.woken() == []
+        note = {"skill": "earlier", "consumer": "earlier", "folder": "skills/tasks"}
+        ws.append({"ontobus": {"v": 1, "id": "merged", "inbox": note}, **folder_note("earlier")})
         assert sleepers.woken() == ["tasks"]
 
 
