@@ -7,7 +7,7 @@ HOSTS_BIN := $(abspath $(HOSTS_DIR))/venv/bin
 # Tests and benchmarks start the command line thousands of times, and it must not be compiled anew each time.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test test-hosts lint wheel-check soak bench
+.PHONY: demo test test-hosts lint wheel-check soak bench builtin-schema
 
 demo: .venv/.has-core
 	$(BIN)/ontobus demo
@@ -47,6 +47,11 @@ soak: .venv/.has-test
 
 bench: .venv/.has-bench $(NODE_PEERS)
 	$(BIN)/python -m benchmarks $(if $(ONTOLOGY_PY),--ontology-py "$(ONTOLOGY_PY)") $(if $(ONLY),--only $(ONLY))
+
+# After a change to builtin.yaml, or to what a schema is read into.
+builtin-schema: .venv/.has-core
+	$(BIN)/python -c 'from ontobus.graph.schema.read_file import compiled_builtin; print(compiled_builtin(), end="")' \
+		> ontobus/graph/schema/builtin.json
 
 # A venv that is too old, or was left without pip, would be taken as made by the next run.
 $(BIN)/pip:

@@ -41,6 +41,11 @@ def signatures_of(files: Iterable[Path]) -> dict[str, Signature]:
     return {str(file): signature(file) for file in files}
 
 
+def is_withheld(file: Path) -> bool:
+    """Whether a file is there that this user may not read. No answer about it then holds for every user."""
+    return os.path.lexists(file) and not os.access(file, os.R_OK)
+
+
 def read_cache(workspace: Workspace, name: str) -> Any:
     """Return what this version stored under a name, or None if it is missing or damaged."""
     try:

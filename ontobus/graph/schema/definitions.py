@@ -1,11 +1,8 @@
 """A schema once it is read: one shape, however it was written, and plain JSON, so that it can be cached."""
 
-from pathlib import Path
 from typing import Any, Literal, TypedDict
 
 from ontobus.support.jsontext import Json
-
-BUILTIN_FILE = Path(__file__).with_name("builtin.yaml")
 
 Enforcement = Literal["block", "warn", "log"]
 

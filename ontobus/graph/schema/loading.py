@@ -1,11 +1,11 @@
 """The schema in force for a workspace. With a warm cache, neither YAML nor pydantic is imported."""
 
-import os
 from collections.abc import Callable
 
-from ontobus.graph.schema.definitions import BUILTIN_FILE, Definitions
+from ontobus.graph.schema.builtin import COMPILED_FILE, builtin_alone, builtin_definitions
+from ontobus.graph.schema.definitions import Definitions
 from ontobus.graph.schema.effective import Schema
-from ontobus.support.cache import cached
+from ontobus.support.cache import cached, is_withheld
 from ontobus.support.errors import InvalidInput, SchemaViolation, error_to_json
 from ontobus.support.files import text_if_any
 from ontobus.support.workspace import Workspace
@@ -38,10 +38,9 @@ def load_schema(workspace: Workspace) -> Schema:
     def build() -> Definitions:
         return _definitions(lambda: text_if_any(workspace.schema, shown), shown)
 
-    # Only some users may be able to read it, so neither outcome holds for the others.
-    if os.path.lexists(workspace.schema) and not os.access(workspace.schema, os.R_OK):
+    if is_withheld(workspace.schema):
         return Schema(build())
-    return Schema(cached(workspace, "schema", [workspace.schema, BUILTIN_FILE], build))
+    return Schema(cached(workspace, "schema", [workspace.schema, COMPILED_FILE], build))
 
 
 def schema_from_text(text: str, path: str) -> Schema:
@@ -50,10 +49,8 @@ def schema_from_text(text: str, path: str) -> Schema:
 
 
 def _definitions(text: Callable[[], str], path: str) -> Definitions:
-    from ontobus.graph.schema.read_file import read_definitions
-
     try:
-        return read_definitions(text(), path)
+        return _parsed(text(), path)
     except InvalidInput as error:
         refusal = SchemaViolation(
             f"the schema can't be read: {error.message}",
@@ -61,4 +58,13 @@ def _definitions(text: Callable[[], str], path: str) -> Definitions:
             line=error.line,
             fix=f"{error.fix or 'correct the file'}; until then every write is refused",
         )
-        return {**read_definitions("", path), "error": error_to_json(refusal)}
+        return {**builtin_definitions(), "error": error_to_json(refusal)}
+
+
+def _parsed(text: str, path: str) -> Definitions:
+    definitions = builtin_alone(text, path)
+    if definitions is not None:
+        return definitions
+    from ontobus.graph.schema.read_file import read_definitions  # It loads pydantic.
+
+    return read_definitions(text, path)

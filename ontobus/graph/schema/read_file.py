@@ -1,15 +1,12 @@
 """A schema file's text, laid over the built-in vocabulary."""
 
-import json
 from collections.abc import Iterator
-from functools import cache
 from typing import Any
 
 from ontobus.graph.model import kind_of
+from ontobus.graph.schema.builtin import SOURCE_FILE, builtin_definitions
 from ontobus.graph.schema.definitions import (
-    BUILTIN_FILE,
     Definitions,
-    Origin,
     RelationDefinition,
     TypeDefinition,
     no_definitions,
@@ -49,29 +46,25 @@ def _read(source: Source, *, always_builtin: bool) -> Definitions:
     model = source.validated(SchemaModel, source.document.data, ())
     if any(name.lower() not in ("builtin", "built-in") for name in model.extends):
         raise source.refusal(("extends",), "can only be builtin")
-    place = Origin(enforcement="warn", path=None, line=None, builtin=True, message=None)
     if model.extends:
-        place = {**source.origin(("extends",)), "builtin": True}
-    definitions = no_definitions()
-    if always_builtin or model.extends:
-        definitions = json.loads(
-            _builtin_json(), object_hook=lambda part: place if part.get("builtin") is True else part
-        )
-    definitions["extends_builtin"] = bool(model.extends)
+        definitions = builtin_definitions(source.origin(("extends",)))
+    elif always_builtin:
+        definitions = builtin_definitions()
+    else:
+        definitions = no_definitions()
     definitions["free_form"] = model.free_form == "warn"
     definitions["only_warns"] = model.violations == "warn"
     _read_into(definitions, source, model)
     return definitions
 
 
-@cache
-def _builtin_json() -> str:
-    """Return the built-in definitions as text, so that each schema gets a copy of its own."""
-    document = parse_yaml(BUILTIN_FILE.read_text("utf-8"), path=BUILTIN_FILE.name)
-    source = Source(document, BUILTIN_FILE.name, builtin=True)
+def compiled_builtin() -> str:
+    """Return what builtin.json must hold: the definitions in builtin.yaml."""
+    document = parse_yaml(SOURCE_FILE.read_text("utf-8"), path=SOURCE_FILE.name)
+    source = Source(document, SOURCE_FILE.name, builtin=True)
     definitions = no_definitions()
     _read_into(definitions, source, source.validated(SchemaModel, source.document.data, ()))
-    return compact(definitions)
+    return compact(definitions) + "\n"
 
 
 def _read_into(definitions: Definitions, source: Source, model: SchemaModel) -> None:
