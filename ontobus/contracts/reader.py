@@ -16,7 +16,7 @@ from ontobus.contracts.skillfile import (
     text_of_start,
 )
 from ontobus.contracts.strays import refuse_lost_row_rules, refuse_stray_row_rules, stray_rights
-from ontobus.contracts.tidy import tidy_contract
+from ontobus.contracts.tidy import is_tidy, tidy_contract
 from ontobus.support import limits
 from ontobus.support.decoding import STRAY, encoding_warnings, stray_lines
 from ontobus.support.errors import InvalidInput
@@ -117,8 +117,8 @@ def _validated(document: Document, path: str, findings: list[Finding]) -> Contra
             line=document.line_of(),
             fix="indent `reads:` and `writes:` under it",
         )
-    if tidy := tidy_contract(document, path):
-        return tidy
+    if is_tidy(document.data):
+        return tidy_contract(document, path)
     from ontobus.contracts.model import ContractModel
     from ontobus.contracts.validation import unknown_keys, validate
 

@@ -13,46 +13,57 @@ from ontobus.contracts.contract import Contract, EventName, Subscription
 from ontobus.support import limits
 from ontobus.support.yamltext import Document
 
-_Test = Callable[[Any], object]
+Test = Callable[[Any], object]
+"""Says whether a value is tidy."""
 
 
-def _text(pattern: str) -> _Test:
+def matching(pattern: str) -> Test:
     matches = re.compile(pattern, re.ASCII).fullmatch
     return lambda value: isinstance(value, str) and matches(value)
 
 
-def _list_of(test: _Test) -> _Test:
+def list_of(test: Test) -> Test:
     return lambda value: isinstance(value, list) and all(map(test, value))
 
 
-def _fits(value: Any, tests: Mapping[str, _Test]) -> bool:
-    return isinstance(value, dict) and all(key in tests and tests[key](item) for key, item in value.items())
+def is_bool(value: Any) -> bool:
+    return isinstance(value, bool)
 
 
-_NAME = _text(r"\w+")
-_SENTENCES = _list_of(_text(rf"\w[ -~]{{0,{limits.CONDITION_CHARACTERS - 2}}}[!-~]"))
-_EVENTS = _list_of(_text("|".join(name for name in get_args(EventName) if name != "due")))
-_SUBSCRIPTION: dict[str, _Test] = {
+def fits(value: Any, tests: Mapping[str, Test], *required: str) -> bool:
+    """Whether a value is a mapping with the required keys, each of whose keys has a test that it passes."""
+    if not (isinstance(value, dict) and all(key in value for key in required)):
+        return False
+    return all(key in tests and tests[key](item) for key, item in value.items())
+
+
+_NAME = matching(r"\w+")
+TYPES_OR_PROPERTIES = list_of(matching(r"\w+(?:\.\w+)?"))
+_SENTENCES = list_of(matching(rf"\w[ -~]{{0,{limits.CONDITION_CHARACTERS - 2}}}[!-~]"))
+_EVENTS = list_of(matching("|".join(name for name in get_args(EventName) if name != "due")))
+_SUBSCRIPTION: dict[str, Test] = {
     "type": _NAME,
     "events": lambda value: value and _EVENTS(value),
     "where": lambda value: isinstance(value, dict) and None not in value.values(),
-    "handler": _text(r"(?:[\w-]+/)*[\w-]+\.py:[A-Za-z_]\w*"),
+    "handler": matching(r"(?:[\w-]+/)*[\w-]+\.py:[A-Za-z_]\w*"),
     "concurrency": lambda value: type(value) is int and 1 <= value <= limits.CONCURRENCY,
-    "own": lambda value: isinstance(value, bool),
+    "own": is_bool,
 }
-_CONTRACT: dict[str, _Test] = {
-    "reads": _list_of(_NAME),
-    "writes": _list_of(_text(r"\w+(?:\.\w+)?")),
+_CONTRACT: dict[str, Test] = {
+    "reads": list_of(_NAME),
+    "writes": TYPES_OR_PROPERTIES,
     "preconditions": _SENTENCES,
     "postconditions": _SENTENCES,
-    "subscribes": _list_of(lambda value: _fits(value, _SUBSCRIPTION) and "type" in value),
+    "subscribes": list_of(lambda value: fits(value, _SUBSCRIPTION, "type")),
 }
 
 
-def tidy_contract(document: Document, path: str) -> Contract | None:
-    """Return the contract if it is tidy, else None. Raises InvalidInput for a condition outside it."""
-    if not _fits(document.data, _CONTRACT):
-        return None
+def is_tidy(contract: Any) -> bool:
+    return fits(contract, _CONTRACT)
+
+
+def tidy_contract(document: Document, path: str) -> Contract:
+    """Return a contract that `is_tidy`. Raises InvalidInput for a condition outside it."""
     subscribes = None
     if "subscribes" in document.data:
         subscribes = list(map(_subscription, document.data["subscribes"]))

@@ -9,7 +9,7 @@ from ontobus.contracts.contract import KEYS, Subscription, contract_as_declared
 from ontobus.contracts.model import ContractModel
 from ontobus.contracts.reader import parse_skill_file, read_skill_file
 from ontobus.contracts.skillfile import skill_file_from_cache
-from ontobus.contracts.tidy import tidy_contract
+from ontobus.contracts.tidy import is_tidy, tidy_contract
 from ontobus.contracts.validation import unknown_keys, validate
 from ontobus.support.yamltext import Document
 from tests.helpers import SAMPLES
@@ -272,7 +272,8 @@ def test_the_short_cut_for_tidy_contracts_agrees_with_the_model():
     agreed = 0
     for contract in contracts:
         document = Document({"reads": ["Task"], **contract}, {("subscribes", 0): 7, ("reads",): 3})
-        if quick := tidy_contract(document, "SKILL.md"):
+        if is_tidy(document.data):
+            quick = tidy_contract(document, "SKILL.md")
             model = validate(ContractModel, document, "SKILL.md", "the contract")
             assert (quick, list(unknown_keys(model))) == (model.plain(document, "SKILL.md"), [])
             agreed += 1

@@ -1,4 +1,5 @@
 import os
+import shutil
 
 import pytest
 
@@ -90,7 +91,11 @@ def test_a_remembered_listing_gives_way_to_added_and_removed_skills(ws, settle):
 
 @pytest.mark.parametrize("schema", [None, "", STARTER_SCHEMA])
 def test_tidy_contracts_and_the_built_in_types_are_checked_without_pydantic(ws, schema):
-    ws.skill("a", reads=["Task"], writes=["Task"], subscribes=[{"type": "Task", "events": ["updated"]}])
+    subscription = {"type": "Task", "events": ["updated"], "where": {"status": "done"}}
+    ws.skill("a", reads=["Task"], writes=["Task"], subscribes=[subscription])
+    ws.write("ontobus.yaml", 'deny: {"*": [Credential]}\n')
+    ws.run("approve")
+    shutil.rmtree(Workspace(ws.root).derived, ignore_errors=True)
     if schema is not None:
         ws.schema(schema)
     assert "pydantic" not in ws.run("check", env={"PYTHONPROFILEIMPORTTIME": "1"}).stderr
