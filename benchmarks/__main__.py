@@ -34,6 +34,7 @@ if __name__ == "__main__":
         "rights": rights.finer_rights,
         "history": history.by_one_skill,
         "mcp": memory_server.memory_server,
+        "first-answer": memory_server.first_answers,
         "observations": memory_server.one_long_list,
         "skills": scanning.many_skills,
         "adopt": scanning.adoption,

@@ -20,7 +20,8 @@ from ontobus.graph.model import (
     now,
     stored_observations,
 )
-from ontobus.mcp.memory_file import Key, MemoryFile
+from ontobus.mcp.memory_file import MemoryFile
+from ontobus.mcp.plain_file import Key
 from ontobus.registry.skills.skill import OPERATOR
 from ontobus.rules.values import instant
 from ontobus.support.files import replace_file

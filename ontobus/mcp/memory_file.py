@@ -11,13 +11,11 @@ from ontobus.bus.memory.shapes import ENTITY, RELATION
 from ontobus.bus.session.protocol import Session
 from ontobus.graph.log.file import as_utf8
 from ontobus.graph.log.lines import Piece, pieces
+from ontobus.mcp.plain_file import Key, plain_items
 from ontobus.support import limits
 from ontobus.support.errors import InvalidInput
 from ontobus.support.jsontext import Json, compact
 from ontobus.support.secrets import find_secret
-
-Key = str | tuple[str, str, str]
-"""An entity's name, or a relation's ends and type."""
 
 _MOST_GROWTH = 12
 """A byte of the file may need a six-byte escape, and a name is stored twice."""
@@ -56,6 +54,10 @@ class MemoryFile:
         """An entity's observations that are secret, or not text."""
         self._kept: list[tuple[bytes, str | None]] = []
         """Each line, with the name whose deletion takes it along."""
+        plain = plain_items(content, limits.RECORD_CONTENT_BYTES // _MOST_GROWTH)
+        if plain is not None:
+            self.items = plain
+            return
         file = as_utf8(io.BytesIO(content)) or io.BytesIO(content)
         self._data = file.getvalue()
         found = list(pieces(file, 0, len(self._data), 1, limit=len(self._data)))

@@ -4,7 +4,8 @@ from typing import Any
 
 from ontobus.bus.session.protocol import Session
 from ontobus.graph.model import OBSERVATIONS
-from ontobus.mcp.memory_file import Key, MemoryFile
+from ontobus.mcp.memory_file import MemoryFile
+from ontobus.mcp.plain_file import Key
 from ontobus.support.jsontext import Json
 
 _BATCH = 5_000
@@ -16,7 +17,7 @@ def load(session: Session, file: MemoryFile) -> None:
     links: list[Json] = []
     for key, item in file.items.items():
         if isinstance(key, str):
-            properties = {"name": key, OBSERVATIONS: item["observations"]}
+            properties = properties_of(item)
             creations.append(
                 {"op": "create", "id": key, "type": item["entityType"], "properties": properties}
             )
@@ -25,6 +26,11 @@ def load(session: Session, file: MemoryFile) -> None:
     plan = creations + links
     for start in range(0, len(plan), _BATCH):
         session.commit(plan[start : start + _BATCH])
+
+
+def properties_of(entity: Json) -> Json:
+    """The properties with which a file's entity is loaded. Its name is its id too."""
+    return {"name": entity["name"], OBSERVATIONS: entity["observations"]}
 
 
 def merge_changes(session: Session, base: MemoryFile, edited: MemoryFile) -> int:

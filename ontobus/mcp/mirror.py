@@ -13,8 +13,9 @@ from pathlib import Path
 from ontobus.bus.memory.own_store import STORE_SUFFIX, is_own_store, mirror_folder
 from ontobus.bus.session.protocol import Session
 from ontobus.mcp import mounted_file
-from ontobus.mcp.memory_file import Key, MemoryFile, is_emptied, memory_items
+from ontobus.mcp.memory_file import MemoryFile, is_emptied, memory_items
 from ontobus.mcp.merging import load, merge_changes
+from ontobus.mcp.plain_file import Key
 from ontobus.support.errors import InvalidInput, SchemaViolation, StoreUnavailable
 from ontobus.support.files import (
     copy_permissions,
@@ -75,6 +76,18 @@ class Mirror:
         if not self.workspace.log.exists():
             with self._locked():
                 pass
+
+    def is_new(self) -> bool:
+        """Whether the store holds nothing yet."""
+        return not self.workspace.log.stat().st_size and not self.has_base()
+
+    def has_base(self) -> bool:
+        """Whether the file has been loaded. No server writes to the graph before that."""
+        return any(self._folder.glob("*.base"))
+
+    def fingerprint(self) -> str:
+        """What tells the file's states apart."""
+        return _fingerprint(self.path)
 
     def merge(self, session: Session) -> bool:
         """Take in what others have changed in the file. False, and cheap, if they have not."""

@@ -101,9 +101,9 @@ def _keep_saving(mirror: Mirror) -> None:
         if mirror.is_behind():
             failure = _save(mirror)
         if failure and (is_last or not earlier):
-            _tell(f"the file is not up to date, though its store has every write: {failure}")
+            tell_server(f"the file is not up to date, though its store has every write: {failure}")
         elif earlier and not failure:
-            _tell("the file is up to date again")
+            tell_server("the file is up to date again")
         took = time.monotonic() - started
 
 
@@ -120,10 +120,11 @@ def _save(mirror: Mirror) -> str | None:
     return None
 
 
-def _tell(warning: str) -> None:
+def tell_server(warning: str) -> None:
+    """From a process that the server has started, pass a warning on to it."""
     with suppress(OSError):  # A server that was killed no longer listens.
         os.write(2, f"{warning}\n".encode(errors="replace"))
 
 
 if __name__ == "__main__":
-    _keep_saving(Mirror(Path(sys.argv[1]), _tell))
+    _keep_saving(Mirror(Path(sys.argv[1]), tell_server))

@@ -6,6 +6,7 @@ from ontobus.bus.hosted import ACTOR_ARGUMENT
 from ontobus.bus.memory.project import project_file
 from ontobus.bus.session.protocol import Session
 from ontobus.mcp.callers import Callers
+from ontobus.mcp.first_load import FirstLoad
 from ontobus.mcp.mirror import Mirror, Warn
 from ontobus.mcp.mounted_file import require_writable
 from ontobus.mcp.saver import Saver
@@ -63,9 +64,13 @@ class Service:
         self._projects = Callers(setup.workspace, setup.identity) if mirror and setup.project else self._graph
         self._saver = Saver(mirror, warn) if mirror and not setup.read_only else None
         self.tools = {tool.name: self._with_skill(tool) for tool in setup.tools()}
+        self._first_load = FirstLoad.if_needed(mirror, warn) if mirror else None
+        self._has_news = False
 
     def start(self) -> None:
         """Load the file, or index the log, before the first call asks. That call reports a failure again."""
+        if self._session_on_file():
+            return
         try:
             for warning in self._onlooker().warnings():
                 self._warn(warning)
@@ -96,7 +101,8 @@ class Service:
         try:
             session = callers.session(skill, actor)
             if callers is self._graph:
-                self._merge_file(session)
+                on_file = self._session_on_file() if tool.effect == "reads" else None
+                session = on_file or self._up_to_date(session)
             answer = tool.run(session, arguments)
         except OntobusError as error:
             # A model can't start the server again with another option.
@@ -114,26 +120,41 @@ class Service:
             raise ContractViolation(
                 "a request for a resource doesn't say which skill is acting", fix="call the tool read_graph"
             )
-        return fitted_resource(whole_graph(self._onlooker()))
+        return fitted_resource(whole_graph(self._session_on_file() or self._onlooker()))
 
     def has_changed(self) -> bool:
         """Whether the graph has changed since this was last asked, or since the start."""
-        return self._onlooker().memory_changed()
+        if self._session_on_file():
+            return False
+        has_changed = self._onlooker().memory_changed() or self._has_news
+        self._has_news = False
+        return has_changed
 
     def close(self) -> None:
+        if self._first_load:
+            self._first_load.finish()
         self._graph.close()
         self._projects.close()
         if self._saver:
             self._saver.close()
 
-    def _onlooker(self) -> Session:
-        session = self._graph.onlooker()
-        self._merge_file(session)
-        return session
+    def _session_on_file(self) -> Session | None:
+        return self._first_load.session() if self._first_load else None
 
-    def _merge_file(self, session: Session) -> None:
+    def _onlooker(self) -> Session:
+        return self._up_to_date(self._graph.onlooker())
+
+    def _up_to_date(self, session: Session) -> Session:
+        """Return the session, once the store holds all that the memory file does."""
+        first_load, self._first_load = self._first_load, None
+        if first_load:
+            first_load.finish()
         if self._mirror and self._mirror.merge(session):
             self._save_soon()
+        if first_load:
+            session.memory_changed()  # The load itself is no news.
+            self._has_news = first_load.has_news()
+        return session
 
     def _callers(self, tool: Tool) -> Callers:
         return self._projects if tool.name.startswith("project_") else self._graph
@@ -161,5 +182,5 @@ class Service:
             ) from None
 
     def _save_soon(self) -> None:
-        if self._saver:
+        if self._saver and not self._first_load:
             self._saver.soon()
