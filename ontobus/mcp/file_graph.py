@@ -32,6 +32,11 @@ class _FileView(StoredView):
         self._entities = {key: item for key, item in file.items.items() if isinstance(key, str)}
         self._links = [key for key in file.items if not isinstance(key, str)]
 
+    def ahead(
+        self, items: Iterable[T], needs: Callable[[T], Iterable[Any]], *, even_for_one: bool = False
+    ) -> Iterator[T]:
+        return iter(items)
+
     def get(self, entity_id: str) -> EntityData | None:
         item = self._entities.get(entity_id)
         return _entity(item) if item else None

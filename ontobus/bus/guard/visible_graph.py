@@ -26,6 +26,8 @@ from ontobus.graph.where import Where
 from ontobus.support.jsontext import Json
 from ontobus.support.secrets import holds_mask
 
+_MOST_KNOWN_ENDS = 10_000
+
 
 class SeenChange(NamedTuple):
     """A past event, as far as the caller may see it."""
@@ -145,6 +147,8 @@ class VisibleGraph:
         return self._shown_links(self.ahead(self._stored.all_relations(), ends_of))
 
     def shows(self, relation: RelationData) -> bool:
+        if len(self._known_ends) > _MOST_KNOWN_ENDS:
+            self._known_ends.clear()
         return self._sees_everything or self._guard.shows(relation, self._stored, self._known_ends)
 
     def mask(self, value: T) -> T:
