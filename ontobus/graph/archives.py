@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from ontobus.graph.records import Record, encode, provenance
 from ontobus.graph.store import Archives
 from ontobus.support.errors import StoreUnavailable
+from ontobus.support.waiting import progressing
 
 if TYPE_CHECKING:
     from ontobus.graph.revision import Revision
@@ -29,7 +30,7 @@ def archived(archives: Archives, name: str) -> Iterator[Record]:
     content = archives.read(name)
     try:
         with gzip.open(io.BytesIO(content)) as file:
-            yield from map(json.loads, file)
+            yield from map(json.loads, progressing(file))
     except (OSError, EOFError, ValueError, zlib.error):
         raise StoreUnavailable(
             f"the archive {archives.place_of(name)} is damaged", fix="restore it from a backup, or delete it"

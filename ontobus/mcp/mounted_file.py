@@ -22,6 +22,8 @@ _OCTAL_ESCAPE = re.compile(rb"\\([0-7]{3})")
 class MountedFileLock(FileLock):
     """A lock on the file itself, which is all that two containers share."""
 
+    has_queue = False
+
     def _open(self) -> None:
         try:
             self._descriptor = os.open(self.path, os.O_RDWR)  # NFS locks only what is open for writing.

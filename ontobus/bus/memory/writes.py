@@ -14,7 +14,7 @@ from ontobus.bus.memory.view import MemoryView, look_by_name
 from ontobus.graph.operations import parse_operations
 from ontobus.support.errors import Conflict, InvalidInput, NotFound, OntobusError
 from ontobus.support.jsontext import Json
-from ontobus.support.locks import lock_patience
+from ontobus.support.waiting import lock_patience
 
 _ANY_RELATION = object_with({"from": any_text, "to": any_text, "relationType": any_text})
 _ADDITION = object_with({"entityName": any_text, "contents": TEXTS})

@@ -23,6 +23,7 @@ from ontobus.support.errors import InvalidInput, OntobusError, SchemaViolation
 from ontobus.support.jsontext import Json, compact, parse_json
 from ontobus.support.progress import Progress
 from ontobus.support.secrets import redact
+from ontobus.support.waiting import working_on
 from ontobus.support.workspace import Workspace
 
 _A_TRANSACTION = 20_000
@@ -35,7 +36,7 @@ def import_graph(
 
     Without `revives`, an entity that the graph has deleted counts as `kept`, and its relations stay out too.
     """
-    with store_of_copy(source, progress) as store:
+    with working_on("importing"), store_of_copy(source, progress) as store:
         return store.read(lambda view: _Import(session, view, dry_run, revives).run(progress))
 
 

@@ -17,6 +17,7 @@ from ontobus.graph.stored_view import StoredView
 from ontobus.graph.text import content_text, fold
 from ontobus.support.errors import NotFound, OntobusError, StoreUnavailable
 from ontobus.support.progress import Progress
+from ontobus.support.waiting import working_on
 
 
 class Purged(NamedTuple):
@@ -34,7 +35,8 @@ def purge(
     for warning in _delete(operator, entity_id):
         warn(warning)
     try:
-        return _erase(operator, entity_id, warn, progress)
+        with working_on("purging an entity"):
+            return _erase(operator, entity_id, warn, progress)
     except StoreUnavailable as error:
         raise StoreUnavailable(
             f"{entity_id} is deleted, but its values are not yet erased: {error.message}",

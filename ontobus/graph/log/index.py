@@ -1,7 +1,7 @@
 """Keeps the index in step with the log, whoever changed the log and however."""
 
 from collections.abc import Collection, Iterable, Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
@@ -11,12 +11,13 @@ from ontobus.graph.log.file import LogFile, Stamp, as_utf8, checksum, chunks
 from ontobus.graph.log.reader import Problem, Reading
 from ontobus.graph.log.sqlite import SqliteFile
 from ontobus.graph.log.unindexed import Unindexed
-from ontobus.graph.tables.database import TABLES_VERSION, rows_among
+from ontobus.graph.tables.database import TABLES_VERSION, Overtaken, rows_among
 from ontobus.support.errors import StoreUnavailable
 from ontobus.support.jsontext import compact
 from ontobus.support.locks import FileLock
 from ontobus.support.progress import Done, Progress
 from ontobus.support.version import __version__
+from ontobus.support.waiting import tell_why, working_on
 
 _VERSION = f"{TABLES_VERSION} {__version__}"
 _WORTH_CACHING_BYTES = 1 << 20
@@ -56,13 +57,19 @@ class Index(SqliteFile):
         self._progress = progress
         self._is_locked = False
         self._is_in_doubt = False
+        self._may_give_way = False
+        self._has_given_way = False
 
     @contextmanager
-    def locked(self, *, to_write: bool = False) -> Iterator[None]:
-        """Holding the writer lock also keeps a reader from seeing a commit that is not yet durable."""
+    def locked(self, *, to_write: bool = False, may_give_way: bool = False) -> Iterator[None]:
+        """Holding the writer lock also keeps a reader from seeing a commit that is not yet durable.
+
+        With `may_give_way`, long upkeep lets others in, and then raises Overtaken.
+        """
         if self._is_locked:
             yield
             return
+        self._may_give_way = may_give_way
         self._is_locked = self._acquire(to_write)
         try:
             yield
@@ -98,6 +105,8 @@ class Index(SqliteFile):
         if not (has_index and self._read_on()):
             if has_index and self.state.size:
                 self._log_file.await_quiet()
+                if self.state.size > _WORTH_SHOWING_BYTES:
+                    tell_why(f"{self._log_file.path} was edited, so its index is being built again")
             self._rebuild()
         self.unindexed.clear()
 
@@ -153,10 +162,25 @@ class Index(SqliteFile):
         in_snapshot = self.connection.in_transaction
         if in_snapshot:
             self.run("COMMIT")
-        with self.locked(), self._transaction():
+            # A read within a write can't make that write start again.
+            self._may_give_way = False
+        self._has_given_way = False
+        with nullcontext() if self._is_private else self.locked(may_give_way=True), self._transaction():
             yield
+        if self._has_given_way:
+            raise Overtaken
         if in_snapshot:
             self.run("BEGIN")
+
+    def give_way(self) -> None:
+        self.run("COMMIT")
+        if self._is_locked and self._may_give_way and not self._is_private and self.lock.give_way():
+            self._is_locked, self._has_given_way = False, True
+            self.lock.acquire()
+            self._is_locked = True
+            if not self.is_open():
+                raise Overtaken
+        self.run("BEGIN IMMEDIATE")
 
     def leave_stamp(self, stamp: Stamp) -> None:
         """Spares every other process a checksum of the whole log. Only a hint, so it may fail."""
@@ -178,7 +202,7 @@ class Index(SqliteFile):
     def _rebuild(self) -> None:
         with self._log_file.open() as file:
             signature, size = self._log_file.measure(file)
-            with self.building(private=not size):
+            with working_on("rebuilding the index"), self.building(private=not size):
                 self._read_in(file, State(), Stamp(signature, size, checksum(file, 0, size)))
 
     def _acquire(self, to_write: bool) -> bool:
@@ -252,10 +276,8 @@ class Index(SqliteFile):
             self.run("PRAGMA cache_size = -32768")
         first = self.rows("SELECT body FROM records WHERE seq = 1")
         lookout = Lookout(load(first[0][0]) if first else None)
-        with self._shown(end - known.resume) as done:
-            project(
-                self, lookout.watching(reading), done and (lambda position: done(position - known.resume))
-            )
+        with self._shown(known.resume, end) as done:
+            project(self, lookout.watching(reading), done)
         has_problems = bool(reading.problems)
         if known.has_problems:
             self.run("DELETE FROM problems WHERE start >= ?", (known.resume,))
@@ -269,9 +291,19 @@ class Index(SqliteFile):
         self.run("REPLACE INTO state (rowid, doc) VALUES (1, ?)", (compact(state),))
         self.state = state
 
-    def _shown(self, size: int) -> AbstractContextManager[Done | None]:
-        return (
-            self._progress("Indexing the log", size)
-            if self._progress and size > _WORTH_SHOWING_BYTES
-            else nullcontext()
-        )
+    @contextmanager
+    def _shown(self, start: int, end: int) -> Iterator[Done | None]:
+        """For a long stretch of the log, a function that shows how far it is indexed, given a position."""
+        size = end - start
+        if size <= _WORTH_SHOWING_BYTES:
+            yield None
+            return
+        bar = self._progress("Indexing the log", size) if self._progress else nullcontext(None)
+        with bar as show, working_on("reading the log", size) as tell_waiters:
+
+            def done(position: int) -> None:
+                tell_waiters(position - start)
+                if show:
+                    show(position - start)
+
+            yield done

@@ -28,6 +28,7 @@ from ontobus.graph.stored_view import StoredView
 from ontobus.graph.tables.database import REPEAT, paged
 from ontobus.support.files import drafts_of, replace_file, sync_file
 from ontobus.support.jsontext import compact
+from ontobus.support.waiting import progressing
 
 _RECORDS = "SELECT seq, id, body, position, detail FROM records WHERE seq > ? ORDER BY seq LIMIT ?"
 
@@ -94,7 +95,7 @@ def _replace_records(log: LogFile, index: Index, placed: Iterator[tuple[int, Any
     rejected: list[bytes] = []
 
     def remarks(file: BinaryIO) -> Iterator[tuple[int, Any]]:
-        for piece in pieces(file, 0, index.state.size, 1):
+        for piece in progressing(pieces(file, 0, index.state.size, 1)):
             if piece.start in faulty or not piece.values:
                 rejected.append(log.read(piece.start, piece.end))
                 continue
@@ -121,7 +122,7 @@ def _at_end(index: Index, records: Iterable[Any]) -> Iterator[tuple[int, Any]]:
 def _take_out_returned(log: LogFile, index: Index, archives: FileArchives) -> int:
     """Take the folded records out again, and return how many comments and faulty lines were set aside."""
     with log.open() as file:
-        present = list(Reading(file, 0, index.state.size, 1))
+        present = list(progressing(Reading(file, 0, index.state.size, 1)))
     rejected = _replace_records(log, index, _at_end(index, without_returned(present, archives)))
     index.catch_up()
     return rejected
@@ -225,7 +226,7 @@ def _pieces_about(log: LogFile, size: int, revision: Revision) -> list[Piece]:
         return any(map(revision.concerns, records)) or any(_is_its_own(text, revision) for text in texts)
 
     with log.open() as file:
-        return list(filter(is_about, pieces(file, 0, size, 1)))
+        return list(filter(is_about, progressing(pieces(file, 0, size, 1))))
 
 
 def _is_its_own(text: str, revision: Revision) -> bool:
@@ -244,7 +245,7 @@ def _replace(log: LogFile, index: Index, content: Callable[[BinaryIO], Iterator[
     with log.open() as old:
 
         def with_latecomers() -> Iterator[bytes]:
-            yield from content(old)
+            yield from progressing(content(old))
             old.seek(index.state.size)
             yield old.read()
 

@@ -13,6 +13,9 @@ class _Scratch(SqliteFile):
     def settle(self, about: Collection[str] | None) -> None:
         """It trails no log."""
 
+    def give_way(self) -> None:
+        """Nobody else can write to it."""
+
     def upkeep(self) -> AbstractContextManager[None]:
         return nullcontext()
 

@@ -10,6 +10,7 @@ from typing import Any
 
 from ontobus.graph.tables.database import Row, table_statements
 from ontobus.support.files import copy_permissions, make_unversioned_folder
+from ontobus.support.waiting import made_progress
 
 _SQL_NAMES = {"integer": "INTEGER", "text": "TEXT", "bytes": "BLOB", "clustered": "WITHOUT ROWID"}
 _OWN_TABLES = [
@@ -31,6 +32,7 @@ class SqliteFile:
     def __init__(self, path: Path, log: Path) -> None:
         self.path = path
         self.keep_private = False
+        self.gave_way_at: int | None = None
         self._is_private = False
         self._log = log
         self._names = [f"{path}{suffix}" for suffix in ("", "-shm", "-wal")]
@@ -96,6 +98,7 @@ class SqliteFile:
                 self._connection.execute(statement)
             yield
             for name in list(self._unbuilt):
+                made_progress()
                 self.require_index(name)
             self._connection.execute("COMMIT")
             if not self._is_private:
@@ -136,6 +139,7 @@ class SqliteFile:
             self._connection.rollback()
 
     def rows(self, sql: str, parameters: Sequence[Any] = ()) -> list[Row]:
+        made_progress()
         return self.connection.execute(sql, parameters).fetchall()
 
     def run(self, sql: str, parameters: Sequence[Any] = ()) -> None:

@@ -19,6 +19,7 @@ from ontobus.graph.log.view import IndexView
 from ontobus.graph.records import Logged, provenance
 from ontobus.graph.store import Pulse, Store, T
 from ontobus.graph.stored_view import StoredView
+from ontobus.graph.tables.database import Overtaken
 from ontobus.support import limits
 from ontobus.support.errors import OntobusError, StoreUnavailable
 from ontobus.support.files import replace_file
@@ -139,22 +140,30 @@ class LogStore(Store):
         _indexes.add(self.index)
 
     def _read(self, look: Callable[[StoredView], T]) -> T:
-        self.index.make_current()
-        self.index.run("BEGIN")
-        try:
-            return look(IndexView(self.index))
-        finally:
-            self.index.roll_back()
+        while True:
+            self.index.make_current()
+            self.index.run("BEGIN")
+            try:
+                return look(IndexView(self.index))
+            except Overtaken:
+                continue
+            finally:
+                self.index.roll_back()
 
     def _write(self, decide: Callable[[StoredView], tuple[list[Logged], T]]) -> T:
         if self._last_commit is None:
             self.log.path.parent.mkdir(parents=True, exist_ok=True)
-        with self.index.locked(to_write=True):
-            known = self._catch_up()
-            records, result = decide(IndexView(self.index))
-            if records:
-                self._append(records, known)
-            return result
+        with self.index.locked(to_write=True, may_give_way=True):
+            while True:
+                known = self._catch_up()
+                try:
+                    records, result = decide(IndexView(self.index))
+                except Overtaken:
+                    self._last_commit = None
+                    continue
+                if records:
+                    self._append(records, known)
+                return result
 
     def _catch_up(self) -> Stamp:
         last, signature = self._last_commit, self.log.signature()
@@ -212,6 +221,7 @@ class LogStore(Store):
                 # After a fork, the index's connection and the log's offset are still the parent's.
                 self._let_go()
                 self._process = os.getpid()
+            self.index.gave_way_at = None
             for tries in range(1, _TRIES + 1):
                 try:
                     return attempt()

@@ -12,7 +12,8 @@ from psycopg import Cursor, Error
 
 from ontobus.graph.postgres.link import Link
 from ontobus.graph.store import T
-from ontobus.graph.tables.database import Row
+from ontobus.graph.tables.database import Overtaken, Row
+from ontobus.support.waiting import made_progress, show_progress
 
 _PLAIN_INSERT = re.compile(r"INSERT INTO ([^?]+) VALUES \([?, ]+\)")
 _WORTH_COPYING = 8
@@ -23,19 +24,21 @@ _MOMENT = "SELECT max(seq), pg_relation_filenode('records') FROM records"
 """It changes with every commit, and with every purge, which gives the table a new file."""
 
 
-class _SnapshotMoved(Exception):
-    """Upkeep had to leave a read's snapshot, and others had committed meanwhile."""
-
-
 class PostgresDatabase:
     """The `Database` on a link, for use within `Link.using` and a transaction."""
 
     def __init__(self, link: Link) -> None:
         self._link = link
+        self.gave_way_at: int | None = None
         # Held until the commit is visible, so records appear in the order of their seq, with no gaps.
         self._take_writer_lock = f"SELECT pg_advisory_xact_lock({link.address.lock_key('writer')})"
         self._is_locked = False
+        self._is_reading = False
+        self._may_give_way = False
+        self._has_given_way = False
         self._has_moved = False
+        self._seen: Row | None = None
+        """The moment that the caller saw, if upkeep has left it."""
         self._commit = "COMMIT"
 
     def in_snapshot(self, look: Callable[[], T]) -> T:
@@ -43,11 +46,7 @@ class PostgresDatabase:
         if self._link.is_in_transaction:
             return look()
         with self._transaction(self._begin_snapshot(), is_locked=False):
-            while True:
-                try:
-                    return look()
-                except _SnapshotMoved:
-                    self._has_moved = True
+            return self.giving_way(look)
 
     @contextmanager
     def exclusively(self) -> Iterator[None]:
@@ -55,33 +54,57 @@ class PostgresDatabase:
         with self._transaction(self._begin_locked(), is_locked=True):
             yield
 
+    def giving_way(self, work: Callable[[], T]) -> T:
+        """Call `work`, whose upkeep may let others commit, and again if they did. It must come first."""
+        self._may_give_way, self.gave_way_at = True, None
+        try:
+            while True:
+                try:
+                    return work()
+                except Overtaken:
+                    self._has_moved = not self._has_given_way
+        finally:
+            self._may_give_way = False
+
     def announce(self) -> None:
         """Have this transaction's commit wake the listeners."""
         self._commit = f'NOTIFY "{self._link.address.schema}"; COMMIT'
 
     @contextmanager
     def upkeep(self) -> Iterator[None]:
-        if self._is_locked:
-            yield
-            return
-        seen = self.rows(_MOMENT)[0]
-        # What is derived can be derived again, so it need not wait for the disk.
-        self._link.send(f"COMMIT; {self._begin_locked()}; SET LOCAL synchronous_commit = off")
-        self._is_locked = True
+        self._seen, self._has_given_way = None, False
+        if not self._is_locked:
+            self._seen = self.rows(_MOMENT)[0]
+            self._link.send(f"COMMIT; {self._begin_upkeep()}")
+            self._is_locked = True
         yield
+        if self._seen is None:
+            return
         # A read that was overtaken once keeps the lock to its end, or busy writers could starve it.
-        if self._has_moved:
-            moment = self.rows(_MOMENT)[0]
-        else:
+        # A long pass does not count, since it is not made again.
+        if self._is_reading and (self._has_given_way or not self._has_moved):
             moment = self._link.ask(f"COMMIT; {self._begin_snapshot()}; {_MOMENT}")
             self._is_locked = False
-        if moment != seen:
-            raise _SnapshotMoved
+        else:
+            moment = self.rows(_MOMENT)[0]
+        if moment != self._seen:
+            raise Overtaken
+
+    def give_way(self) -> None:
+        """The server grants its locks in the order in which they were asked for."""
+        if not self._may_give_way:
+            return
+        self._seen = self._seen or self.rows(_MOMENT)[0]
+        self._has_given_way = True
+        _, file = self._link.ask(f"COMMIT; {self._begin_upkeep()}; {_MOMENT}")
+        if file != self._seen[1]:
+            raise Overtaken
 
     def settle(self, about: Collection[str] | None) -> None:
         """The tables change in the same transaction as the log, so they never trail it."""
 
     def rows(self, sql: str, parameters: Sequence[Any] = ()) -> list[Row]:
+        made_progress()
         return self._cursor().execute(_numbered(sql), parameters).fetchall()
 
     def run(self, sql: str, parameters: Sequence[Any] = ()) -> None:
@@ -130,10 +153,22 @@ class PostgresDatabase:
     def _begin_locked(self) -> str:
         return f"{self._link.begin_write()}; {self._take_writer_lock}"
 
+    def _begin_upkeep(self) -> str:
+        if not self._is_reading:
+            return self._begin_locked()
+        # What is derived can be derived again, so it need not wait for the disk.
+        return f"{self._begin_locked()}; SET LOCAL synchronous_commit = off"
+
+    def _post(self, sign: str) -> None:
+        if self._is_locked and self._link.is_in_transaction:
+            self._link.post(sign)
+
     @contextmanager
     def _transaction(self, begin: str, *, is_locked: bool) -> Iterator[None]:
-        self._is_locked, self._has_moved, self._commit = is_locked, False, "COMMIT"
+        self._is_locked, self._is_reading = is_locked, not is_locked
+        self._has_moved, self._commit = False, "COMMIT"
         self._link.send(begin)
+        posts = show_progress(self._post)
         try:
             yield
         except Exception:
@@ -141,6 +176,8 @@ class PostgresDatabase:
                 # A snapshot has changed nothing, and on a ROLLBACK psycopg forgets its prepared statements.
                 self._link.send("ROLLBACK" if self._is_locked else "COMMIT")
             raise
+        finally:
+            posts.remove(self._post)
         self._link.send(self._commit)
 
 

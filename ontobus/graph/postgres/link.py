@@ -21,7 +21,7 @@ from ontobus.graph.store import T
 from ontobus.graph.tables.database import Row
 from ontobus.support import shutdown
 from ontobus.support.errors import OntobusError, StoreUnavailable
-from ontobus.support.locks import lock_patience
+from ontobus.support.waiting import Wait, lock_patience
 
 _RESTART_SECONDS = 10.0
 _LONGEST_TIMEOUT_MS = (1 << 31) - 1
@@ -49,6 +49,11 @@ _SETTINGS = "; ".join(f"SET LOCAL {setting}" for setting in KEEPALIVES + _PLANNI
 _DURABLE = """SELECT set_config('synchronous_commit', 'on', true)
     WHERE current_setting('synchronous_commit') = 'off'"""
 
+_SIGN_START = "ontobus: "
+_HOLDERS_NAME = """SELECT a.application_name FROM pg_locks l JOIN pg_stat_activity a USING (pid)
+    WHERE l.locktype = 'advisory' AND l.granted AND l.objsubid = 1 AND a.datname = current_database()
+    AND (l.classid::bigint << 32 | l.objid::bigint) = $1 AND starts_with(a.application_name, $2)"""
+
 
 class Link:
     """A connection that comes back by itself. `prepare` is called on each new one."""
@@ -66,6 +71,7 @@ class Link:
         self._loss: Loss | None = None
         """Why the latest new connection failed, for as long as the outage lasts."""
         self._lock_waited = 0.0
+        self._wait = Wait(f"the lock of {address}")
         self._is_in_use = False
         _LINKS.add(self)
 
@@ -93,6 +99,10 @@ class Link:
     def session_id(self) -> int:
         """The number of the server's process that answers now."""
         return int(self.using(lambda: self.ask("SELECT pg_backend_pid()")[0], wait=0))
+
+    def post(self, sign: str) -> None:
+        """Leave a sign of progress, as the session's name: others see that before the transaction ends."""
+        self.cursor.execute("SELECT set_config('application_name', $1, true)", [_SIGN_START + sign])
 
     def begin_snapshot(self) -> str:
         """The statements that begin a transaction for reading. Its first query takes its snapshot."""
@@ -126,7 +136,8 @@ class Link:
             # What another thread found while this one waited for its turn is as good as an attempt.
             if self._loss and (self._loss is not earlier_loss or shutdown.requested.is_set()):
                 self._wait_for_server(self._loss, wait)
-            self._lock_waited = 0.0
+            if self._lock_waited:
+                self._lock_waited, self._wait = 0.0, Wait(f"the lock of {self.address}")
             while True:
                 was_connected = self.connection is not None
                 try:
@@ -161,15 +172,18 @@ class Link:
 
     def _lock_wait(self) -> float:
         """How many seconds to wait for a lock at a time: few enough that it isn't taken for silence."""
-        return min(server_patience() / 2, lock_patience() - self._lock_waited)
+        return min(server_patience() / 2, self._wait.seconds_left(self._lock_waited))
 
     def _count_lock_wait(self) -> None:
         self._lock_waited += self._lock_wait()
+        with suppress(_Lost, _LockBusy):
+            self._wait.see(self._attempt(self._holders_sign), self._lock_waited)
         if self._lock_wait() < 0.001:
-            raise StoreUnavailable(
-                f"another process has held the lock of {self.address} for over {lock_patience():g} s",
-                fix="try again, end that process, or raise ONTOBUS_LOCK_TIMEOUT",
-            ) from None
+            raise self._wait.failure() from None
+
+    def _holders_sign(self) -> str:
+        rows = self.cursor.execute(_HOLDERS_NAME, [self.address.lock_key("writer"), _SIGN_START]).fetchall()
+        return str(rows[0][0]).removeprefix(_SIGN_START) if rows else ""
 
     def _wait_for_server(self, loss: Loss, wait: float | None) -> None:
         patience = min(_RESTART_SECONDS, lock_patience()) if wait is None else wait

@@ -24,7 +24,7 @@ from ontobus.graph.tables.database import paged
 from ontobus.graph.tables.projection import project
 from ontobus.support.errors import StoreUnavailable
 from ontobus.support.findings import Finding
-from ontobus.support.locks import lock_patience
+from ontobus.support.waiting import lock_patience
 from ontobus.support.workspace import Workspace
 
 # Not a temporary table, which takes a right on the whole database.
@@ -61,7 +61,7 @@ class PostgresStore(Store):
                 if in_doubt and self._holds(in_doubt[0]):
                     return in_doubt[1]
                 in_doubt = None
-                records, result = decide(StoredView(self.database))
+                records, result = self.database.giving_way(lambda: decide(StoredView(self.database)))
                 if records:
                     project(self.database, records)
                     self.database.announce()

@@ -13,10 +13,18 @@ CHANGE_COLUMNS = "r.seq, r.id, r.event, r.kind, r.entity, r.skill, r.time, r.bod
 """Those of `records r` that make a Change."""
 PAGE = 500
 _FIRST_PAGE = 32
+_SLICE = 1000
+
+
+class Overtaken(Exception):
+    """Others have committed during upkeep, so the read or write that needed it must start again."""
 
 
 class Database(Protocol):
     """SQLite or PostgreSQL, as the shared tables use it. Parameters are written `?`."""
+
+    gave_way_at: int | None
+    """The last record when the present read or write, in any of its attempts, first gave way."""
 
     def rows(self, sql: str, parameters: Sequence[Any] = ()) -> list[Row]: ...
 
@@ -35,6 +43,9 @@ class Database(Protocol):
 
     def require_index(self, name: str) -> None:
         """Called before a look-up by that index. A store that fills tables before indexing them builds it."""
+
+    def give_way(self) -> None:
+        """Within `upkeep`: commit what is done, and let the writers that wait have their turn."""
 
     def create_texts(self) -> None:
         """Make the table `texts (rowid, text)`, with whatever index speeds up a search for substrings."""
@@ -77,6 +88,20 @@ def paged(database: Database, sql: str, *parameters: Any, after: int = 0) -> Ite
         if len(rows) < size:
             return
         after, size = rows[-1][0], min(size * 2, PAGE)
+
+
+def slices(database: Database) -> Iterator[int]:
+    """Within `upkeep`: how many entities or records each slice of a long pass is to take.
+
+    Writers have their turn between slices. The next is larger by what they wrote, so they can't outrun the
+    pass, or keep a read starting again.
+    """
+    before = database.gave_way_at
+    while True:
+        yield _SLICE + (0 if before is None else max(head(database) - before, 0))
+        before = head(database)
+        database.gave_way_at = database.gave_way_at or before
+        database.give_way()
 
 
 def head(database: Database) -> int:

@@ -7,7 +7,7 @@ from ontobus.graph.cells import key
 from ontobus.graph.events import Change, Creations, Delivery, Feed, split_label
 from ontobus.graph.model import ANY_TYPE, kind_of
 from ontobus.graph.records import provenance
-from ontobus.graph.tables.database import CHANGE_COLUMNS, PAGE, Database, Row, head, paged, rows_among
+from ontobus.graph.tables.database import CHANGE_COLUMNS, PAGE, Database, Row, head, paged, rows_among, slices
 from ontobus.graph.tables.intake import EARLIEST_DUE, Intake, milliseconds
 from ontobus.graph.tables.past import first_creation, last_ceasing, may_restore, restorations_since
 from ontobus.rules.values import instant
@@ -67,7 +67,7 @@ def kept_up(database: Database, feed: Feed, needed: int) -> int:
     stored = database.rows(_FEED, (name,))
     if not stored or stored[0][1] < needed:
         with database.upkeep():
-            stored = [_catch_up(database, feed, name)]
+            return _CatchUp(database, feed, name).run()
     return int(stored[0][0])
 
 
@@ -78,7 +78,9 @@ def unacknowledged(database: Database, feed: Feed) -> list[tuple[str, Hashable]]
         of_kind += "r.event = 'created' AND "
     with database.upkeep():
         intake = Intake(database, feed, _PASSING_FEED, has_rows=False)
-        rows = paged(database, _SINCE.format(of_kind=of_kind), key(feed.skill), feed.label, *kinds)
+        rows = paged(
+            database, _SINCE.format(of_kind=of_kind), key(feed.skill), feed.label, *kinds, head(database)
+        )
         while page := list(islice(rows, PAGE)):
             intake.take((Change(*row[:9]), None if row[9] == "dead" else row[9]) for row in page)
         intake.finish()
@@ -118,46 +120,92 @@ def _of_kind(table: str, type_name: str) -> tuple[str, list[str]]:
     return ("", []) if type_name == ANY_TYPE else (f"{table}.kind = ? AND ", [key(kind_of(type_name))])
 
 
-def _catch_up(database: Database, feed: Feed, name: str) -> Row:
-    """Take the records past the feed's mark into `pending`. Returns its number and its new mark."""
-    skill = key(feed.skill)
-    if not database.rows(_FEED, (name,)):
-        database.run(_NEW_FEED, (name, skill))
-    ((feed_id, mark),) = database.rows(_FEED, (name,))
-    if mark:
-        _drop_handled(database, feed, feed_id, mark)
-    of_kind, kinds = _of_kind("r", feed.type)
-    rows = paged(database, _SINCE.format(of_kind=of_kind), skill, feed.label, *kinds, after=mark)
-    intake = Intake(database, feed, feed_id, has_rows=mark > 0)
-    while page := [(Change(*row[:9]), row[9]) for row in islice(rows, PAGE)]:
-        if mark and any(change.name == "restored" for change, _ in page):
-            # The events that went with the entity lie behind the mark.
-            database.run("DELETE FROM pending WHERE feed = ?", (feed_id,))
-            database.run("UPDATE feeds SET mark = 0 WHERE name = ?", (name,))
-            return _catch_up(database, feed, name)
-        intake.take(page)
-    intake.finish()
-    mark = head(database)
-    database.run("UPDATE feeds SET mark = ? WHERE name = ?", (mark, name))
-    return feed_id, mark
+class _CatchUp:
+    """Takes the records past a feed's mark into `pending`, in slices. After each, anyone can go on.
+
+    A row is made from its entity as it is now. So a feed that starts from nothing knows already of the
+    deletions, restorations and acknowledgements up to the record at which it `began`.
+    """
+
+    def __init__(self, database: Database, feed: Feed, name: str) -> None:
+        self._database = database
+        self._feed = feed
+        self._name = name
+        self._intakes: dict[tuple[int, int, int], Intake] = {}
+        """The last slice's, by where it stopped. It remembers what the next would have to look up."""
+
+    def run(self) -> int:
+        """Catch up with the whole log, and return the feed's number."""
+        sizes, starts = slices(self._database), 0
+        while True:
+            size = next(sizes)
+            number, mark, began = self._place()
+            last = head(self._database)
+            starts += not mark
+            # Some commits empty the feed. Larger slices each time keep them from doing so for ever.
+            until = min(mark + size * max(starts, 1) ** 2, last)
+            if not mark:
+                began = last
+                if until < last:
+                    self._database.run(_SET_BEGAN, (self._name + _BEGAN, key(self._feed.skill), began))
+            if not self._take(number, mark, began, until):
+                self._database.run("DELETE FROM pending WHERE feed = ?", (number,))
+                self._database.run(_SET_MARK, (0, self._name))
+            elif until == last:
+                return int(number)
+
+    def _place(self) -> Row:
+        """The feed's number, its mark, and where it began if that took several slices."""
+        names = self._name + _BEGAN, self._name
+        rows = self._database.rows(_PLACE, names)
+        if not rows:
+            self._database.run(_NEW_FEED, (self._name, key(self._feed.skill)))
+            rows = self._database.rows(_PLACE, names)
+        return rows[0]
+
+    def _take(self, number: int, mark: int, began: int, until: int) -> bool:
+        """Move the mark on. False at a restoration, since its entity's events lie behind the mark."""
+        database, feed = self._database, self._feed
+        if until > max(mark, began):
+            _drop_handled(database, feed, number, max(mark, began), until)
+        intake = self._intakes.get((number, mark, began))
+        if intake is None:
+            intake = Intake(database, feed, number, has_rows=mark > 0, began=began)
+        self._intakes.clear()
+        of_kind, kinds = _of_kind("r", feed.type)
+        sql = _SINCE.format(of_kind=of_kind)
+        rows = paged(database, sql, key(feed.skill), feed.label, *kinds, until, after=mark)
+        while page := [(Change(*row[:9]), row[9]) for row in islice(rows, PAGE)]:
+            if any(change.seq > began and change.name == "restored" for change, _ in page):
+                return False
+            intake.take(page)
+        intake.finish()
+        database.run(_SET_MARK, (until, self._name))
+        self._intakes[number, until, began] = intake
+        return True
 
 
-def _drop_handled(database: Database, feed: Feed, feed_id: int, mark: int) -> None:
+def _drop_handled(database: Database, feed: Feed, feed_id: int, mark: int, until: int) -> None:
     handled = (
         split_label(event)
         for state in ("ack", "dead")
-        for _, event in paged(database, _HANDLED, state, key(feed.skill), after=mark)
+        for _, event in paged(database, _HANDLED, state, key(feed.skill), until, after=mark)
     )
     record_ids = [record_id for record_id, label in handled if label == feed.label]
     seqs = rows_among(database, "SELECT seq FROM records WHERE id IN (*)", record_ids)
     database.run_many(_DROP, [(feed_id, seq) for (seq,) in seqs])
 
 
+_BEGAN = " began"
+"""Ends the name of a row of `feeds` that is no feed, and whose mark is where the named one began."""
+_SET_BEGAN = "INSERT INTO feeds VALUES (?, 0, ?, ?) ON CONFLICT (name) DO UPDATE SET mark = excluded.mark"
+_PLACE = "SELECT id, mark, coalesce((SELECT mark FROM feeds WHERE name = ?), 0) FROM feeds WHERE name = ?"
+_SET_MARK = "UPDATE feeds SET mark = ? WHERE name = ?"
 _FEED = "SELECT id, mark FROM feeds WHERE name = ?"
 _NEW_FEED = "INSERT INTO feeds SELECT ?, coalesce(max(id), 0) + 1, ?, 0 FROM feeds"
 _SINCE = f"""SELECT {CHANGE_COLUMNS}, d.state FROM records r
     LEFT JOIN deliveries d ON d.skill = ? AND d.event = r.id || ?
-    WHERE {{of_kind}}r.event IS NOT NULL AND r.seq > ? ORDER BY r.seq LIMIT ?"""
+    WHERE {{of_kind}}r.event IS NOT NULL AND r.seq <= ? AND r.seq > ? ORDER BY r.seq LIMIT ?"""
 _PENDING = f"""SELECT {CHANGE_COLUMNS}, d.state, d.attempts, d.due, d.error FROM pending p
     JOIN records r ON r.seq = p.seq LEFT JOIN deliveries d ON d.skill = ? AND d.event = r.id
     WHERE p.feed = ? AND p.hidden = 0 {{}} AND p.seq > ? ORDER BY p.seq LIMIT ?"""
@@ -175,5 +223,6 @@ _CREATIONS = f"""SELECT {CHANGE_COLUMNS}, alike.number FROM (
     WHERE {{of_kind}}c.event = 'created'
     GROUP BY c.kind, c.skill, CASE WHEN {may_restore("c")} THEN c.seq END
     ) AS alike JOIN records r ON r.seq = alike.oldest"""
-_HANDLED = "SELECT seq, event FROM deliveries WHERE state = ? AND skill = ? AND seq > ? ORDER BY seq LIMIT ?"
+_HANDLED = """SELECT seq, event FROM deliveries WHERE state = ? AND skill = ? AND seq <= ? AND seq > ?
+    ORDER BY seq LIMIT ?"""
 _DROP = "DELETE FROM pending WHERE feed = ? AND seq = ?"

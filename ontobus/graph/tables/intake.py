@@ -32,7 +32,11 @@ def milliseconds(seconds: float) -> int:
 class Intake:
     """One catching-up of a feed: `take` each page of events in log order, and then `finish`."""
 
-    def __init__(self, database: Database, feed: Feed, number: int, *, has_rows: bool) -> None:
+    def __init__(
+        self, database: Database, feed: Feed, number: int, *, has_rows: bool, began: int = 0
+    ) -> None:
+        """`began` is a record that the entities had reached before any of the feed's rows were made."""
+        self._began = began
         self._database = database
         self._feed = feed
         self._number = number
@@ -58,10 +62,15 @@ class Intake:
         self._store(effects)
 
     def finish(self) -> None:
-        """Show each event that only its own handler has hidden, or a crash there would lose it."""
+        """Show each event that only its own handler has hidden, or a crash there would lose it.
+
+        More pages may follow, as in another catching-up.
+        """
         shown = "abs(hidden)" if self._feed.timer else "0"
         claims = [(self._number, entity, key(record)) for entity, record in self._claims.items()]
         self._database.run_many(_SHOW_CLAIMED.format(shown), claims)
+        self._claims.clear()
+        self._has_rows = True
 
     def _counts(self, change: Change) -> bool:
         """Whether the event belongs to the feed by its own result, whatever came later."""
@@ -117,7 +126,7 @@ class Intake:
         """Note what an update or a deletion means for its entity's earlier events."""
         feed, entity = self._feed, change.entity_key
         if change.event == "deleted":
-            if self._has_rows and not feed.outlives_entity:
+            if self._has_rows and change.seq > self._began and not feed.outlives_entity:
                 effects.ended.append((entity, change.seq))
             return
         if self._at and self._sets_time(change, self._at):

@@ -4,13 +4,13 @@ They only narrow a search: every candidate is checked against the real filter.
 """
 
 import struct
-from collections.abc import Iterable, Iterator
-from itertools import islice
+from collections.abc import Iterator
 from typing import Any
 
 from ontobus.graph.cells import key, load
 from ontobus.graph.model import EntityData, kind_of, listed
-from ontobus.graph.tables.database import PAGE, Database, Row, among, paged
+from ontobus.graph.tables.database import Database, Row, among, paged
+from ontobus.graph.tables.passes import field_of, is_finished
 from ontobus.graph.text import indexed_text
 from ontobus.graph.where import LOWER_BOUNDS, RANGE_OPERATORS, Where
 from ontobus.rules.spelling import composed, spellings
@@ -38,6 +38,7 @@ _HOLDERS = """SELECT t.entity, e.doc FROM terms t CROSS JOIN entities e
     WHERE t.field = ? AND t.value = ? AND t.kind = ? AND t.entity > ? AND e.seq = t.entity
     ORDER BY t.entity LIMIT ?"""
 _INSERT_TERM = "INSERT INTO terms VALUES (?, ?, ?, ?)"
+_DELETE_TEXT = "DELETE FROM texts WHERE rowid = ?"
 _INSERT_TEXT = "INSERT INTO texts (rowid, text) VALUES (?, ?)"
 
 
@@ -155,13 +156,7 @@ def _tests(search: list[tuple[int, Span]]) -> Iterator[tuple[int, str, list[byte
 
 
 def with_words(database: Database, words: list[str]) -> list[int]:
-    if _known_field(database, _TEXTS) is None:
-        with database.upkeep():
-            if _known_field(database, _TEXTS) is None:
-                _add_field(database, _TEXTS)
-                database.create_texts()
-                texts = ((seq, indexed_text(load(doc))) for seq, doc in _all_docs(database))
-                _insert(database, _INSERT_TEXT, texts)
+    field_of(database, _Texts())
     return database.search_texts(words)
 
 
@@ -175,8 +170,10 @@ def with_secrets(database: Database) -> list[int]:
 def maintain(database: Database, changes: list[Replacement]) -> None:
     """Bring every index that exists in line with changed entities."""
     for name, field in database.rows("SELECT name, id FROM fields"):
+        if not is_finished(name):
+            continue
         if name == _TEXTS:
-            database.run_many("DELETE FROM texts WHERE rowid = ?", [(seq,) for seq, old, _ in changes if old])
+            database.run_many(_DELETE_TEXT, [(seq,) for seq, old, _ in changes if old])
             database.run_many(_INSERT_TEXT, [(seq, indexed_text(new)) for seq, _, new in changes if new])
             continue
         gone: list[Row] = []
@@ -213,37 +210,41 @@ def _term_rows(field: int, name: str, seq: int, entity: EntityData | None) -> se
 
 
 def _field(database: Database, name: str) -> int:
-    field = _known_field(database, name)
-    if field is not None:
-        return field
-    with database.upkeep():
-        field = _known_field(database, name)
-        if field is None:
-            field = _add_field(database, name)
-            # Documents are ASCII, so any other character stands there as an escape.
-            telltale = {_RESPELLED: "\\u", _SECRETS: ""}.get(name, compact(name))
-            holders = ((seq, load(doc)) for seq, doc in _all_docs(database) if telltale in doc)
-            rows = (row for seq, entity in holders for row in _term_rows(field, name, seq, entity))
-            _insert(database, _INSERT_TERM, rows)
-    return field
+    return field_of(database, _Terms(name))
 
 
-def _known_field(database: Database, name: str) -> int | None:
-    rows = database.rows("SELECT id FROM fields WHERE name = ?", (name,))
-    return rows[0][0] if rows else None
+class _Terms:
+    """The index of one property's values, or of respelled texts, or of secrets."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+
+    def begin(self, database: Database) -> None:
+        """They all share one table."""
+
+    def add(self, database: Database, field: int, entities: list[Row]) -> None:
+        # Documents are ASCII, so any other character stands there as an escape.
+        telltale = {_RESPELLED: "\\u", _SECRETS: ""}.get(self.name, compact(self.name))
+        holders = ((seq, load(doc)) for seq, doc in entities if telltale in doc)
+        rows = [row for seq, entity in holders for row in _term_rows(field, self.name, seq, entity)]
+        database.run_many(_INSERT_TERM, rows)
+
+    def remove(self, database: Database, field: int, seqs: list[int]) -> None:
+        # Without their old values, each statement has to go through the whole index.
+        for sql, some in among("DELETE FROM terms WHERE field = ? AND entity IN (*)", seqs):
+            database.run(sql, [field, *some])
 
 
-def _add_field(database: Database, name: str) -> int:
-    field = int(database.rows("SELECT max(id) FROM fields")[0][0] or 0) + 1
-    database.run("INSERT INTO fields VALUES (?, ?)", (name, field))
-    return field
+class _Texts:
+    """The index of the entities' text."""
 
+    name = _TEXTS
 
-def _all_docs(database: Database) -> Iterator[Row]:
-    return paged(database, "SELECT seq, doc FROM entities WHERE seq > ? ORDER BY seq LIMIT ?")
+    def begin(self, database: Database) -> None:
+        database.create_texts()
 
+    def add(self, database: Database, field: int, entities: list[Row]) -> None:
+        database.run_many(_INSERT_TEXT, [(seq, indexed_text(load(doc))) for seq, doc in entities])
 
-def _insert(database: Database, sql: str, rows: Iterable[Row]) -> None:
-    rows = iter(rows)
-    while some := list(islice(rows, PAGE * 10)):
-        database.run_many(sql, some)
+    def remove(self, database: Database, field: int, seqs: list[int]) -> None:
+        database.run_many(_DELETE_TEXT, [(seq,) for seq in seqs])

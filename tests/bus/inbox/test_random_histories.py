@@ -109,6 +109,7 @@ def test_skills_get_what_the_model_says_whenever_they_look(ws, store_url, seed, 
         rng = trial.random
         # Small pages put a page's end at every kind of place in a short history.
         monkeypatch.setattr(feeds, "PAGE", rng.choice([2, 5, feeds.PAGE]))
+        monkeypatch.setattr("ontobus.graph.tables.database._SLICE", [7, 1000, 20][seed % 3])
         filter = rng.choice(FILTERS)
         install_witnesses(trial, filter)
 

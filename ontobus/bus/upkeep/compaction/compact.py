@@ -19,6 +19,7 @@ from ontobus.graph.stored_view import StoredView
 from ontobus.registry.access.access import signed_registry
 from ontobus.rules.values import instant
 from ontobus.support.clock import moment_now
+from ontobus.support.waiting import working_on
 from ontobus.support.workspace import Workspace
 
 
@@ -64,7 +65,8 @@ def compact(workspace: Workspace, store: Store, before: datetime, *, dry_run: bo
             return shorter
         return None
 
-    rewritten = store.rewrite(replacement(plan))
+    with working_on("compacting the log"):
+        rewritten = store.rewrite(replacement(plan))
     return outcome._replace(rejected_lines=rewritten.rejected_lines)
 
 

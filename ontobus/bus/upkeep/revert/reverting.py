@@ -20,6 +20,7 @@ from ontobus.graph.schema import Schema, check_changes
 from ontobus.graph.stored_view import StoredView
 from ontobus.registry.access.brought import brought_schemas
 from ontobus.support.errors import OntobusError, SchemaViolation
+from ontobus.support.waiting import working_on
 
 
 def revert(operator: GuardedStore, choice: BySkill | ByEvent, *, dry_run: bool) -> Reverted:
@@ -31,7 +32,8 @@ def revert(operator: GuardedStore, choice: BySkill | ByEvent, *, dry_run: bool) 
         # Even a write of nothing would leave files where there is no workspace.
         if dry_run or not operator.store.read(lambda view: view.head()):
             return operator.store.read(decide)[1]
-        return operator.store.write(decide)
+        with working_on("reverting changes"):
+            return operator.store.write(decide)
 
     return operator.guarded("write", commit)
 
