@@ -99,4 +99,6 @@ def _pairs(header: str) -> list[tuple[str, str]]:
 
 
 def _decoded(header: str) -> str:
-    return one_line(str(policy.default.header_factory("subject", header)))[:LONGEST_NAME]
+    if "=?" in header:
+        header = str(policy.default.header_factory("subject", header))
+    return one_line(header)[:LONGEST_NAME]

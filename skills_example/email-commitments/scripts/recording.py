@@ -1,12 +1,12 @@
 """Writes mails, people and promises to the graph. Each mail is read once, by the rules or by the model."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from datetime import date, datetime
 from enum import StrEnum
 from typing import Any, NamedTuple, TypeVar
 
-import earlier_release
+import older_records
 from mail_headers import Address
 from mail_parts import Mail
 
@@ -113,7 +113,7 @@ def _record_mail(
     skill: ontobus.Connection, mail: Mail, reading: Reading, findings: Sequence[Finding], account: str | None
 ) -> bool:
     key = {"external_id": mail.id}
-    known = skill.query("Message", key, limit=1) or earlier_release.messages_for(skill, mail)
+    known = skill.query("Message", key, limit=1) or older_records.messages_for(skill, mail)
     if not known:
         with skill.transaction() as tx:
             properties = _message_properties(tx, mail, reading, account)
@@ -128,7 +128,7 @@ def _record_mail(
     if "reading" in message.properties:
         is_taken_over = message.properties["reading"] == Reading.WAITING and reading is Reading.BY_RULES
         return is_taken_over and record_reading(skill, message.id, reading, findings)
-    if reading is not Reading.LEFT_OUT and earlier_release.left_unread(mail):
+    if reading is not Reading.LEFT_OUT and older_records.left_unread(mail):
         # The contract refuses this where the Message was imported, or made by another skill.
         with suppress(ontobus.ContractViolation), skill.transaction() as tx:
             properties = _message_properties(tx, mail, reading, account)
@@ -142,12 +142,14 @@ def _record_mail(
 def _message_properties(
     tx: ontobus.Transaction, mail: Mail, reading: Reading, account: str | None
 ) -> dict[str, Any]:
+    sender = _person(tx, mail.sender)
+    people = {address: _person(tx, address) for address in mail.recipients}
     return _present(
         subject=mail.subject,
         content=mail.text[:LONGEST_CONTENT] or mail.subject or "(no text)",
-        sender=_person(tx, mail.sender),
-        recipients=_people(tx, mail.recipients),
-        addressees=_people(tx, mail.addressees),
+        sender=sender,
+        recipients=_distinct(people.values()),
+        addressees=_distinct(people[address] for address in mail.addressees),
         timestamp=mail.sent and mail.sent.isoformat(),
         platform="email",
         account=account,
@@ -174,13 +176,13 @@ def _add_promised_to(skill: ontobus.Connection, message: ontobus.Entity, mail: M
     lacking = [one for one in commitments if "promised_to" not in one.properties]
     if lacking:
         with skill.transaction() as tx:
-            addressees = _people(tx, mail.addressees)
+            addressees = _distinct(_person(tx, address) for address in mail.addressees)
             for commitment in lacking:
                 tx.update(commitment.id, {"promised_to": addressees})
 
 
-def _people(tx: ontobus.Transaction, addresses: list[Address]) -> list[str]:
-    return list(dict.fromkeys(_person(tx, address) for address in addresses))
+def _distinct(ids: Iterable[str]) -> list[str]:
+    return list(dict.fromkeys(ids))
 
 
 def _person(tx: ontobus.Transaction, address: Address) -> str:

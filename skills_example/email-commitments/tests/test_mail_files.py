@@ -6,8 +6,8 @@ import pytest
 import read_mail
 from mail_helpers import mail, mbox, write
 
-TWO = [mail("I'll call."), mail("I'll cook.")]
-PROMISES = ["Ana: Call (due unknown)", "Ana: Cook (due unknown)"]
+TWO = [mail("I'll call the bank."), mail("I'll book the room.")]
+PROMISES = ["Ana: Call the bank (due unknown)", "Ana: Book the room (due unknown)"]
 TOTAL = "mails: 2 new, 0 already recorded, 0 skipped; new commitments: 2 (dry run)"
 
 
@@ -47,8 +47,15 @@ def mailman(*bodies, sender="ana at example.com (Ana)"):
         {"Messages/1.emlx": emlx(TWO[0]), "Messages/2.emlx": emlx(TWO[1]), "Attachments/1/2/a.eml": mail()},
         {"Work.mbox/mbox": mbox(*TWO), "Work.mbox/table_of_contents": b"\0\r\xbb\xa0"},
         {"all.mbox.gz": gzip.compress(mbox(*TWO))},
-        {"2026-March.txt": mailman("I'll call.", "I'll cook."), "notes.txt": b"From me: I'll pay."},
-        {"2026-March.txt.gz": gzip.compress(gzip.compress(mailman("I'll call.", "I'll cook.")))},
+        {
+            "2026-March.txt": mailman("I'll call the bank.", "I'll book the room."),
+            "notes.txt": b"From me: I'll pay.",
+        },
+        {
+            "2026-March.txt.gz": gzip.compress(
+                gzip.compress(mailman("I'll call the bank.", "I'll book the room."))
+            )
+        },
         {"inbox/1.": TWO[0], "inbox/2": TWO[1]},
     ],
     ids=lambda files: next(iter(files)),
@@ -58,13 +65,13 @@ def test_a_folder_is_read_in_each_layout(printed, files):
 
 
 def test_a_sentence_that_starts_with_from_does_not_start_a_mail(printed):
-    archive = mailman("From now until 2027 we meet at 10:30.\n\nI'll call.", "I'll cook.")
+    archive = mailman("From now until 2027 we meet at 10:30.\n\nI'll call the bank.", "I'll book the room.")
     assert printed({"March.txt": archive}) == [*PROMISES, TOTAL]
 
 
 def test_what_mailman_scrubbed_is_not_the_senders(printed):
-    scrubbed = "I'll cook.\n-------------- next part --------------\nI'll pay."
-    assert printed({"March.txt": mailman("I'll call.", scrubbed)}) == [*PROMISES, TOTAL]
+    scrubbed = "I'll book the room.\n-------------- next part --------------\nI'll pay."
+    assert printed({"March.txt": mailman("I'll call the bank.", scrubbed)}) == [*PROMISES, TOTAL]
 
 
 @pytest.mark.parametrize(
@@ -72,7 +79,7 @@ def test_what_mailman_scrubbed_is_not_the_senders(printed):
     ["boundary=----=_Part_1.2", "Boundary = ----=_Part_1.2 ; charset=utf-8", '\n boundary="----=_Part_1.2"'],
 )
 def test_a_boundary_with_or_without_its_quotes(printed, parameter):
-    body = "------=_Part_1.2\nContent-Type: text/plain\n\nI'll call.\n------=_Part_1.2--"
+    body = "------=_Part_1.2\nContent-Type: text/plain\n\nI'll call the bank.\n------=_Part_1.2--"
     assert printed({"a.eml": mail(body, Content_Type=f"multipart/mixed; {parameter}")})[0] == PROMISES[0]
 
 
@@ -91,7 +98,9 @@ def test_a_boundary_with_or_without_its_quotes(printed, parameter):
     ],
 )
 def test_mail_that_is_marked_as_set_aside_is_left_out(printed, headers, reason):
-    kept = mail("I'll cook.", X_Gmail_Labels="Sent,Spam reports,Work/Drafts", X_Mozilla_Status="0001")
+    kept = mail(
+        "I'll book the room.", X_Gmail_Labels="Sent,Spam reports,Work/Drafts", X_Mozilla_Status="0001"
+    )
     files = {"all.mbox": mbox(TWO[0], mail(**headers), kept)}
     assert printed(files) == [*PROMISES, f"left out: 1 {reason}", TOTAL]
 

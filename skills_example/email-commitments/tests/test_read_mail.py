@@ -100,7 +100,7 @@ def test_attachments_are_not_read(ws):
     message.add_attachment("I'll pay.", filename="notes.txt")
 
     read(ws, message.as_bytes())
-    assert stored(ws, "Commitment", "description") == ["Call (re: Report)"]
+    assert stored(ws, "Commitment", "description") == ["Call"]
 
 
 def test_a_mail_with_no_id_is_known_by_its_content(ws):

@@ -36,9 +36,14 @@ def _is_made_of(skill: ontobus.Connection, message: ontobus.Entity, mail: Mail) 
     if stored["sender"] not in [person.id for person in senders]:
         return False
     if stored["content"] in (stored.get("subject"), "(no text)"):
+        # It found no own words, and without a time the headers alone prove too little.
+        return mail.sent is not None or _words(mail.text) in ([], _words(mail.subject))
+    then, now = _words(stored["content"]), _words(mail.text)
+    if now and then[: len(now)] == now and "\nFrom " in stored["content"]:
+        # It missed an mbox's next envelope, and took what followed for a part of this mail.
         return True
     remaining = iter(_words(mail.body))
-    return all(word in remaining for word in _words(stored["content"])[:_WORDS_COMPARED])
+    return all(word in remaining for word in then[:_WORDS_COMPARED])
 
 
 def _words(text: str) -> list[str]:

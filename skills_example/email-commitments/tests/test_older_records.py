@@ -56,6 +56,18 @@ def test_a_mail_that_differs_in_one_way_is_new(ws, other):
     assert len(ws.connect().query("Commitment")) == 5
 
 
+@pytest.mark.parametrize(
+    ("content", "commitments"),
+    [("I'll call the bank.\n\nFrom -", 4), ("Report", 5)],
+    ids=["overran", "empty"],
+)
+def test_an_undated_mail_whose_stored_words_are_not_its_own(ws, content, commitments):
+    message = {"subject": "Report", "content": content, "sender": next(iter(people(ws)))}
+    ws.seed("Message", message | {"platform": "email", "external_id": "sha256:0"})
+    read(ws, mail("I'll call the bank.", Date=""))
+    assert len(ws.connect().query("Commitment")) == commitments
+
+
 def test_list_mail_that_another_recorded_is_left_as_it_is(ws):
     sender = next(iter(people(ws)))
     ws.seed(
