@@ -22,10 +22,8 @@ from ontobus.graph.model import (
 from ontobus.graph.notes import NOTES, Notes, loop_name
 from ontobus.graph.records import DELIVERY_OPS, Record, provenance, subject_of, with_id
 from ontobus.graph.tables import deliveries, feeds, links, past, terms
-from ontobus.graph.tables.activity import record_id as id_of_record
 from ontobus.graph.tables.database import CHANGE_COLUMNS, PAGE, REPEAT, Database, Row, head, paged, rows_among
 from ontobus.graph.tables.lookahead import Lookahead, pages
-from ontobus.graph.tables.writes import Writes
 from ontobus.graph.where import Test, Where
 from ontobus.rules.values import comparable
 from ontobus.support.errors import StoreUnavailable
@@ -34,6 +32,7 @@ from ontobus.support.jsontext import Json
 if TYPE_CHECKING:
     from ontobus.graph.backlogs import Backlogs
     from ontobus.graph.news import Bookmark, News
+    from ontobus.graph.tables.writes import Writes
 
 T = TypeVar("T")
 
@@ -339,13 +338,17 @@ class StoredView:
         self._prepare_to_deliver()
         return news(self._database, bookmark)
 
-    def writes(self) -> Writes:
+    def writes(self) -> "Writes":
         self._database.settle(None)
+        from ontobus.graph.tables.writes import Writes
+
         return Writes(self._database)
 
     def record_id(self, seq: int) -> str | None:
         self._database.settle(None)
-        return id_of_record(self._database, seq)
+        from ontobus.graph.tables.activity import record_id
+
+        return record_id(self._database, seq)
 
     def place_of(self, record_id: str) -> int | None:
         """The number of the last record that has this id, as `record_id` gives it."""

@@ -91,6 +91,8 @@ def literal(token: str) -> Any:
         return token[1:-1]
     if token.lower() in ("true", "false"):
         return token.lower() == "true"
+    if token[:1].isalpha():
+        return None
     # A leading zero marks a code rather than an amount.
     if number := re.fullmatch(r"-?(?:0|[1-9][0-9]{0,99})((?:\.[0-9]+)?(?:[eE]-?[0-9]{1,2})?)", token):
         return float(token) if number[1] else int(token)

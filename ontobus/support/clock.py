@@ -28,6 +28,6 @@ def time_text(seconds: float) -> str:
 
 def duration(text: str) -> float | None:
     """The seconds in `30s`, `10m`, `1h30m`, `3d` or `2w`. None for any other text."""
-    if not re.fullmatch(f"(?:{_PART})+", text):
+    if not text[:1].isdigit() or not re.fullmatch(f"(?:{_PART})+", text):
         return None
     return sum(float(number) * _UNIT_SECONDS[unit] for number, unit in re.findall(_PART, text))

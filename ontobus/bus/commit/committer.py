@@ -7,7 +7,6 @@ from ontobus.bus.commit.operations import Steps
 from ontobus.bus.commit.premises import Premises
 from ontobus.bus.commit.request import Receipt, Request
 from ontobus.bus.guard.guard import Guard
-from ontobus.bus.inbox import ledger
 from ontobus.bus.inbox.causes import lineage
 from ontobus.bus.inbox.inbox import Inbox, already_acknowledged
 from ontobus.graph.draft import Draft
@@ -121,6 +120,8 @@ class Committer:
         if request.note:
             records = [{**record, KEY: record.get(KEY, {}) | request.note} for record in records]
         if inbox:
+            from ontobus.bus.inbox import ledger
+
             records += [ledger.acknowledgement(inbox.consumer.name, event.id) for event in events]
         receipt = Receipt(
             results=steps.results,

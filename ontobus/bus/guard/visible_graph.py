@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ontobus.bus.guard.guard import Guard
 from ontobus.bus.guard.visibility import End, T
@@ -19,12 +19,14 @@ from ontobus.graph.model import (
     not_found,
 )
 from ontobus.graph.records import subject_of
-from ontobus.graph.selection import Selection
 from ontobus.graph.sight import WHOLE
 from ontobus.graph.stored_view import StoredView
 from ontobus.graph.where import Where
 from ontobus.support.jsontext import Json
 from ontobus.support.secrets import holds_mask
+
+if TYPE_CHECKING:
+    from ontobus.graph.selection import Selection
 
 _MOST_KNOWN_ENDS = 10_000
 
@@ -161,7 +163,7 @@ class VisibleGraph:
             raise not_found(entity_id)
         return list(self._seen_history(entity_id))
 
-    def changes(self, selection: Selection) -> Iterator[SeenChange]:
+    def changes(self, selection: "Selection") -> Iterator[SeenChange]:
         """The selected events, latest first. Each is shown as in the `history` of its entity."""
         if selection.type is None:
             self._guard.note_open_read()

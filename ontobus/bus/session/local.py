@@ -8,15 +8,11 @@ from typing import TYPE_CHECKING, Any
 
 from ontobus.bus.guard.visible_graph import VisibleGraph
 from ontobus.bus.guarded_store import GuardedStore
-from ontobus.bus.session.followers import Followers, Mark
 from ontobus.bus.session.protocol import Streamable, skipped_lines_notice
-from ontobus.bus.session.spool import Spool
 from ontobus.contracts.contract import contract_as_declared
 from ontobus.graph.model import BOTH_DIRECTIONS, Direction, EntityData, RelationData, now
 from ontobus.graph.operations import match_of, parse_operations, text_of
-from ontobus.graph.selection import Selection
 from ontobus.graph.stored_view import StoredView
-from ontobus.graph.times import parse_end, parse_time
 from ontobus.graph.where import Order, Where, parse_where
 from ontobus.support.errors import InvalidInput
 from ontobus.support.jsontext import Json, object_of
@@ -25,6 +21,9 @@ if TYPE_CHECKING:
     from ontobus.bus.commit.request import Receipt, Request
     from ontobus.bus.guard.history import HistoryData
     from ontobus.bus.inbox.inbox import InboxPage
+    from ontobus.bus.session.followers import Followers
+    from ontobus.bus.session.spool import Spool
+    from ontobus.graph.selection import Selection
 
 
 _DIRECTIONS: dict[str, tuple[Direction, ...]] = {
@@ -83,7 +82,7 @@ class LocalSession(GuardedStore):
         return list(self._query(None, type, where, limit, offset, order))
 
     def _query(
-        self, spool: Spool | None, type: Any, where: Any, limit: Any, offset: Any, order: Any
+        self, spool: "Spool | None", type: Any, where: Any, limit: Any, offset: Any, order: Any
     ) -> Iterable[EntityData]:
         """The answer to `query`, held in the spool or else in memory."""
         tests = parse_where(where).as_of_now()
@@ -187,6 +186,7 @@ class LocalSession(GuardedStore):
         follower: str | None = None,
     ) -> "list[HistoryData]":
         from ontobus.bus.guard.history import history
+        from ontobus.bus.session.followers import Mark
 
         id = None if id is None else text_of(id, "the id")
         selection, limit = _selection(by, type, since, until), _count(limit, "limit")
@@ -203,7 +203,9 @@ class LocalSession(GuardedStore):
         return found
 
     @cached_property
-    def _followers(self) -> Followers:
+    def _followers(self) -> "Followers":
+        from ontobus.bus.session.followers import Followers
+
         return Followers()
 
     def export(self) -> tuple[list[EntityData], list[RelationData]]:
@@ -215,6 +217,8 @@ class LocalSession(GuardedStore):
 
     @contextmanager
     def streamed(self, call: Streamable, *arguments: Any) -> Iterator[list[Iterator[Any]]]:
+        from ontobus.bus.session.spool import Spool
+
         with closing(Spool()) as spool:
             if call == "query":
                 yield [iter(self._query(spool, *arguments))]
@@ -337,7 +341,10 @@ class LocalSession(GuardedStore):
         )
 
 
-def _selection(by: Any, type: Any, since: Any, until: Any) -> Selection:
+def _selection(by: Any, type: Any, since: Any, until: Any) -> "Selection":
+    from ontobus.graph.selection import Selection
+    from ontobus.graph.times import parse_end, parse_time
+
     first = None if since is None else parse_time(text_of(since, "since"), "since")
     last = None if until is None else parse_end(text_of(until, "until"), "until")
     if first and last and first > last:

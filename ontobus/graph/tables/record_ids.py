@@ -9,8 +9,8 @@ from ontobus.graph.tables.database import Database, rows_among
 from ontobus.graph.tables.known_keys import KnownKeys
 from ontobus.support.jsontext import digest, key_sorted
 
-_FINE_TIME = re.compile(r":\d\d\.0*[1-9]")
-_TIME_OF_DAY = re.compile(r"\d:\d\d|^\d{9}")
+_FINE_TIME = r":\d\d\.0*[1-9]"
+_TIME_OF_DAY = r"\d:\d\d|^\d{9}"
 _WITH_IDS = "SELECT id, kind, body FROM records WHERE id IN (*)"
 _NUMBERED = "SELECT id, kind, body FROM records WHERE id > ? AND id < ?"
 
@@ -68,10 +68,10 @@ class RecordIds:
         if stem != of_content:
             creations = [one for one in self._family(stem) if _is_same_creation(load(one.body), record)]
         time = str(record.get("timestamp"))
-        if _FINE_TIME.search(time):
+        if re.search(_FINE_TIME, time):
             return copies + creations
         rewritten = [one for one in copies + creations if one.is_ours]
-        if _TIME_OF_DAY.search(time):
+        if re.search(_TIME_OF_DAY, time):
             return rewritten
         # With no time to go by, only an entity's creation starts such a row, and each line comes back once.
         is_in_row = follows_repeat or any(one.is_ours for one in creations)
