@@ -170,7 +170,7 @@ class MemoryView:
         holder_ids: dict[str, str] = {}
 
         def noted(entity: EntityData) -> EntityData:
-            label = label_of(entity)
+            label = self._names[entity["id"]] = label_of(entity)
             if label == entity["id"] or label not in holder_ids:
                 holder_ids[label] = entity["id"]
             return entity
@@ -180,7 +180,9 @@ class MemoryView:
     def _all_shown(self, entities: Iterable[EntityData], holder_ids: dict[str, str]) -> Iterator[Json]:
         for entity in entities:
             label = label_of(entity)
-            name = self._names[entity["id"]] = _name(label, entity["id"], holder_ids[label])
+            name = _name(label, entity["id"], holder_ids[label])
+            if name != self._names[entity["id"]]:  # An equal one would be a second copy in memory.
+                self._names[entity["id"]] = name
             yield self.shown(entity, name)
 
     def _shown_links(self, relations: Iterable[RelationData]) -> Iterator[Json]:
