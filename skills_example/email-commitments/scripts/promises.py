@@ -10,6 +10,8 @@ from due_dates import due_date
 from sentences import Sentence, sentences_in
 from titles import title_of
 
+_LONGEST_LETTER = 15_000
+
 # In "I'll fix it, as the release is on Friday" the date belongs to the release.
 _OTHER_CLAUSE = re.compile(
     r"(?i)(?:,| [–—-]| because| since) (?!which|that)(?:\w+ ){1,4}(?:is|are|was|were|will)\b| and \w+ will\b"
@@ -33,7 +35,7 @@ class Promise(NamedTuple):
 
 def find_promises(text: str, sent: datetime | None, subject: str = "") -> list[Promise]:
     """The promises in a sender's own words. The subject completes a title such as "Do that"."""
-    is_mass_mail = bool(wording.MASS_MAIL.search(text))
+    is_mass_mail = len(text) > _LONGEST_LETTER or bool(wording.MASS_MAIL.search(text))
     found = (
         Promise(title_of(action, subject), _due(lead, action, sent))
         for sentence in sentences_in(text)
@@ -90,9 +92,12 @@ def _is_task(opener: re.Match[str], action: str) -> bool:
         return False
     if opener["let"]:
         return bool(wording.LET_ME_VERB.match(action))
+    # "We" also tells what will happen, or how a design would work, so it needs a verb of work.
     if (opener["who"] or "").lower() == "we":
-        before = opener.string[: opener.start()]
-        return not wording.NO_TASK_OF_OURS.match(action) and not wording.DESCRIBES_A_THING.match(before)
+        is_work = wording.TASK_VERB.match(action) and not wording.NO_TASK_OF_OURS.match(action)
+        is_offer = "happy" in opener[0] or "glad" in opener[0]
+        names_a_thing = wording.DESCRIBES_A_THING.match(opener.string[: opener.start()])
+        return bool(is_work and not is_offer and not names_a_thing)
     return True
 
 

@@ -17,8 +17,9 @@ def _words(phrases: str) -> re.Pattern[str]:
 _ASIDE = _any_of(r"""
     also, definitely, certainly, surely, of course, obviously, actually, personally, jointly, especially,
     only, just, still, again, then, now, first, soon, shortly, immediately, promptly, quickly, instead,
-    however, therefore, unfortunately, sadly, regrettably, gladly, happily, be (?:happy|glad) to,
-    (?:make|be) sure to, go ahead and, plan (?:to|on), have to(?= (?:get back|check|ask|look)\b),
+    however, therefore, unfortunately, sadly, regrettably, gladly, happily,
+    be (?:more than )?(?:happy|glad) to, (?:make|be) sure to, go ahead and, plan (?:to|on),
+    have to(?= (?:get back|check|ask|look)\b),
 """)
 _WILL = _any_of(r"""
     '?ll, wil{1,3}, shall, promise to, intend to, plan to, plan on(?= \w+ing),
@@ -62,28 +63,39 @@ NOTE_STYLE = _words(r"""
 # Which actions are tasks
 
 _TASK_VERBS = """
-    add, address, adjust, advise, amend, announce, answer, apply, arrange, ask, assign, attach, attend, book,
-    bring, build, call, cancel, change, chase, check, circulate, clean, close, collect, commit, communicate,
-    compile, complete, conduct, confirm, consult, contact, convert, coordinate, copy, correct, create, cut,
-    debug, delete, deliver, deploy, develop, dig, discuss, distribute, do, document, draft, drop, e-mail,
-    email, enable, enter, establish, evaluate, examine, execute, fax, file, fill, finalise, finalize, find,
-    finish, fix, follow, forward, gather, get, give, handle, hold, implement, improve, include, incorporate,
-    inform, install, investigate, invite, invoice, issue, keep, launch, let, look, mail, make, meet, merge,
-    message, migrate, modify, monitor, move, note, notify, open, order, organise, organize, pass, pay, phone,
-    pick, ping, plan, post, prepare, present, print, proceed, process, promote, propose, provide, publish,
-    pull, push, put, raise, reach, read, rebase, refactor, refund, release, remind, remove, rename, replace,
-    reply, report, request, research, resolve, respond, revert, review, revise, rework, rewrite, run,
-    schedule, send, set, share, ship, sign, sort, speak, spin, split, start, begin, submit, supply, switch,
-    take, talk, tell, test, touch, track, transfer, update, upgrade, upload, verify, visit, work, write,
+    add, address, adjust, advise, amend, analyse, analyze, announce, answer, apply, approve, arrange, ask,
+    assemble, assess, assign, attach, audit, begin, bill, book, bring, build, buy, call, cancel, change,
+    charge, chase, check, circulate, clarify, clean, close, collect, comment, commit, communicate, compare,
+    compile, complete, conduct, confirm, consult, contact, convert, coordinate, copy, correct, create, credit,
+    cut, debug, delete, deliver, deploy, deposit, design, determine, develop, dig, discuss, distribute, do,
+    document, draft, drop, e-mail, edit, email, enable, enter, establish, evaluate, examine, execute, explore,
+    extend, fax, fetch, file, fill, finalise, finalize, find, finish, fix, follow, form, forward, gather, get,
+    give, handle, hire, hold, host, identify, implement, improve, include, incorporate, inform, insert,
+    install, interview, introduce, investigate, invite, invoice, issue, join, keep, launch, lead, let, list,
+    load, locate, look, mail, make, manage, mark, meet, merge, message, migrate, modify, monitor, move,
+    negotiate, note, notify, obtain, offer, open, order, organise, organize, outline, pass, pay, phone, pick,
+    ping, place, plan, post, prepare, present, print, proceed, process, produce, promote, propose, provide,
+    publish, pull, purchase, push, put, raise, reach, read, rebase, recommend, record, reduce, refactor,
+    refund, register, reimburse, relay, release, remind, remove, rename, renew, repair, replace, reply,
+    report, request, research, resolve, respond, restart, restore, retry, return, revert, review, revise,
+    rework, rewrite, roll, route, run, schedule, select, sell, send, set, share, ship, sign, sort, speak,
+    spin, split, start, stop, submit, supply, switch, sync, take, talk, tell, test, tidy, touch, track,
+    transfer, transmit, turn, update, upgrade, upload, validate, verify, visit, watch, wire, work, write,
 """
-_HAVE_IT_READY = r"have .{0,80}\b(?:ready|to you|done|set up|shortly|soon|by|tomorrow|discussions?)\b"
+# "I'll have it ready" and "I'll have Bo call" are tasks, and "I'll have my phone" is not.
+_HAVE_IT_DONE = (
+    r"have (?:an? (?:look|word|chat|go|talk|think)|it|them|him|her|someone|(?-i:[A-Z]\w+|v\d+)"
+    r"|.{0,80}\b(?:ready|(?:to|for) you|done|set up|shortly|soon|today|tomorrow"
+    r"|by (?:\w+day|the end|next)))\b"
+)
 TASK_VERB = _words(rf"""
-    (?:re-?)?{_any_of(_TASK_VERBS)}, be {_any_of(_TASK_VERBS.replace("e,", ","))}\w?ing,
-    be in touch, continue to, {_HAVE_IT_READY},
+    (?:re-?)?{_any_of(_TASK_VERBS)}, (?:be )?{_any_of(_TASK_VERBS.replace("e,", ","))}\w?ing,
+    be in touch, continue to, {_HAVE_IT_DONE},
 """)
 LET_ME_VERB = _words(r"""
-    ask, call, check, chase, confirm, contact, dig, discuss, do, double[- ]?check, draft, find, fix, follow,
-    forward, get(?! this (?:straight|right)), give (?:it|that|this), have a look, investigate, look, merge,
+    ask, call(?! (?:it|this|that)\b), check, chase, confirm, contact, dig, discuss, do, double[- ]?check,
+    find, fix, follow, forward, get(?! this (?:straight|right)), give (?:it|that|this), have a look,
+    draft, investigate, look, merge,
     pick, ping, poke, prepare, pull, push, reach, read, research, review, revise, run, send, set, speak,
     see(?= \w)(?! if I (?:understand|have|get|got|can explain)), take (?:a look|care), talk, test,
     think (?:about|it|on|over), try(?! (?:to )?(?:again|explain|answer|clarify|summari|rephrase)),
@@ -93,26 +105,30 @@ LET_ME_VERB = _words(r"""
 _NEGATED = "not, never, no, hardly"
 _HEDGED = r"""
     try(?! (?:it|that|out|the)\b| this(?! week| \w+(?:ing|noon))), keep trying, attempt, endeavou?r, consider,
-    (?:continue to )?do (?:my|our) best, probably, (?:most |very )?likely, possibly, maybe, perhaps, hopefully
+    make (?:an|every) (?:attempt|effort), .* next time, (?:continue to )?do (?:my|our) best,
+    probably, (?:most |more |very )?likely, possibly, maybe, perhaps, hopefully
 """
-_STATES = r"""
+_STATES = rf"""
     always, be(?! \w+ing\b| in touch), need, want, miss, end up, hear, know, like, love, enjoy, feel, lose,
     receive, remain, stay, wait, survive, live, regret, remember, forget, trust, (?:continue to )?pray,
-    have (?:to|no|less|just|(?:more )?time|a (?:good|great|better|chance)), look forward,
+    (?!{_HAVE_IT_DONE})have, have to, look forward, look out for, owe, will, the,
+    continue(?! to (?:update|keep|monitor|work|follow|look|send|e-?mail|check|investigate)),
     be (?:missing|waiting|having|using|needing|praying|thinking of)
 """
 _WHEREABOUTS = r"""
     be (?:travell?ing|leaving|arriving|returning|staying|flying|coming|going|heading|driving|moving on),
     be working (?:from|in), be checking (?:\w+ ){0,2}(?:e-?mail|voicemail|mail|messages),
-    (?:take|be taking) (?:\w+ ){1,3}off, arrive, fly, return (?:on|to|in|from|\w+day),
+    (?:take|be taking) (?:\w+ ){1,3}off, arrive, fly, attend, go (?:to|up|down),
+    return (?:on|to|in|from|\w+day),
     get (?:to see|to meet|in(?! touch)|home|there), get back (?:in|on|from), leave (?:for|at|on|early)
 """
 _FIGURES_OF_SPEECH = r"""
-    see(?! (?:to|that|if I|what I|about)\b), bet, admit, say, assume, guess, agree, grant, guarantee, second,
+    see(?! (?:to|that|if|what I|about)\b), bet, admit, say, assume, guess, agree, grant, guarantee, second,
     defer, pass(?=\W*$), take (?:it|that|this) as, take your word, give you that, go out on a limb,
     (?:talk|speak) (?:to|with) (?:you|ya)(?=\W*$| (?:later|soon|then)), catch you, keep in touch,
     leave (?:it|that|this(?! \w+ open)), let(?! (?:\S+ ){1,4}know| \w+ have), do a better,
-    keep (?:\w+ ){1,2}(?:in mind|crossed), tell you(?: what| this)?(?=\W*$|,| that), make (?:it|do)(?=\W*$)
+    keep (?:\w+ ){1,2}(?:in mind|crossed), tell you(?: what| this)?(?=\W*$|,| that), make (?:it|do)(?=\W*$),
+    make it up, play(?=\W*$)
 """
 _NARRATION = r"""
     explain(?=\W*$| (?:below|why|that in)), (?:start|begin) (?:by|with|at|promptly), repeat, quote, spare,
@@ -120,12 +136,10 @@ _NARRATION = r"""
     (?:answer|reply|respond|comment|list|describe|address) (?:\S+ ){0,5}(?:below|inline|here)
 """
 NO_TASK = _words(", ".join((_NEGATED, _HEDGED, _STATES, _WHEREABOUTS, _FIGURES_OF_SPEECH, _NARRATION)))
-# "We" also tells what will happen, or how a design would work.
-NO_TASK_OF_OURS = _words(rf"""
-    (?!{_HAVE_IT_READY})have, use, go, come, see, get(?! (?:back|you|it|this|that|them|the)\b), achieve,
-    succeed, win, become, deal, find(?! out| a), face, run (?:into|out), learn, understand, allow, accept,
-    honou?r, serve, show, help, break, fail, hit, save, benefit, cross, figure (?:it|something), all, both,
-    eventually, ever, continue(?! to (?:update|keep|monitor|work|follow|look)), meet (?:in|at|from),
+# Verbs of work that, after "we", mostly tell what will happen.
+NO_TASK_OF_OURS = _words(r"""
+    get(?! (?:back|you|together|it|this|that|them)\b), find(?! out| a), run (?:into|out), reach(?! out),
+    keep(?! you| \w+ (?:posted|updated|informed)), meet (?:in|at|from), do (?:our|something),
 """)
 # "a list of the files we will load" names some files, and promises nothing.
 DESCRIBES_A_THING = re.compile(
@@ -140,11 +154,13 @@ _WHETHER_OR_NOT = "".join(
 )
 CONDITION = re.compile(rf"(?i){_WHETHER_OR_NOT}\b(?:if|unless)\b")
 # "I'll let you know if it fails" is a task whether it fails or not.
-REPORTS_BACK = _words(r"let (?:\S+ ){1,3}know, keep you, (?:get|report|reach) back, check, ask, test")
+REPORTS_BACK = _words(
+    r"let (?:\S+ ){1,3}know, keep you, (?:get|report|reach) back, (?:notify|inform) you, check, ask, test"
+)
 NO_REAL_CONDITION = _words(r"""
     if (?:that|this|it)(?:'s| is)? (?:ok|okay|fine|alright|works|suits|convenient), if you don't mind,
     if possible, if any(?!\s\w), if not (?:sooner|before|earlier),
-    (?:if|unless) (?:[\w']+ ){0,6}?(?:object\w*|complain\w*|disagree\w*|concerns|otherwise),
+    (?:if|unless) (?:[\w']+ ){0,6}?(?:object\w*|complain\w*|disagree\w*|concerns|oppos\w+|otherwise),
     if (?:nobody|no[ -]one), if (?:I|we) (?:don't|do not) hear, unless (?:I|we) hear,
 """)
 # In the words before a promise. A condition reaches over commas: "If it rains, I'll drive".
@@ -174,6 +190,6 @@ TRAILING_QUESTION = re.compile(
 # What a shop or a newsletter says of itself. Its "we" promises nothing to anyone in particular.
 MASS_MAIL = _words(r"""
     unsubscribe, click here, opt[ -]out of (?:these|future), thank you for (?:ordering|shopping),
-    (?:do not|don't) (?:reply|respond) to this (?:e-?mail|message),
+    offer expires, (?:do not|don't) (?:reply|respond) to this (?:e-?mail|message),
     receiv(?:ed|ing) this (?:e-?mail|message|newsletter) because,
 """)
