@@ -24,6 +24,7 @@ from ontobus.mcp.draining import draining
 from ontobus.mcp.service import Service
 from ontobus.mcp.tools.reply_size import fitted_error
 from ontobus.mcp.tools.tool import Tool
+from ontobus.mcp.waits import Waits
 from ontobus.support.errors import OntobusError
 from ontobus.support.secrets import redact
 from ontobus.support.version import __version__
@@ -54,6 +55,7 @@ class _Connection:
 
     def __init__(self, service: Service) -> None:
         self._service = service
+        self._waits = Waits()
         # One thread keeps calls in the order they came in, and leaves the loop free to answer pings.
         self._worker = ThreadPoolExecutor(1)
         self._starting = self._worker.submit(_explained, service.start)
@@ -90,6 +92,7 @@ class _Connection:
     def close(self) -> None:
         self._worker.shutdown(cancel_futures=True)
         self._service.close()
+        self._waits.close()
 
     def _stop(self) -> None:
         self.close()
@@ -107,7 +110,8 @@ class _Connection:
         except OntobusError as error:
             raise MCPError(types.INVALID_PARAMS, _error_text(error)) from None
         try:
-            data, texts = await self._work(self._service.call, params.name, params.arguments or {})
+            with self._waits.reported_by(context.session.report_progress):
+                data, texts = await self._work(self._service.call, params.name, params.arguments or {})
         except OntobusError as error:
             return types.CallToolResult(content=[_text(_error_text(error))], is_error=True)
         if tool.effect != "reads":

@@ -10,6 +10,7 @@ import pytest
 
 from ontobus.bus.sealing.bubblewrap import try_bubblewrap
 from ontobus.mcp.mirror import Mirror
+from ontobus.support import waiting
 from ontobus.support.errors import OntobusError
 from ontobus.support.locks import FileLock
 from tests.helpers import ONTOBUS, require, wait_until
@@ -186,6 +187,21 @@ def test_a_host_connects_and_subscribes_while_the_file_is_loading(start, tmp_pat
     assert not client.receive(write)["isError"]
     assert client.names() == ["old", "new"]
     assert [message["params"]["uri"] for message in client.notifications] == [GRAPH_URI]
+
+
+def test_a_call_that_waits_for_the_lock_is_told_why(ws, start, monkeypatch):
+    monkeypatch.setattr(waiting, "_SECONDS_BETWEEN_SIGNS", 0)
+    client = start(cwd=ws.root)
+    client.call("create_entities", entities=[entity("Ada")])
+    arguments = {"entities": [entity("Bea")]}
+    with FileLock(ws.log.with_name(".locks") / "graph.jsonl.writer"), waiting.working_on("tidying up"):
+        write = client.send(
+            "tools/call", {"name": "create_entities", "arguments": arguments, "_meta": {"progressToken": 7}}
+        )
+        wait_until(lambda: waiting.made_progress() or "is tidying up" in client.stderr())
+    assert not client.receive(write)["isError"]
+    progress = client.notifications[0]["params"]
+    assert progress["progressToken"] == 7 and progress["message"].endswith("is tidying up")
 
 
 def test_an_unforeseen_failure_is_explained_and_the_server_goes_on(ws, start):
