@@ -14,6 +14,7 @@ from benchmarks import (
     memory_server,
     rights,
     scanning,
+    stalls,
     streaming,
     waiting,
 )
@@ -40,6 +41,7 @@ if __name__ == "__main__":
         "adopt": scanning.adoption,
         "hooks": hooks.hooks,
         "compaction": compaction.compaction,
+        "stalls": stalls.first_uses,
         "million": command_line.at_a_million,
     }
     parser.add_argument("--only", nargs="+", choices=parts, default=list(parts))

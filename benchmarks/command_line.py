@@ -8,6 +8,7 @@ from pathlib import Path
 
 from benchmarks import data
 from benchmarks.harness import ONTOBUS, command_ms, in_turn, peak_mib, show, skipped
+from benchmarks.stalls import behind_a_rebuild
 
 _ID = data.task_id(500)
 _COMMANDS = {
@@ -67,9 +68,8 @@ def at_a_million(scratch: Path) -> None:
     )
     command_ms(ours("get"), middling)
     show("index build's peak memory, 1,000,000", peak_mib(ours("get"), large), "MiB", at_most=300)
-    show(
-        "index build, 1,000,000", _build_ms(large), "ms", ("10 × that of 100,000:", 10 * _build_ms(middling))
-    )
+    build_ms = 1000 * behind_a_rebuild(large, reader=ours("get"), writer=ours("create"))
+    show("index build, 1,000,000", build_ms, "ms", ("10 × that of 100,000:", 10 * _build_ms(middling)))
     for name in ("get", "create", "inbox"):
         contenders = {
             "small": partial(command_ms, ours(name), small),
