@@ -79,6 +79,8 @@ class Draft:
             self.link(relation)
 
     def ahead(self, items: Iterable[T], needs: Callable[[T], Iterable[Any]]) -> Iterator[T]:
+        if isinstance(items, list) and len(items) < 2:
+            return iter(items)
         return self.before.ahead(items, needs)
 
     def get(self, entity_id: str) -> EntityData | None:

@@ -59,7 +59,8 @@ def is_settled(stat: os.stat_result) -> bool:
     """Return whether another edit would get another time. File clocks can't tell close edits apart."""
     tick = _CLOCK_TICK_NS if stat.st_ctime_ns % 1_000_000_000 else _COARSE_CLOCK_TICK_NS
     # On Windows `st_ctime` is when the file was made, so only `st_mtime` shows an edit.
-    return all(abs(time.time_ns() - moment) > tick for moment in (stat.st_ctime_ns, stat.st_mtime_ns))
+    now = time.time_ns()
+    return abs(now - stat.st_ctime_ns) > tick and abs(now - stat.st_mtime_ns) > tick
 
 
 def signature(path: str | Path) -> Signature:

@@ -16,6 +16,7 @@ from ontobus.graph.records import KEY, Author, InboxNote, Logged, subject_of, tr
 from ontobus.graph.schema import Schema, Violation, check_changes
 from ontobus.graph.store import Store
 from ontobus.graph.stored_view import StoredView
+from ontobus.support.collector import CollectorPause
 from ontobus.support.errors import Conflict, OntobusError, SchemaViolation
 
 
@@ -69,12 +70,15 @@ class Committer:
         for request in requests:
             try:
                 events = []
-                for event_id in view.ahead(list(request.ack), lambda one: standings.get(one, ())[:1]):
+                acks = request.ack and view.ahead(list(request.ack), lambda one: standings.get(one, ())[:1])
+                for event_id in acks:
                     inbox = inbox or self._inbox_in(view)
                     events.append(inbox.unacknowledged(view, event_id, standings))
                     if event_id in acknowledged:
                         raise already_acknowledged(inbox.skill, event_id)
-                steps, its_records, receipt = self._check(view, group or view, request, events, inbox, author)
+                before = group or view
+                with CollectorPause():
+                    steps, its_records, receipt = self._check(view, before, request, events, inbox, author)
             except OntobusError as error:
                 outcomes.append(error)
                 continue
@@ -82,7 +86,7 @@ class Committer:
                 group.absorb(steps.draft)
             acknowledged.update(request.ack)
             records += its_records
-            if its_records:
+            if its_records and author.inbox:
                 author = author._replace(inbox=None)
             outcomes.append(receipt)
         return records, outcomes
@@ -104,7 +108,7 @@ class Committer:
         premises = Premises(request, view, steps.draft, self._guard, inbox)
         premises.check()
         steps.take(premises.operations())
-        if any(claimed not in steps.born for claimed in request.claims):
+        if request.claims and not steps.born.keys() >= set(request.claims):
             raise Conflict("someone else has created the entity that ensure found missing", fix="try again")
         warnings = []
         if steps.records:

@@ -47,8 +47,10 @@ class _Repaired(EntitySubject):
 
 def check_preconditions(access: Access, schema: Schema, steps: Steps) -> None:
     """Raises ConditionFailed unless each precondition held before the transaction, or is made good by it."""
+    if not access.contract or not access.contract.preconditions:
+        return
     draft = steps.draft
-    for condition, rule in _enforced(access.contract.preconditions if access.contract else ()):
+    for condition, rule in _enforced(access.contract.preconditions):
         refs = schema.refs(rule.type)
         for entity in _subjects(rule, steps, after=False):
             is_new = entity is steps.born.get(entity["id"])

@@ -113,7 +113,7 @@ class Guard(Visibility):
         return self.access.skill is not None
 
     def mask(self, value: T) -> T:
-        return super().mask(value) if self.masks_secrets and id(value) not in self._screened else value
+        return value if id(value) in self._screened or not self.masks_secrets else super().mask(value)
 
     def note_screened(self, entity: EntityData) -> None:
         """Note that the caller has just sent all that an entity holds, and that no secret was found in it."""
@@ -186,8 +186,9 @@ class Guard(Visibility):
     def tested_part(self, entity: EntityData) -> EntityData | None:
         """What the caller's conditions see of an entity. Only `read_where` and `write_where` narrow that."""
         rights, type_name = self.access.rights, entity["type"]
-        is_filtered = self._has_filters() and (rights.read_rules(type_name) or rights.write_rules(type_name))
-        return self.known_part(entity) if is_filtered else self._with_masked_values(entity)
+        if self._has_filters() and (rights.read_rules(type_name) or rights.write_rules(type_name)):
+            return self.known_part(entity)
+        return entity if id(entity) in self._screened else self._with_masked_values(entity)
 
     def require_linked_rows(self, ends: Sequence[EntityData]) -> None:
         """Raises unless the caller may write one of a relation's ends, and may see or write each."""

@@ -365,4 +365,6 @@ def _optional(value: Any, what: str) -> str | None:
 def _texts(values: Any, what: str) -> tuple[str, ...]:
     if not isinstance(values, list | tuple):
         raise InvalidInput(f"{what} must be given in a list")
+    if not values:
+        return ()
     return tuple(dict.fromkeys(text_of(value, what) for value in values))

@@ -29,7 +29,7 @@ class Unindexed:
             op = record["op"]
             ours = record[KEY]
             self._names.add(ours["id"])
-            if "inbox" in ours or is_install(record.get("event", "")):
+            if "inbox" in ours or ("event" in record and is_install(record["event"])):
                 self._names.add(NOTES)
             if "loop" in ours:
                 self._names.add(loop_name(ours["loop"]))

@@ -24,6 +24,7 @@ from ontobus.graph.tables.database import REPEAT, Database, Row, head, rows_amon
 from ontobus.graph.tables.deliveries import DeliveryRows
 from ontobus.graph.tables.known_keys import KnownKeys
 from ontobus.graph.tables.record_ids import RecordIds, likely_stem
+from ontobus.support.collector import CollectorPause
 from ontobus.support.jsontext import compact
 from ontobus.support.progress import Done
 
@@ -37,11 +38,16 @@ def project(database: Database, records: Iterable[Logged], done: Done | None = N
     records = iter(records)
     seq = head(database)
     known = KnownKeys(are_tables_empty=seq == 0)
-    while batch := _next_batch(records):
-        _Batch(database, known, batch, seq).apply()
-        seq += len(batch)
-        if done:
-            done(batch[-1].position)
+    while True:
+        with CollectorPause():
+            batch = _next_batch(records)
+            if not batch:
+                return
+            _Batch(database, known, batch, seq).apply()
+            seq += len(batch)
+            if done:
+                done(batch[-1].position)
+            batch.clear()  # Or the collector would scan it all as soon as it resumes.
 
 
 def _next_batch(records: Iterator[Logged]) -> list[Logged]:
