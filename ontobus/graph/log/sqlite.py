@@ -21,13 +21,16 @@ _OWN_TABLES = [
 _SHARED_MEMORY_BYTES = 32768
 _TRIGRAM_TABLE = "CREATE VIRTUAL TABLE texts USING fts5(text,tokenize='trigram case_sensitive 1',detail=none)"
 _TRIGRAMS_A_WORD = 12
-_ROWS_AN_INSERT = 50
+_ROWS_AN_INSERT = 20
 _NULL = float("nan")
 """SQLite stores NaN as NULL, and Python binds a float several times faster than None."""
 
 
 class SqliteFile:
     """A connection to the index. Where the file can't be written, a private copy stands in for it."""
+
+    records_a_batch = 200
+    """Few enough that their objects stay in the processor's cache from parsing to inserting."""
 
     def __init__(self, path: Path, log: Path) -> None:
         self.path = path
@@ -146,6 +149,7 @@ class SqliteFile:
         self.connection.execute(sql, parameters)
 
     def run_many(self, sql: str, rows: Sequence[Sequence[Any]]) -> None:
+        made_progress()
         together = len(rows) - len(rows) % _ROWS_AN_INSERT if sql.startswith("INSERT") else 0
         if together:
             batches = (rows[start : start + _ROWS_AN_INSERT] for start in range(0, together, _ROWS_AN_INSERT))

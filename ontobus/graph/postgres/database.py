@@ -27,6 +27,9 @@ _MOMENT = "SELECT max(seq), pg_relation_filenode('records') FROM records"
 class PostgresDatabase:
     """The `Database` on a link, for use within `Link.using` and a transaction."""
 
+    records_a_batch = 2000
+    """Many, since each batch takes several round trips."""
+
     def __init__(self, link: Link) -> None:
         self._link = link
         self.gave_way_at: int | None = None

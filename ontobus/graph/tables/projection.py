@@ -28,7 +28,6 @@ from ontobus.support.collector import CollectorPause
 from ontobus.support.jsontext import compact
 from ontobus.support.progress import Done
 
-_BATCH_RECORDS = 2000
 _BATCH_BYTES = 8 << 20
 _TRIPLES_A_QUERY = 100
 
@@ -40,7 +39,7 @@ def project(database: Database, records: Iterable[Logged], done: Done | None = N
     known = KnownKeys(are_tables_empty=seq == 0)
     while True:
         with CollectorPause():
-            batch = _next_batch(records)
+            batch = _next_batch(records, database.records_a_batch)
             if not batch:
                 return
             _Batch(database, known, batch, seq).apply()
@@ -50,9 +49,9 @@ def project(database: Database, records: Iterable[Logged], done: Done | None = N
             batch.clear()  # Or the collector would scan it all as soon as it resumes.
 
 
-def _next_batch(records: Iterator[Logged]) -> list[Logged]:
+def _next_batch(records: Iterator[Logged], most: int) -> list[Logged]:
     batch, size = [], 0
-    for logged in islice(records, _BATCH_RECORDS):
+    for logged in islice(records, most):
         batch.append(logged)
         size += len(logged.text or "")
         if size > _BATCH_BYTES:
