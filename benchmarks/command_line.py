@@ -59,7 +59,7 @@ def against_the_script(scratch: Path, script: Path | None) -> None:
     )
     load = partial(command_ms, [sys.executable, str(script), *_COMMANDS["get"]], theirs)
     medians = in_turn(3, ours=partial(_build_ms, root), peer=load)
-    show(f"first index build, {size:,}", medians["ours"], "ms", ("one load", medians["peer"]), at_most=4)
+    show(f"first index build, {size:,}", medians["ours"], "ms", ("one load", medians["peer"]), at_most=3)
 
 
 def at_a_million(scratch: Path) -> None:

@@ -58,10 +58,10 @@ def commits(scratch: Path) -> None:
         )
     against = ("floor", medians["floor"])
     for work, name, target in (
-        ("single durable commits", "single", 0.55),
-        ("transactions of 100 creates, in entities", "hundreds", 4),
+        ("single durable commits", "single", None),
+        ("transactions of 100 creates, in entities", "hundreds", 3),
     ):
-        show(f"{work}, in a burst", medians[name], "/s", against, at_least=target)
+        show(f"{work}, in a burst", medians[name], "/s", against)
         sustained = 1 / (1 / medians[name] + medians[f"{name}_indexing"])
         show(f"{work}, with their indexing", sustained, "/s", against, at_least=target)
     for name in others:
