@@ -64,16 +64,22 @@ class StoredView:
         self._ahead: Lookahead | None = None
 
     def ahead(
-        self, items: Iterable[T], needs: Callable[[T], Iterable[Any]], *, even_for_one: bool = False
+        self,
+        items: Iterable[T],
+        needs: Callable[[T], Iterable[Any]],
+        *,
+        even_for_one: bool = False,
+        wanted: int | None = None,
     ) -> Iterator[T]:
         """The same items. While one is at hand, a look-up for it is made for its whole page at once.
 
         `needs` gives the ids, properties' values, triples and events that an item may be looked up by.
         It changes no answer, and a look-up that it did not foresee is only made by itself.
         So are those of a lone item, unless `even_for_one` says that it has many.
+        `wanted` is how many items the caller expects to take, if it knows.
         """
         lookahead = None
-        for page in pages(items):
+        for page in pages(items, wanted):
             if len(page) > 1 or lookahead or even_for_one:
                 self._database.settle(None)
                 lookahead = Lookahead(self._database, chain.from_iterable(map(needs, page)), lookahead)
@@ -397,9 +403,11 @@ class StoredView:
         for _, rows in groupby(rows_among(self._database, sql, entities), key=lambda row: row[0]):
             yield [Entry(seq, id, load(body), detail == REPEAT) for _, seq, id, body, detail in rows]
 
-    def pending(self, feed: Feed, busy: Collection[str] = ()) -> Iterator[tuple[Change, Delivery]]:
+    def pending(
+        self, feed: Feed, busy: Collection[str] = (), wanted: int | None = None
+    ) -> Iterator[tuple[Change, Delivery]]:
         self._prepare_to_deliver()
-        return feeds.pending(self._database, feed, busy)
+        return feeds.pending(self._database, feed, busy, wanted)
 
     def come_due(self, feed: Feed, now: float) -> Iterator[tuple[float, Change, Delivery]]:
         """The pending events of a feed with a timer, each with the time when it came due, earliest first."""

@@ -67,7 +67,10 @@ class Premises:
         # An id that holds a secret was masked.
         stored = self._draft.prior(seen["id"]) or self._draft.prior(subject_of(change.record) or "")
         inbox.visibility.look_into(self._view)
-        entity = stored and inbox.visibility.show(stored)
+        part = stored and inbox.visibility.part_of(stored)
+        if part == seen:
+            return True  # What it saw had no secret left to mask.
+        entity = inbox.visibility.mask(part)
         if entity == seen or self._is_own_doing(seen["id"]):
             return True
         if entity is None:

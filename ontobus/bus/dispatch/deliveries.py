@@ -21,7 +21,7 @@ from ontobus.support.errors import OntobusError
 from ontobus.support.secrets import redact
 
 _SMALLEST_BATCH = 16
-_LARGEST_BATCH = 200
+_LARGEST_BATCH = 500
 _LONGEST_BACKOFF = 3600.0
 _MOST_FREE_RERUNS = 100
 _QUICK_RERUNS = 10
@@ -54,15 +54,15 @@ class Deliveries:
         """By event id."""
         self._settled = 0
         """How many events the workers got through since the last batch was made."""
+        self._handed_out = 0
+        """How many it had."""
 
     def due(self, in_hand: Collection[Job] = ()) -> Due:
         """What can start beside the jobs in hand."""
         session = self._session
 
         def look(view: StoredView) -> Due:
-            # The worker hands back what it has not reached in a moment, so fetching much more is wasted.
-            batch = min(max(2 * self._settled, _SMALLEST_BATCH), _LARGEST_BATCH)
-            return Look(session, view, in_hand, self._reruns, batch).due()
+            return Look(session, view, in_hand, self._reruns, self._batch_size()).due()
 
         def start_and_look() -> Due:
             session.start_subscriptions()
@@ -75,7 +75,7 @@ class Deliveries:
                 raise error
             due = session.guarded("read", start_and_look)
             if due.batches or due.refused:
-                self._settled = 0
+                self._settled, self._handed_out = 0, sum(map(len, due.batches))
             elif not in_hand and not due.held_back:
                 self._reruns.clear()
             return due
@@ -93,13 +93,13 @@ class Deliveries:
             has_failures = any(isinstance(outcome, Failure) for outcome in outcomes.values())
             # That may be the cause, so the failures stay pending, and cost no attempt.
             is_excused = has_failures and self._is_set_up_broken()
-            reports, records = [], []
+            reports, records, timestamp = [], [], now()
             for job, _, seconds in results:
                 outcome = outcomes[job.change.id]
                 if isinstance(outcome, Failure) and is_excused:
                     continue
                 self._reruns.pop(job.change.id, None)
-                reports.append(self._report(job))
+                reports.append(self._report(job, timestamp))
                 if isinstance(outcome, Failure):
                     records += self._fail(job, outcome, seconds, reports[-1])
                 else:
@@ -117,6 +117,11 @@ class Deliveries:
             staged["plan"], [job.change.id], staged["expect"], staged["claims"], cause=None
         )
         return request._replace(handling=Handling(job.change, job.route.feed, job.event["entity"], job.since))
+
+    def _batch_size(self) -> int:
+        """A worker hands back what it has not reached in a moment, so fetching much more is wasted."""
+        size = 2 * self._settled if self._settled >= self._handed_out else self._settled
+        return min(max(size, _SMALLEST_BATCH), _LARGEST_BATCH)
 
     def _commit(self, results: Sequence[Result]) -> dict[str, Receipt | Failure]:
         """Commit what the handlers staged, with one sync. Gives each event's outcome, by its id."""
@@ -142,10 +147,10 @@ class Deliveries:
         except OntobusError:
             return True
 
-    def _report(self, job: Job) -> DeliveryReport:
+    def _report(self, job: Job, timestamp: str) -> DeliveryReport:
         event = job.event
         return DeliveryReport(
-            timestamp=now(),
+            timestamp=timestamp,
             skill=self._session.guard.access.skill or "",
             id=event["id"],
             event=event["event"],

@@ -104,7 +104,8 @@ class Look:
         passed_over = 0
         # Where entities are handled side by side, one's long backlog must not hide the others.
         busy = self._taken if self._room.keys() - {SERIAL} else ()
-        for waiting in self._inbox.waiting(self._view, routes, now=self._now, busy=busy):
+        wanted = self._room.get(SERIAL)
+        for waiting in self._inbox.waiting(self._view, routes, now=self._now, busy=busy, wanted=wanted):
             if waiting.change.entity_key in self._held:
                 continue
             passed_over += not self._consider(waiting)

@@ -67,10 +67,14 @@ def _work(channel: Channel, handlers: Handlers) -> None:
         channel.send({"idle": True})
         while "check" in (order := channel.receive() or {}):
             channel.send({"background": has_background_work()})
-        deadline = time.monotonic() + _BATCH_SECONDS
+        # Time spent waiting for the dispatcher to take a result does not count: it is busy committing.
+        spent = 0.0
         for command, event in order["deliver"]:
-            _send(channel, _handle(handlers, command, event))
-            if time.monotonic() > deadline:
+            started = time.monotonic()
+            result = _handle(handlers, command, event)
+            spent += time.monotonic() - started
+            _send(channel, result)
+            if spent > _BATCH_SECONDS:
                 break
 
 

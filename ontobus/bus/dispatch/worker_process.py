@@ -21,7 +21,7 @@ STARTUP_SECONDS = 60.0
 _CHECK_SECONDS = 10.0
 _GATHERING_SECONDS = 0.001
 """Results that come this close together share one sync."""
-_RESULTS_A_SYNC = 50
+_RESULTS_A_SYNC = 125
 """Fewer than a batch, so that we commit while the worker works."""
 _LOOKS_AT_THE_LOCK = 10
 """How often, within its time limit, a silent handler is checked for waiting on another writer."""

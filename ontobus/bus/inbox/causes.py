@@ -29,7 +29,7 @@ def causes(view: StoredView, change: Change, most: int | None = None) -> list[Ch
     """The chain that led to an event, oldest first and ending with it: all, or the last `most`."""
     chain = {change.id: change}
     link: Change | None = change
-    while link and link.cause and link.cause not in chain and len(chain) != most:
+    while len(chain) != most and link and link.cause and link.cause not in chain:
         link = view.change(link.cause)
         if link:
             chain[link.id] = link

@@ -95,16 +95,19 @@ class Inbox:
         type_name: str | None = None,
         now: float | None = None,
         busy: Collection[str] = (),
+        wanted: int | None = None,
     ) -> Iterator[Waiting]:
         """The pending events of some routes, or of all, once each: in log order, timers by their time.
 
         Those of the entities whose keys are in `busy`, which may grow meanwhile, need not be among them.
+        `wanted` is how many the caller expects to take, which saves fetching more.
         """
         routes = [one for one in (self.routes if routes is None else routes) if _may_have_events(view, one)]
         moment = seconds_now() if now is None else now
 
         def pending_on(route: Route) -> Iterator[Waiting]:
-            return (Waiting(change, delivery, route) for change, delivery in view.pending(route.feed, busy))
+            found = view.pending(route.feed, busy, wanted)
+            return (Waiting(change, delivery, route) for change, delivery in found)
 
         def due_on(route: Route) -> Iterator[Waiting]:
             found = view.come_due(route.feed, moment)
@@ -120,7 +123,9 @@ class Inbox:
             plain = takewhile(lambda one: one.change.seq <= head, plain)
             timed = (one for one in timed if one.change.seq <= head)
         last = None
-        for one in view.ahead(_interleaved(iter(plain), iter(timed)), lambda one: [one.change]):
+        for one in view.ahead(
+            _interleaved(iter(plain), iter(timed)), lambda one: [one.change], wanted=wanted
+        ):
             if one.change.id == last or one.delivery.state in ("ack", "dead"):
                 continue
             last = one.change.id

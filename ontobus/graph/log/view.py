@@ -17,11 +17,18 @@ class IndexView(StoredView):
         self._index = index
 
     def ahead(
-        self, items: Iterable[T], needs: Callable[[T], Iterable[Any]], *, even_for_one: bool = False
+        self,
+        items: Iterable[T],
+        needs: Callable[[T], Iterable[Any]],
+        *,
+        even_for_one: bool = False,
+        wanted: int | None = None,
     ) -> Iterator[T]:
         # Looking ahead would index the commits that were put off, which costs more than it saves.
         return (
-            iter(items) if self._index.unindexed else super().ahead(items, needs, even_for_one=even_for_one)
+            iter(items)
+            if self._index.unindexed
+            else super().ahead(items, needs, even_for_one=even_for_one, wanted=wanted)
         )
 
     def get(self, entity_id: str) -> EntityData | None:

@@ -19,13 +19,16 @@ _PASSING_FEED = -1
 """The number of a feed whose rows are deleted as soon as they are read."""
 
 
-def pending(database: Database, feed: Feed, busy: Collection[str]) -> Iterator[tuple[Change, Delivery]]:
+def pending(
+    database: Database, feed: Feed, busy: Collection[str], wanted: int | None = None
+) -> Iterator[tuple[Change, Delivery]]:
     """In log order, the events that are neither acknowledged nor dead, and whose entity matches now.
 
     `busy` holds the keys of entities whose events may be left out. It is read anew for each page.
+    `wanted` is the size of the first.
     """
     feed_id = kept_up(database, feed, head(database))
-    after, size = 0, _FIRST_PAGE
+    after, size = 0, wanted or _FIRST_PAGE
     while True:
         # Always as many, so that the statement is prepared once.
         skipped = list(islice(cycle(busy), _MOST_SKIPPED))

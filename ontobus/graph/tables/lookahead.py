@@ -20,9 +20,11 @@ _RELATIONS = """SELECT source, rel, target, seq, doc FROM (VALUES {}) AS wanted 
     WHERE source = wanted.column1 AND rel = wanted.column2 AND target = wanted.column3"""
 
 
-def pages(items: Iterable[T]) -> Iterator[list[T]]:
+def pages(items: Iterable[T], wanted: int | None = None) -> Iterator[list[T]]:
     """The items by the page. Those that are yet to be made begin with short ones, in case few are wanted."""
     sizes = chain(() if isinstance(items, list) else _FIRST_PAGES, repeat(PAGE))
+    if wanted:
+        sizes = chain([wanted], sizes)
     rest = iter(items)
     while page := list(islice(rest, next(sizes))):
         yield page
