@@ -9,6 +9,7 @@ import pytest
 
 from ontobus.bus.dispatch.dispatcher import Dispatcher
 from ontobus.bus.dispatch.parents import SharedParents
+from ontobus.graph.log import observer, wakeup
 from ontobus.graph.log.wakeup import watching
 from ontobus.graph.stores import open_store
 from ontobus.registry.access import resolve
@@ -164,7 +165,9 @@ def test_it_polls_when_the_inotify_limit_is_hit(ws, watch):
     watcher.stop()
 
 
-def test_a_write_or_a_replacement_wakes_a_reader_and_a_read_does_not(ws):
+@pytest.mark.parametrize("notified", dict.fromkeys([wakeup.notified, observer.notified]))
+def test_a_write_or_a_replacement_wakes_a_reader_and_a_read_does_not(ws, monkeypatch, notified):
+    monkeypatch.setattr(wakeup, "notified", notified)
     ws.skill("brief", reads=["Commitment"])
     commitments(ws, "c1")
     wakings = threading.Semaphore(0)
