@@ -33,7 +33,12 @@ class _FileView(StoredView):
         self._links = [key for key in file.items if not isinstance(key, str)]
 
     def ahead(
-        self, items: Iterable[T], needs: Callable[[T], Iterable[Any]], *, even_for_one: bool = False
+        self,
+        items: Iterable[T],
+        needs: Callable[[T], Iterable[Any]],
+        *,
+        even_for_one: bool = False,
+        wanted: int | None = None,
     ) -> Iterator[T]:
         return iter(items)
 
