@@ -9,7 +9,7 @@ from ontobus.contracts.rights import named_types
 from ontobus.rules.spelling import kind_of
 from ontobus.support.findings import Finding
 
-_FENCE = re.compile(r"^[ \t]{0,8}(?:```|~~~)", re.MULTILINE)
+_FENCE = re.compile(r"\n[ \t]{0,8}(?:```|~~~)")
 _TYPE = re.compile(
     r"""^[ \t]*+["']?(?P<key>[\w-]++)["']?:[ \t]*+(?:\#.*+)?[\s{]{1,200}+(?:description:.*+\s++)?
         ["']?(?:required|properties|fields|\w+_enum)["']?:
@@ -23,9 +23,9 @@ def schema_in_body(text: str, body: int, contract: Contract) -> Iterator[Finding
     """Report the first code block, past the offset `body`, that defines one of the contract's types."""
     if contract.schema_file or contract.shapes:
         return
-    fences = _FENCE.finditer(text, body)
+    fences = _FENCE.finditer(text, body - 1)
     for opening, closing in zip(fences, fences, strict=False):
-        for found in _TYPE.finditer(text, opening.end(), closing.start()):
+        for found in _TYPE.finditer(text, opening.end(), closing.start() + 1):
             name = found["key"] or found["title"]
             if kind_of(name) in map(kind_of, named_types(contract)):
                 message = (

@@ -11,6 +11,10 @@ from ontobus.support.errors import OntobusError
 from ontobus.support.findings import Finding
 from ontobus.support.locks import BINARY
 
+# Paths are cut by length, since `os.path` takes several times as long, many times for each skill.
+_ENDINGS = ("/skill.md", f"{os.sep}skill.md", "skill.md")
+_ENDING_LENGTH = len("/skill.md")
+
 
 class SkillFile(NamedTuple):
     """What one SKILL.md says."""
@@ -38,12 +42,14 @@ def skill_file_from_cache(stored: Any) -> SkillFile:
 
 def is_program_file(file: str) -> bool:
     """Whether a skill's file is a program's script, and not a SKILL.md."""
-    return os.path.basename(file).lower() != "skill.md"
+    return file[-_ENDING_LENGTH:].lower() not in _ENDINGS
 
 
 def owned_path(file: str) -> str:
     """Return all that a skill owns: the folder of its SKILL.md, or a program's one file."""
-    return file if is_program_file(file) else os.path.dirname(file)
+    if is_program_file(file):
+        return file
+    return file[:-_ENDING_LENGTH].rstrip("/") or os.path.dirname(file)
 
 
 def folder_name_of(file: str) -> str:

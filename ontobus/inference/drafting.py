@@ -17,7 +17,7 @@ _PASSIVE = (Act.NAME, Act.PAYLOAD)
 
 def draft_uses(users: Sequence[Clues]) -> list[Use | None]:
     """Return each one's use, or None for one that doesn't use the graph."""
-    found = [_settled(by_file) for by_file in users]
+    found = [_settled(by_file) if by_file else [] for by_file in users]
     everyones = Entities(clue for clues in found for _, clue in clues)
     return [_Draft(clues, everyones).use() if clues else None for clues in found]
 

@@ -10,6 +10,8 @@ def composed(text: str) -> str:
 
 def spellings(text: str) -> list[str]:
     """The text as given, in NFC and in NFD, without repeats."""
+    if text.isascii():
+        return [text]
     return list(dict.fromkeys([text, composed(text), normalize("NFD", text)]))
 
 

@@ -17,6 +17,7 @@ class Workspace:
 
     def __init__(self, root: Path, *, log: Path | None = None, schema: Path | None = None) -> None:
         self.root = root
+        self._inside = os.path.join(root, "")
         self.policy = root / POLICY_NAME
         self.lock = root / "ontobus.lock"
         self.data = root / DATA_FOLDER
@@ -63,7 +64,7 @@ class Workspace:
 
     def shown(self, path: str | Path) -> str:
         """A path as messages give it: from the root, where it lies inside."""
-        return str(path).removeprefix(os.path.join(self.root, ""))
+        return str(path).removeprefix(self._inside)
 
 
 def _forwarded_from(folder: Path) -> Path | None:

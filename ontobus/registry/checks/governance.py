@@ -10,13 +10,16 @@ from ontobus.registry.checks.properties import KnownProperties
 from ontobus.registry.checks.rights import KnownTypes
 from ontobus.registry.diff.contracts import contract_changes
 from ontobus.registry.map.flow import chain_text, forbidden_flows
-from ontobus.registry.policy.lock import lock_key
+from ontobus.registry.policy.lock import is_plainly_approved, lock_key
 from ontobus.registry.policy.names import approved_names, folder_key, path_names
 from ontobus.registry.skills.registry import Registry
 from ontobus.registry.skills.skill import Skill
 from ontobus.support.findings import Finding, Severity
 from ontobus.support.wording import did_you_mean, some
 from ontobus.support.workspace import POLICY_NAME
+
+_Mention = tuple[str, int, Severity]
+"""A skill's name in the policy, its line, and how grave it is if no skill has it."""
 
 
 def check_flows(registry: Registry) -> Iterator[tuple[Skill, Finding]]:
@@ -48,6 +51,8 @@ def check_approvals(registry: Registry) -> Iterator[tuple[Skill, Finding]]:
         if not declared:
             continue
         approved = registry.approval_of(skill)
+        if approved and is_plainly_approved(declared, approved):
+            continue
         changes = list(contract_changes(skill, approved, declared))
         summary = "; ".join(change.message for change in changes) or f"{skill.name} is not in the lock"
         place = declared.path, changes[0].line if changes else declared.line_of()
@@ -96,9 +101,7 @@ def check_lock_entries(registry: Registry) -> Iterator[Finding]:
 def check_policy_names(registry: Registry, known: KnownTypes) -> Iterator[Finding]:
     """Report the policy's names that fit no skill, rule or type. A misspelt name restricts nobody."""
     policy = registry.policy
-    skills = {name for skill in registry.active for name in (skill.name, skill.folder_name)}
-    paths = {path for skill in registry.skills for path in path_names(skill.path)}
-    mentions: list[tuple[str, int, Severity]] = [
+    mentions: list[_Mention] = [
         *((name, contract.line_of(), "warning") for name, contract in policy.contracts.items()),
         *((flow.target, flow.line, "error") for flow in policy.forbid_flows),
         *((name, flow.line, "warning") for flow in policy.forbid_flows for name in flow.except_via),
@@ -107,10 +110,8 @@ def check_policy_names(registry: Registry, known: KnownTypes) -> Iterator[Findin
     by_key = {"observe": policy.observe, "deny": policy.deny, "sealed": policy.sealed, "ignore": ignoring}
     for key, names in by_key.items():
         mentions += ((name, policy.lines[key], "warning") for name in names if name != WILDCARD)
-    for name, line, severity in mentions:
-        if name not in skills and name not in paths:
-            message = f"no skill is named {name}{did_you_mean(name, paths if '/' in name else skills)}"
-            yield Finding("unknown-name", severity, POLICY_NAME, line, message)
+    if mentions:
+        yield from _unknown_skills(registry, mentions)
     for rule in policy.ignore.keys() - RULES.keys():
         message = f"no rule is named {rule}{did_you_mean(rule, RULES)}"
         yield Finding("unknown-name", "warning", POLICY_NAME, policy.lines["ignore"], message)
@@ -126,3 +127,12 @@ def check_policy_names(registry: Registry, known: KnownTypes) -> Iterator[Findin
             yield Finding(
                 "unknown-property", "warning", POLICY_NAME, line, f"the policy names {entry}, {doubt}"
             )
+
+
+def _unknown_skills(registry: Registry, mentions: list[_Mention]) -> Iterator[Finding]:
+    skills = {name for skill in registry.active for name in (skill.name, skill.folder_name)}
+    paths = {path for skill in registry.skills for path in path_names(skill.path)}
+    for name, line, severity in mentions:
+        if name not in skills and name not in paths:
+            message = f"no skill is named {name}{did_you_mean(name, paths if '/' in name else skills)}"
+            yield Finding("unknown-name", severity, POLICY_NAME, line, message)

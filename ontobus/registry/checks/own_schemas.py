@@ -56,8 +56,11 @@ def check_overruled(skill: Skill, workspace_schema: Callable[[], "Schema"]) -> I
 
 def check_blind_rules(skill: Skill) -> Iterator[Finding]:
     """Report the rules of a skill's own schema that test a property which is hidden from it."""
-    own, rights = declared_schema(skill.contract), skill.rights()
-    for mine in own.entity_types() if own else ():
+    own = declared_schema(skill.contract)
+    if own is None:
+        return
+    rights = skill.rights()
+    for mine in own.entity_types():
         if not (rights.may_read(mine.name) or rights.may_change(mine.name)):
             continue
         for rule, origin in mine.rules:

@@ -11,7 +11,7 @@ from ontobus.graph.stored_view import StoredView
 from ontobus.graph.stores import open_store
 from ontobus.registry.skills.registry import Registry
 from ontobus.registry.skills.skill import Skill
-from ontobus.registry.skills.sources import skill_sources
+from ontobus.registry.skills.sources import SkillSources
 from ontobus.support.errors import OntobusError
 
 _SOURCE_BYTES = 1024 * 1024
@@ -24,7 +24,8 @@ def pullers(registry: Registry, skills: Sequence[Skill]) -> set[str]:
 
     Where the store can't be read, as often in CI, the files alone decide.
     """
-    names = {skill.name for skill in skills if any(map(_pulls, skill_sources(registry.workspace, skill)))}
+    sources = SkillSources(registry)
+    names = {skill.name for skill in skills if any(map(_pulls, sources.of(skill)))}
     if others := {skill.name for skill in skills} - names:
         with suppress(OntobusError), closing(open_store(registry.workspace, registry.policy.store)) as store:
             if _may_hold_deliveries(store):

@@ -1,8 +1,10 @@
 """Running the checks, less those that the policy ignores."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
+from typing import TYPE_CHECKING
 
+from ontobus.contracts.contract import Contract
 from ontobus.registry.access.identity import named_skill
 from ontobus.registry.checks.contracts import check_conditions, check_subscriptions
 from ontobus.registry.checks.each_file import About, of_files, reported
@@ -33,6 +35,9 @@ from ontobus.registry.diff.contracts import lost_writers
 from ontobus.registry.skills.registry import Registry
 from ontobus.registry.skills.skill import Skill
 from ontobus.support.findings import SEVERITIES, Finding, Severity
+
+if TYPE_CHECKING:
+    from ontobus.graph.schema import Schema
 
 
 def fails(findings: Iterable[Finding], threshold: Severity = "error") -> bool:
@@ -67,21 +72,9 @@ def _of_skills(registry: Registry, listers: list[Skill]) -> Iterator[About]:
     unpinned = registry.unpinned()
     declared = unpinned.under(None)
     schema = cache(lambda: schema_of(registry.workspace))
-    for skill in declared.skills:
-        findings: list[Finding] = []
-        if skill.shadowed:
-            continue
+    for skill in declared.active:
         if skill.contract:
-            for check in (check_conditions, check_subscriptions, check_handlers):
-                findings += check(skill, skill.contract)
-            findings += check_hidden_properties(skill, skill.contract)
-            findings += check_subscribed_properties(skill, skill.contract)
-            findings += check_filters(skill, skill.contract, with_own(schema, skill.contract))
-            findings += check_row_filters(skill, skill.contract, with_own(schema, skill.contract))
-            findings += check_hidden_writes(skill, skill.contract)
-            findings += check_blind_rules(skill)
-            findings += check_overruled(skill, schema)
-        yield from ((skill, finding) for finding in findings)
+            yield from ((skill, finding) for finding in _of_contract(skill, skill.contract, schema))
     wired = without_rights(declared, listers).active
     yield from check_loose_ends(wired)
     yield from check_delivery_cycles(registry, wired)
@@ -93,3 +86,21 @@ def _of_skills(registry: Registry, listers: list[Skill]) -> Iterator[About]:
     yield from check_approvals(unpinned)
     yield from check_pins(registry)
     yield from check_fragile_names(registry)
+
+
+def _of_contract(skill: Skill, contract: Contract, schema: Callable[[], "Schema"]) -> Iterator[Finding]:
+    """Check one contract. Most hold only rights, and are spared the checks of the other keys."""
+    has_row_rules = contract.read_where or contract.write_where
+    if contract.preconditions or contract.postconditions or has_row_rules:
+        yield from check_conditions(skill, contract)
+        yield from check_hidden_properties(skill, contract)
+    if contract.subscribes:
+        yield from check_subscriptions(skill, contract)
+        yield from check_handlers(skill, contract)
+        yield from check_subscribed_properties(skill, contract)
+        yield from check_filters(skill, contract, with_own(schema, contract))
+    if has_row_rules:
+        yield from check_row_filters(skill, contract, with_own(schema, contract))
+        yield from check_hidden_writes(skill, contract)
+    yield from check_blind_rules(skill)
+    yield from check_overruled(skill, schema)

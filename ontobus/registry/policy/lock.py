@@ -18,12 +18,17 @@ LockEntries = list[tuple[str, str, Contract]]
 
 
 def lock_key(name: str, path: str) -> tuple[str, str]:
-    """Return a skill's key in the lock, with its path spelled the same on each machine."""
+    """Return a skill's key in the lock."""
+    return _spelled_out(name), portable_path(path)
+
+
+def portable_path(path: str) -> str:
+    """Return a path as the lock spells it, which is the same on each machine."""
     if os.path.isabs(path):
         home = os.path.join(os.path.expanduser("~"), "")
         if path.startswith(home):
             path = f"~/{path.removeprefix(home)}"
-    return _spelled_out(name), _spelled_out(path.replace(os.sep, "/"))
+    return _spelled_out(path.replace(os.sep, "/"))
 
 
 def _spelled_out(text: str) -> str:
@@ -46,13 +51,21 @@ def _entry(name: str, path: str, contract: Contract) -> Json:
     return {"name": name, "path": path, **marker, **pin, "contract": contract_as_declared(contract)}
 
 
+def is_plainly_approved(declared: Contract, approved: Contract) -> bool:
+    """Whether both hold the same `reads` and `writes` and nothing else, as most do."""
+    rights_alone = Contract(declared.reads, declared.writes)
+    return all(one._replace(path="", lines={}, code=None) == rights_alone for one in (declared, approved))
+
+
 def within_approval(declared: Contract, approved: Contract) -> Contract:
     """The rights that both give, the conditions and row rules of either, and only the approved handlers."""
+    if is_plainly_approved(declared, approved):
+        return declared
     mine, theirs = Rights(declared), Rights(approved)
     subscribes, handlers = declared.subscribes, approved.handlers()
     if subscribes:
         subscribes = tuple(one if one.handler_key in handlers else one.unhandled() for one in subscribes)
-    in_force = _with_approved_reads(declared, approved)._replace(
+    in_force = _with_approved_reads(declared, approved, mine, theirs)._replace(
         read_where=_with_kept_rules("read_where", declared, approved),
         write_where=_with_kept_rules("write_where", declared, approved),
         writes=_in_both(declared.writes, theirs.covers_write, approved.writes, mine.covers_write),
@@ -66,9 +79,9 @@ def within_approval(declared: Contract, approved: Contract) -> Contract:
     return _without_new_hidden_tests(in_force, approved)
 
 
-def _with_approved_reads(declared: Contract, approved: Contract) -> Contract:
+def _with_approved_reads(declared: Contract, approved: Contract, mine: Rights, theirs: Rights) -> Contract:
     """Return the contract with the reads that both give. A dotted entry may keep one of its two meanings."""
-    both = Rights(declared), Rights(approved)
+    both = mine, theirs
 
     def as_type(right: str) -> bool:
         return all(rights.may_read(right) and kind_of(right) not in rights.parts for rights in both)
@@ -81,7 +94,7 @@ def _with_approved_reads(declared: Contract, approved: Contract) -> Contract:
         return as_type(right) or as_property(right)
 
     reads = declared.reads
-    if not all(both[1].covers_read(right, declared) for right in reads):
+    if not all(theirs.covers_read(right, declared) for right in reads):
         reads = distinct_rights(filter(is_held, reads + approved.reads))
     dotted = property_reads(Contract(reads))
     return declared._replace(

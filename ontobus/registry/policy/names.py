@@ -11,7 +11,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from ontobus.contracts.skillfile import folder_name_of, is_program_file, owned_path
-from ontobus.registry.policy.lock import Lock, lock_key
+from ontobus.registry.policy.lock import Lock, portable_path
 from ontobus.rules.spelling import spellings
 
 
@@ -49,7 +49,7 @@ def folder_key(path: str) -> str:
 
     A program's is its file.
     """
-    return owned_path(lock_key("", path)[1])
+    return owned_path(portable_path(path))
 
 
 def path_names(path: str) -> tuple[str, ...]:
@@ -59,7 +59,8 @@ def path_names(path: str) -> tuple[str, ...]:
     """
     if is_program_file(path):
         return ()
-    file, folder = lock_key("", path)[1], folder_key(path)
+    file = portable_path(path)
+    folder = owned_path(file)
     return (folder if "/" in folder else f"./{folder}"), file
 
 
@@ -91,7 +92,8 @@ def names_of(places: Sequence[Place], lock: Lock | None) -> Iterator[Names]:
             is_its_own = name in locked and approvals[name] == 1
         if is_its_own and name not in installed_as:
             trusted.append(name)
-        restricted = (spelling for one in (*own[folder], *inherited[folder]) for spelling in spellings(one))
+        called = dict.fromkeys((*own[folder], *inherited[folder]))
+        restricted = (spelling for one in called for spelling in spellings(one))
         by_path = (path for one in (folder, *holders[folder]) for path in paths[one])
         yield Names(tuple(dict.fromkeys((*restricted, *by_path))), (*trusted, *paths[folder]))
 

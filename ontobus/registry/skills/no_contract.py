@@ -80,7 +80,7 @@ class _Reasons:
 
 
 def _inside(skill: Skill, bound_folders: dict[str, str]) -> str | None:
-    for folder in folders_above(skill.owned_path):
+    for folder in folders_above(skill.file):
         if folder in bound_folders:
             return f"it lies inside the folder of {bound_folders[folder]}"
     return None

@@ -6,6 +6,7 @@ from collections import deque
 
 from ontobus.inference.sources import language_of
 from ontobus.registry.skills.globs import SKIPPED_FOLDERS
+from ontobus.registry.skills.registry import Registry
 from ontobus.registry.skills.skill import Skill
 from ontobus.support.workspace import POLICY_NAME, Workspace
 
@@ -19,15 +20,22 @@ _OTHER_OWNERS = frozenset({"skill.md", POLICY_NAME, "pyvenv.cfg", "conda-meta"})
 """A folder that holds one of these is another skill, another workspace or an environment."""
 
 
-def skill_sources(workspace: Workspace, skill: Skill) -> list[str]:
-    """Return a skill's SKILL.md, then its other Markdown and its scripts, but not a nested skill's.
+class SkillSources:
+    """Lists the files of a registry's skills. A folder that the scan saw to be bare is not listed again."""
 
-    A program has only its one file.
-    """
-    if skill.is_program:
-        return [skill.file]
-    others = _files_under(skill.owned_path, follows_links=True, skipped={str(workspace.data)})
-    return [skill.file, *(file for file in others if file != skill.file)]
+    def __init__(self, registry: Registry) -> None:
+        self._skipped = {str(registry.workspace.data)}
+        self._lone = {found.file for found, _ in registry.scan.skills if found.is_alone}
+
+    def of(self, skill: Skill) -> list[str]:
+        """Return a skill's SKILL.md, then its other Markdown and its scripts, but not a nested skill's.
+
+        A program has only its one file.
+        """
+        if skill.file in self._lone or skill.is_program:
+            return [skill.file]
+        others = _files_under(skill.owned_path, follows_links=True, skipped=self._skipped)
+        return [skill.file, *(file for file in others if file != skill.file)]
 
 
 def loose_scripts(workspace: Workspace, skill_folders: set[str]) -> list[str]:

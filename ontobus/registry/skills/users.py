@@ -15,7 +15,7 @@ from ontobus.registry.skills.old_script import SCRIPT_NAME, Script, kind_of_scri
 from ontobus.registry.skills.registry import Registry
 from ontobus.registry.skills.scanner import Memory, Scan
 from ontobus.registry.skills.skill import OPERATOR, Skill
-from ontobus.registry.skills.sources import loose_scripts, skill_sources
+from ontobus.registry.skills.sources import SkillSources, loose_scripts
 from ontobus.support.cache import read_cache, write_cache
 from ontobus.support.files import signature
 from ontobus.support.progress import Progress
@@ -62,7 +62,7 @@ def find_users(
     if loose:
         owners += _loose(registry)
     memory = Memory(read_cache(workspace, "use")) if remember else None
-    lone = {found.file for found, _ in registry.scan.skills if found.is_alone}
+    sources = SkillSources(registry)
     passed_over: Counter[PassedOver] = Counter()
     found: list[dict[str, list[Clue]]] = []
     with (
@@ -70,7 +70,8 @@ def find_users(
     ):
         for owner in owners:
             found.append({})
-            for file in _files_of(registry, owner, lone):
+            files = [owner] if isinstance(owner, str) else sources.of(owner)
+            for file in files:
                 clues = _recalled(file, memory, registry.scan) if memory else _read(file)
                 if isinstance(clues, PassedOver):
                     passed_over[clues] += 1
@@ -112,15 +113,6 @@ def _loose(registry: Registry) -> list[str]:
         if real not in programs:
             scripts.append(file)
     return scripts
-
-
-def _files_of(registry: Registry, owner: Skill | str, lone: set[str]) -> list[str]:
-    """Return the files to read. `lone` are the skill files that have nothing beside them."""
-    if isinstance(owner, str):
-        return [owner]
-    if owner.file in lone:
-        return [owner.file]
-    return skill_sources(registry.workspace, owner)
 
 
 def _read(file: str) -> list[Clue] | PassedOver:
