@@ -31,7 +31,7 @@ def with_drafted(skill: Skill, contract: Contract, reads: Iterable[str], writes:
 
 def with_source(suggestion: Suggestion, registry: Registry, skill: Skill) -> Suggestion:
     """Return the suggestion with what the skill's source shows. That never widens a contract in force."""
-    users = find_users(registry, loose=False).users
+    users = find_users(registry, loose=False, remember=True).users
     uses = [user.use for user in users if user.file == skill.file and not user.is_interface]
     if not uses:
         return suggestion

@@ -63,7 +63,7 @@ def scripts_that_open_log(workspace: Workspace) -> list[Finding]:
     """Report the scripts that a repair could break, since they may expect the log's present form."""
     message = "this script opens the log itself, and may rely on its present form; check it before a repair"
     findings = []
-    for user in find_users(load_registry(workspace), loose=True).users:
+    for user in find_users(load_registry(workspace), loose=True, remember=True).users:
         lines = {one.file: one.line for one in reversed(user.use.evidence)}
         for file in () if user.is_interface else user.use.log_scripts:
             findings.append(
