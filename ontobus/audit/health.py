@@ -27,6 +27,15 @@ from ontobus.support.secrets import find_secret, redact
 from ontobus.support.workspace import Workspace
 
 _REPAIR = "`ontobus doctor --repair` rewrites the log so that it can"
+_REPAIRED_RULES = (
+    "unreadable-line",
+    "ontology-py-incompatible",
+    "compaction-undone",
+    "diverged-edit",
+    "deleted-while-edited",
+    "conflicted-copy",
+)
+"""The findings whose cure is a repair."""
 
 
 def examine(workspace: Workspace, store: Store) -> Json:
@@ -50,7 +59,7 @@ def examine(workspace: Workspace, store: Store) -> Json:
         findings += store.read(lambda view: merge_findings(view, log))
         findings += conflicted_copies(workspace, store.log)
         findings += [*_legacy(store, log), *_uncommitted(store, log), *_stray_secrets(workspace, store)]
-        if any(finding.rule == "unreadable-line" or "--repair" in finding.message for finding in findings):
+        if any(finding.rule in _REPAIRED_RULES for finding in findings):
             findings = [*scripts_that_open_log(workspace), *findings]
     if schema.error:
         findings.append(error_finding("invalid-schema", schema.error, ""))
