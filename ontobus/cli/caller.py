@@ -180,16 +180,9 @@ def _authority(args: Namespace, workspace: Workspace) -> Access:
         access = call.access
     else:
         access = identify(workspace, unhosted_identity(workspace, args.identity))
-    return resolve(workspace, OPERATOR) if _may_set_up_schema(args, workspace, access) else access
-
-
-def _may_set_up_schema(args: Namespace, workspace: Workspace, access: Access) -> bool:
-    """Whether it is an observed skill that changes the schema by the old script, as it could before."""
-    if not getattr(args, "is_old_script", False) or args.command not in ("schema-append", "write_schema"):
-        return False
-    is_usual = workspace.schema == Workspace(workspace.root).schema
-    is_free = access.observed and not access.denied and not access.seal
-    return is_usual and is_free and not os.path.lexists(workspace.lock)
+    if getattr(args, "is_old_script", False) and access.may_set_up_schema(workspace, args.command):
+        return resolve(workspace, OPERATOR)
+    return access
 
 
 def _hosted_call(args: Namespace, workspace: Workspace) -> "HostedCall":

@@ -72,6 +72,16 @@ class Access:
         assert self._skill is not None, "the operator is refused nothing"
         return refusal(self._workspace, self._skill, action, type, property)
 
+    def may_set_up_schema(self, workspace: Workspace, command: str) -> bool:
+        """Whether it may change the schema by a command of the old script, as any skill once could.
+
+        Only an observed skill may, and only while nothing restricts it.
+        """
+        if command not in ("schema-append", "write_schema") or not self.observed:
+            return False
+        is_usual = workspace.schema == Workspace(workspace.root).schema
+        return is_usual and not (self.denied or self.seal or os.path.lexists(workspace.lock))
+
     def why_powerless(self) -> str | None:
         """Return why the skill has no contract in force, lest its empty inbox pass for the truth."""
         skill = self._skill
