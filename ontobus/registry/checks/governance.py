@@ -119,10 +119,9 @@ def check_policy_names(registry: Registry, known: KnownTypes) -> Iterator[Findin
     types += ((name, policy.lines["deny"]) for names in policy.deny.values() for name in names)
     properties = KnownProperties(registry)
     for entry, line in types:
-        type_name = split_write(entry)[0] if known.doubt(entry) else entry
-        if doubt := known.doubt(type_name):
-            message = f"the policy names {type_name}, {doubt}"
-            yield Finding("unknown-type", "warning", POLICY_NAME, line, message)
+        type_name = split_write(entry)[0] if known.lacks(entry) else entry
+        if known.lacks(type_name):
+            yield known.finding("the policy", "names", type_name, POLICY_NAME, line)
         elif type_name != entry and (doubt := properties.doubt(entry, any_case=True)):
             yield Finding(
                 "unknown-property", "warning", POLICY_NAME, line, f"the policy names {entry}, {doubt}"

@@ -1,19 +1,14 @@
 """Findings grouped by rule, as the terminal and the report both show them."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from ontobus.registry.checks.rights import UNDEFINED
+from ontobus.registry.checks.rights import Claim, UnknownType
 from ontobus.rules.spelling import kind_of
 from ontobus.support.findings import SEVERITIES, Finding, Severity, in_order
 from ontobus.support.wording import some
 
-_CLAIM = re.compile(
-    rf"(?P<who>.+?) (?:reads|writes|names) (?P<type>.+), {UNDEFINED}(?P<hint>; did you mean .+)?", re.DOTALL
-)
-"""An `unknown-type` message about one type. A finding has no other field for the type, in JSON or here."""
 _MOST_NAMES = 3
 
 
@@ -59,19 +54,18 @@ def _entries(rule: str, findings: list[Finding]) -> list[Entry]:
 
 def _by_type(findings: list[Finding]) -> list[Entry]:
     """Return an entry for each type, the most often named first, and then those about no single type."""
-    claims: defaultdict[str, dict[Finding, re.Match[str]]] = defaultdict(dict)
+    claims: defaultdict[str, dict[Finding, Claim]] = defaultdict(dict)
     others = []
     for finding in findings:
-        claim = _CLAIM.fullmatch(finding.message)
-        if claim:
-            claims[kind_of(claim["type"])][finding] = claim
+        if isinstance(finding, UnknownType) and finding.claim:
+            claims[kind_of(finding.claim.type)][finding] = finding.claim
         else:
             others.append(Entry(finding.message, [finding]))
     merged = [Entry(_merged_message(list(alike.values())), list(alike)) for alike in claims.values()]
     return [*sorted(merged, key=lambda entry: -len(entry.findings)), *others]
 
 
-def _merged_message(claims: list[re.Match[str]]) -> str:
+def _merged_message(claims: list[Claim]) -> str:
     first = claims[0]
-    names = list(dict.fromkeys(claim["who"] for claim in claims))
-    return f"{first['type']}, named by {some(names, _MOST_NAMES)}{first['hint'] or ''}"
+    names = list(dict.fromkeys(claim.who for claim in claims))
+    return f"{first.type}, named by {some(names, _MOST_NAMES)}{first.hint}"
