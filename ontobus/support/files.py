@@ -177,8 +177,15 @@ def copy_permissions(source: Path, target: Path, *, mask: int = 0o777) -> None:
 def make_unversioned_folder(folder: Path) -> None:
     """Make a folder that git ignores. Its parent must exist: reading never creates a workspace."""
     ignore = folder / ".gitignore"
-    if not ignore.exists():
-        with suppress(FileExistsError):
-            folder.mkdir()
-            copy_permissions(folder.parent, folder, mask=0o777 | S_ISGID)
+    # A full disk may have left the file empty.
+    if ignore.exists() and ignore.stat().st_size:
+        return
+    with suppress(FileExistsError):
+        folder.mkdir()
+        copy_permissions(folder.parent, folder, mask=0o777 | S_ISGID)
+    try:
         ignore.write_text("*\n")
+    except PermissionError:
+        # Another user's empty file is no reason to stop working.
+        if not ignore.exists():
+            raise

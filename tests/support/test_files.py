@@ -35,3 +35,10 @@ def test_a_file_that_a_colleague_replaces_stays_in_its_group():
             os.setgroups(groups)
         after = log.stat()
     assert (after.st_uid, after.st_gid, stat.S_IMODE(after.st_mode)) == (COLLEAGUE, TEAM, 0o660)
+
+
+def test_a_gitignore_that_a_full_disk_left_empty_is_written_again(tmp_path):
+    ignore = tmp_path / ".gitignore"
+    ignore.touch()
+    make_unversioned_folder(tmp_path)
+    assert ignore.read_text() == "*\n"

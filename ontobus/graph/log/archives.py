@@ -27,10 +27,6 @@ class FileArchives:
 
     def keep(self, name: str, content: bytes) -> None:
         try:
-            # A full disk may have left the file that has git ignore the folder empty.
-            ignore = self._folder / ".gitignore"
-            if ignore.exists() and not ignore.stat().st_size:
-                ignore.unlink()
             self._folder.parent.mkdir(parents=True, exist_ok=True)
             make_unversioned_folder(self._folder)
             sync_folder(self._folder.parent)
