@@ -10,7 +10,7 @@ from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 
-from ontobus.graph.git_attributes import ATTRIBUTES_NAME
+from ontobus.graph.git_files import ATTRIBUTES_NAME, IGNORE_NAME
 from ontobus.hosts.wiring.record import Record
 from ontobus.support.errors import InvalidInput
 from ontobus.support.files import make_unversioned_folder, replace_file
@@ -88,7 +88,8 @@ class Journal:
     @contextmanager
     def keeping_originals(self, workspace: Workspace) -> Iterator[None]:
         """Note the workspace's settings as they are before a step, and as it leaves them."""
-        paths = [workspace.policy, workspace.lock, workspace.schema, workspace.data / ATTRIBUTES_NAME]
+        paths = [workspace.policy, workspace.lock, workspace.schema]
+        paths += (workspace.data / ATTRIBUTES_NAME, workspace.data / IGNORE_NAME)
         for path in paths:
             known = self.originals.get(workspace.shown(path))
             if known is None or not known.is_edited:

@@ -4,7 +4,7 @@ import os
 import shutil
 from pathlib import Path
 
-from ontobus.graph.git_attributes import declare_union_merge
+from ontobus.graph.git_files import declare_ignored, declare_union_merge
 from ontobus.graph.schema import STARTER_SCHEMA
 from ontobus.support.errors import StoreUnavailable
 from ontobus.support.files import replace_file, sync_folder
@@ -27,12 +27,22 @@ def notice_of_new(workspace: Workspace) -> str:
     return f"no workspace was found, so a new one was made in {workspace.root}"
 
 
-def prepare_for_git(workspace: Workspace) -> Path | None:
-    """Have git merge the log and the audit trail by union. Returns the file that says so, if it changed."""
+def prepare_for_git(workspace: Workspace) -> dict[Path, str]:
+    """Have git merge the log and the audit trail by union, and ignore the log's backups.
+
+    Returns each file that changed, with what that did.
+    """
+    changed = {}
     try:
-        return declare_union_merge(workspace.data)
+        if attributes := declare_union_merge(workspace.data):
+            changed[attributes] = "let git merge the log and the audit trail"
+        if ignore := declare_ignored(workspace.data):
+            changed[ignore] = "let git ignore the log's backups and rejected lines"
     except OSError as error:
-        raise StoreUnavailable(f"can't write .gitattributes in {workspace.data}: {error.strerror}") from None
+        raise StoreUnavailable(
+            f"can't write .gitattributes and .gitignore in {workspace.data}: {error.strerror}"
+        ) from None
+    return changed
 
 
 def _make_whole(workspace: Workspace) -> None:

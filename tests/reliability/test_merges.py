@@ -328,6 +328,22 @@ def test_purge_names_a_sync_tools_copy_that_keeps_the_values(ws, graph):
     assert "graph 2.jsonl also has records of t" in ws.run("purge", "--id", "t").stderr
 
 
+def test_git_ignores_what_a_repair_leaves(ws, repo):
+    with open(ws.log, "a") as log:
+        log.write("not a record\n")
+    ws.run("doctor", "--repair")
+    left = [*ws.log.parent.glob("*.bak"), ws.log.with_suffix(".rejected")]
+    assert [path.exists() for path in left] == [True, True]
+    untracked = repo.git("ls-files", "--others", "--exclude-standard")
+    assert not any(path.name in untracked for path in left)
+
+
+def test_init_adds_to_gitignore_only_what_it_leaves_open(ws):
+    file = ws.write("memory/ontology/.gitignore", "\ufeff!/graph.rejected\r\n\r\n# mine")
+    assert "memory/ontology/.gitignore" in ws.json("init", "--json")["written"]
+    assert file.read_bytes().decode() == "\ufeff!/graph.rejected\r\n\r\n# mine\ngraph.jsonl.*.bak\n"
+
+
 def test_init_adds_to_gitattributes_only_what_it_leaves_open(ws):
     file = ws.write("memory/ontology/.gitattributes", "*.png binary\r\n/graph.jsonl merge=ours")
     assert "memory/ontology/.gitattributes" in ws.json("init", "--json")["written"]

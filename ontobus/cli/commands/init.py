@@ -78,8 +78,7 @@ def _start(args: Namespace, workspace: Workspace) -> None:
     if _needs_schema(args, workspace):
         start_workspace(workspace)
         written.append(workspace.schema)
-    if attributes := prepare_for_git(workspace):
-        written.append(attributes)
+    written += prepare_for_git(workspace)
     edits.apply()
     written += [path for path in edits.written() if path.suffix != ".bak"]
     if args.json:

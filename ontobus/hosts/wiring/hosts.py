@@ -50,8 +50,8 @@ def wire(workspace: Workspace, host: str, *, force: bool, start: bool) -> Edits:
             start_workspace(workspace)
             edits.note(workspace.schema, "added the workspace's schema")
         workspace.data.mkdir(parents=True, exist_ok=True)
-        if attributes := prepare_for_git(workspace):
-            edits.note(attributes, "let git merge the log and the audit trail")
+        for file, effect in prepare_for_git(workspace).items():
+            edits.note(file, effect)
         if lasting_command() != own_command():
             edits.warn("host-not-installed", record_file(workspace, host), _NOT_INSTALLED)
         edits.apply()
