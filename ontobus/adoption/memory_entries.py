@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from ontobus.adoption.agenda import Agenda
 from ontobus.adoption.journal import Journal, MovedEntry
+from ontobus.hosts.claude_code import user_config_file
 from ontobus.hosts.mcp_entries import command_of, environment_of, path_in_entry, serves_workspace
 from ontobus.hosts.wiring import openclaw, opencode
 from ontobus.hosts.wiring.config import Config
@@ -149,7 +150,7 @@ def _entries_of(edits: Edits, host: str, scope: str, former_root: str = "") -> t
         return Config(edits, *(config_folder(host) / name for name in opencode.CONFIG_NAMES)), keys
     if scope == "project":
         return Config(edits, root / ".mcp.json"), keys
-    config = Config(edits, Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home(), ".claude.json"))
+    config = Config(edits, Path(user_config_file()))
     return config, keys if scope == "user" else ("projects", former_root or str(root), *keys)
 
 

@@ -128,11 +128,15 @@ def _goes_to_our_server(root: str, tool: str, server: Payload) -> bool:
 def _mcp_entries(root: str) -> dict[str, object]:
     """The MCP entries that Claude Code loads. A later scope's replaces its namesake."""
     project = os.environ.get("CLAUDE_PROJECT_DIR") or root
-    home = os.environ.get("CLAUDE_CONFIG_DIR") or os.path.expanduser("~")
-    user = _read_config(os.path.join(home, ".claude.json"))
+    user = _read_config(user_config_file())
     shared = _read_config(os.path.join(project, ".mcp.json"))
     local = user.part("projects").part(project)
     return user.part("mcpServers").fields | shared.part("mcpServers").fields | local.part("mcpServers").fields
+
+
+def user_config_file() -> str:
+    """The file that holds the user's own MCP entries, for all projects and for each."""
+    return os.path.join(os.environ.get("CLAUDE_CONFIG_DIR") or os.path.expanduser("~"), ".claude.json")
 
 
 def _read_config(path: str) -> Payload:

@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 from ontobus.cli.output import inert
+from ontobus.cli.render.maps import skill_label
 from ontobus.registry.map.dependencies import DependencyMap
 
 
@@ -19,7 +20,7 @@ class _Diagram(NamedTuple):
 
 def _diagram(dependencies: DependencyMap, sealed: Collection[str]) -> _Diagram:
     ids = {name: f"s{number}" for number, name in enumerate(dependencies.skills())}
-    diagram = _Diagram({ids[name]: f"{name} (sealed)" if name in sealed else name for name in ids}, {}, [])
+    diagram = _Diagram({ids[name]: skill_label(name, sealed) for name in ids}, {}, [])
     for number, (type_name, users) in enumerate(dependencies.types.items()):
         node = f"t{number}"
         diagram.types[node] = type_name

@@ -18,8 +18,12 @@ def map_json(dependencies: DependencyMap) -> Json:
     return {"types": types, "cycles": dependencies.cycles()}
 
 
+def skill_label(name: str, sealed: Collection[str]) -> str:
+    return f"{name} (sealed)" if name in sealed else name
+
+
 def listed(names: Sequence[str], sealed: Collection[str] = ()) -> str:
-    return some([f"{name} (sealed)" if name in sealed else name for name in names], _MOST_NAMES) or "no skill"
+    return some([skill_label(name, sealed) for name in names], _MOST_NAMES) or "no skill"
 
 
 def unknown_lines(names: Sequence[str], sealed: Collection[str] = ()) -> list[str]:

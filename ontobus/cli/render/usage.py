@@ -64,7 +64,12 @@ def audit_lines(audit: Audit) -> Iterator[str]:
             if one.level == level
         ]
         yield from _section(title, rows)
-    yield f"{period_text(audit.period)}: {', '.join(f'{count:,} {noun}' for count, noun in totals(audit))}"
+    yield summary_text(audit)
+
+
+def summary_text(audit: Audit) -> str:
+    counts = ", ".join(f"{count:,} {noun}" for count, noun in totals(audit))
+    return f"{period_text(audit.period)}: {counts}"
 
 
 def totals(audit: Audit) -> list[tuple[int, str]]:

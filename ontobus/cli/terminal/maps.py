@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from rich.text import Text
 
-from ontobus.cli.render.maps import limit_text
+from ontobus.cli.render.maps import limit_text, skill_label
 from ontobus.cli.terminal.findings import bystander_line
 from ontobus.cli.terminal.page import DOUBTFUL, FAINT, Page, Row, heading, text
 from ontobus.contracts.contract import WILDCARD
@@ -59,7 +59,7 @@ class MapPage:
     def _listed(self, names: Sequence[str], most: int = 3) -> str:
         # One that claims every type says least about this one.
         ordered = sorted(names, key=lambda name: name in self._claim_all)
-        marked = [f"{name} (sealed)" if name in self._sealed else name for name in ordered]
+        marked = [skill_label(name, self._sealed) for name in ordered]
         return self._page.names(marked, most) or "no skill"
 
     def _add_neighbours(self) -> None:

@@ -38,8 +38,7 @@ def print_audit(audit: Audit, registry: Registry, *, show_all: bool) -> None:
         title = heading("No rights, and not seen in use", remark=counted(len(unseen), "skill"))
         page.add(title, [Row("", text(page.names(unseen)))], most=1)
     _add_writes(page, "The operator's writes", "", [one for one in audit.writes if one.level == "operator"])
-    totals = ", ".join(f"{count:,} {noun}" for count, noun in usage.totals(audit))
-    summary = text((f"{usage.period_text(audit.period)}: {totals}", "bold"))
+    summary = text((usage.summary_text(audit), "bold"))
     bystanders = bystander_line(len(idle) - len(unseen), "files and records")
     page.print(summary, bystanders, next_step=_next_step(audit))
 

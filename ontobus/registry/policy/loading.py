@@ -5,7 +5,7 @@ from typing import Any
 
 from ontobus.contracts.contract import contract_from_cache
 from ontobus.registry.policy.lock import Lock, LockEntries
-from ontobus.registry.policy.policy import NO_POLICY, ForbiddenFlow, Policy, seal_from_cache
+from ontobus.registry.policy.policy import NO_POLICY, Policy, with_tuples
 from ontobus.support.cache import cached
 from ontobus.support.workspace import Workspace
 
@@ -42,15 +42,5 @@ def load_lock(workspace: Workspace) -> Lock | None:
 
 def _from_cache(stored: Any) -> Policy:
     policy = Policy._make(stored)
-    return policy._replace(
-        skills=tuple(policy.skills),
-        contracts={name: contract_from_cache(contract) for name, contract in policy.contracts.items()},
-        observe=tuple(policy.observe),
-        deny={name: tuple(types) for name, types in policy.deny.items()},
-        forbid_flows=tuple(
-            ForbiddenFlow(source, target, tuple(via), line)
-            for source, target, via, line in policy.forbid_flows
-        ),
-        sealed={name: seal_from_cache(seal) for name, seal in policy.sealed.items()},
-        ignore={rule: tuple(names) for rule, names in policy.ignore.items()},
-    )
+    contracts = {name: contract_from_cache(contract) for name, contract in policy.contracts.items()}
+    return with_tuples(policy._replace(contracts=contracts))

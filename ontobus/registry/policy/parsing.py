@@ -8,14 +8,7 @@ from typing import TypeVar
 from ontobus.contracts.contract import Contract
 from ontobus.contracts.rights import property_reads
 from ontobus.registry.policy.lock import LockEntries
-from ontobus.registry.policy.policy import (
-    INVALID_SETTINGS,
-    NO_POLICY,
-    ForbiddenFlow,
-    Policy,
-    Seal,
-    seal_from_cache,
-)
+from ontobus.registry.policy.policy import INVALID_SETTINGS, NO_POLICY, Policy, Seal, with_tuples
 from ontobus.registry.policy.row_rules import refuse_bad_filters
 from ontobus.registry.policy.tidy import is_tidy_lock, is_tidy_policy, tidy_approvals, tidy_policy
 from ontobus.support.errors import ContractViolation, InvalidInput
@@ -63,20 +56,13 @@ def parse_policy(text: str, path: str) -> Policy:
         from ontobus.registry.policy.models import validated_policy  # It loads pydantic.
 
         values = validated_policy(document, path)
-    values = NO_POLICY._asdict() | values
-    flows = []
-    for index, flow in enumerate(values["forbid_flows"]):
-        line = document.line_of("forbid_flows", index)
-        flows.append(ForbiddenFlow(flow["from"], flow["to"], tuple(flow.get("except_via", ())), line))
-    return Policy(**values)._replace(
-        skills=tuple(values["skills"]),
-        observe=tuple(values["observe"]),
-        deny={name: tuple(types) for name, types in values["deny"].items()},
-        forbid_flows=tuple(flows),
-        sealed={name: seal_from_cache(Seal(**seal)) for name, seal in values["sealed"].items()},
-        ignore={rule: tuple(names) for rule, names in values["ignore"].items()},
-        lines={key: document.line_of(key) for key in document.data},
-    )
+    values["forbid_flows"] = [
+        (flow["from"], flow["to"], flow.get("except_via", ()), document.line_of("forbid_flows", index))
+        for index, flow in enumerate(values.get("forbid_flows", ()))
+    ]
+    values["sealed"] = {name: Seal(**seal) for name, seal in values.get("sealed", {}).items()}
+    values["lines"] = {key: document.line_of(key) for key in document.data}
+    return with_tuples(NO_POLICY._replace(**values))
 
 
 def parse_lock(text: str, path: str) -> LockEntries:

@@ -87,6 +87,21 @@ def program_files(workspace: Workspace, policy: Policy) -> dict[str, str]:
     }
 
 
+def with_tuples(policy: Policy) -> Policy:
+    """Return a policy that came from YAML or JSON, with each list made the tuple that it stands for."""
+    return policy._replace(
+        skills=tuple(policy.skills),
+        observe=tuple(policy.observe),
+        deny={name: tuple(types) for name, types in policy.deny.items()},
+        forbid_flows=tuple(
+            ForbiddenFlow(source, target, tuple(via), line)
+            for source, target, via, line in policy.forbid_flows
+        ),
+        sealed={name: seal_from_cache(seal) for name, seal in policy.sealed.items()},
+        ignore={rule: tuple(names) for rule, names in policy.ignore.items()},
+    )
+
+
 def seal_from_cache(stored: Any) -> Seal:
     write, network, env, read, log = stored
     return Seal(tuple(write), network, tuple(env), tuple(read), log)

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ontobus.contracts.skillfile import read_start
-from ontobus.registry.skills.globs import SKIPPED_FOLDERS
+from ontobus.registry.skills.globs import ENVIRONMENT_MARKS, SKIPPED_FOLDERS
 from ontobus.registry.skills.scanner import SCRIPT_ENDINGS
 from ontobus.registry.skills.skill import Skill
 from ontobus.support.files import Signature, signature
@@ -87,7 +87,7 @@ def _candidates(workspace: Workspace, top: str, code: Code) -> list[str]:
             code.unreadable.append(workspace.shown(folder))
             names = []
         code.signatures[folder] = known
-        if folder != top and ("pyvenv.cfg" in names or "conda-meta" in names):
+        if folder != top and not ENVIRONMENT_MARKS.isdisjoint(names):
             continue
         for name in names:
             path = os.path.join(folder, name)

@@ -15,6 +15,8 @@ SKIPPED_FOLDERS = frozenset(
     {".git", ".hg", ".svn", "node_modules", ".venv", "site-packages", "__pycache__", "__MACOSX"}
 )
 """Neither a wildcard nor the scanner enters these."""
+ENVIRONMENT_MARKS = frozenset({"pyvenv.cfg", "conda-meta"})
+"""A folder that holds one of these is a Python environment."""
 
 _WILD = re.compile(r"[*?]|\[.+\]")
 _ANY_DEPTH = "**"

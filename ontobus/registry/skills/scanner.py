@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ontobus.contracts.skillfile import SkillFile, skill_file_from_cache
-from ontobus.registry.skills.globs import SKIPPED_FOLDERS, Folders
+from ontobus.registry.skills.globs import ENVIRONMENT_MARKS, SKIPPED_FOLDERS, Folders
 from ontobus.support.cache import DAMAGED, T, read_cache, write_cache
 from ontobus.support.files import Signature, is_settled, signature, stat_signature
 from ontobus.support.findings import Finding
@@ -116,7 +116,7 @@ def _list(folder: str) -> _Listing:
     # Any case will do, and SKILL.md sorts before its other spellings.
     skill_file = min((name for name in entries if name.lower() == "skill.md"), default=None)
     listing = _Listing(skill_file, [], [], len(entries))
-    is_environment = "pyvenv.cfg" in entries or "conda-meta" in entries or folder.endswith(f"{os.sep}venv")
+    is_environment = not ENVIRONMENT_MARKS.isdisjoint(entries) or folder.endswith(f"{os.sep}venv")
     if is_environment and not skill_file:
         return listing
     for name in sorted(entries.keys() - SKIPPED_FOLDERS - {skill_file or ""}):

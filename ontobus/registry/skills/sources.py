@@ -5,7 +5,7 @@ import re
 from collections import deque
 
 from ontobus.inference.sources import language_of
-from ontobus.registry.skills.globs import SKIPPED_FOLDERS
+from ontobus.registry.skills.globs import ENVIRONMENT_MARKS, SKIPPED_FOLDERS
 from ontobus.registry.skills.registry import Registry
 from ontobus.registry.skills.skill import Skill
 from ontobus.support.workspace import POLICY_NAME, Workspace
@@ -16,7 +16,7 @@ _SKIPPED = SKIPPED_FOLDERS | _TESTS | _CACHES
 _NOT_SOURCE = re.compile(
     r"^test_.*\.py$|_test\.py$|\.(?:test|spec|min|d)\.\w+$|^changelog\.md$", re.IGNORECASE
 )
-_OTHER_OWNERS = frozenset({"skill.md", POLICY_NAME, "pyvenv.cfg", "conda-meta"})
+_OTHER_OWNERS = frozenset({"skill.md", POLICY_NAME, *ENVIRONMENT_MARKS})
 """A folder that holds one of these is another skill, another workspace or an environment."""
 
 
