@@ -42,6 +42,8 @@ _PYTHON_START = re.compile(r"^(?:from [\w.]+ import |import \w+$)", re.MULTILINE
 
 
 class _Fence(NamedTuple):
+    """A fenced block of code."""
+
     language: str
     code: str
     line: int

@@ -18,6 +18,8 @@ class TooIntricate(Exception):
 
 
 class _Binding(NamedTuple):
+    """One value that a variable is given. A fresh one ends what it held before."""
+
     value: Node
     order: int
     is_fresh: bool

@@ -31,6 +31,8 @@ def tokens_of(text: str, first_line: int) -> tuple[Token, ...]:
 
 
 class _Tokenizer:
+    """Cuts JavaScript into tokens."""
+
     def __init__(self, text: str, first_line: int) -> None:
         self._text = text
         self._at = 0
