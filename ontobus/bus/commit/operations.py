@@ -95,7 +95,7 @@ class Steps:
         """Carry out the operations in order. An error says which step is at fault."""
         self.ids = {operation.name: None for operation in operations if operation.name}
         try:
-            for operation in self.draft.ahead(operations, _needs):
+            for operation in self.draft.ahead(operations, looked_up):
                 self._step += 1
                 if self.ids:
                     operation = with_ids(operation, self.ids)
@@ -268,8 +268,8 @@ class Steps:
                 raise changed_since(entity["id"])
 
 
-def _needs(operation: Operation) -> list[object]:
-    """What an operation looks up."""
+def looked_up(operation: Operation) -> list[object]:
+    """The ids, values and triples that an operation looks up."""
     if operation.rel:
         return [operation.source, operation.target, (operation.source, operation.rel, operation.target)]
     return [operation.id, *operation.match.values()]

@@ -102,14 +102,15 @@ class _Backlog:
 
     def has_news(self, mark: int, time: int) -> bool:
         """Whether an event is pending that was not at the record `mark` and the millisecond `time`."""
-        return any(self._visibility.shows_event(change, self._view) for change in self._arrivals(mark, time))
+        arrivals = self._view.ahead(self._arrivals(mark, time), lambda change: [change])
+        return any(self._visibility.shows_event(change, self._view) for change in arrivals)
 
     def counts(self) -> dict[str, int]:
         """The number of pending events of each type."""
         spellings: dict[str, str] = {}
         counts: dict[str, int] = {}
         for feed, rivals in self._feeds():
-            for oldest, number in self._backlogs.groups(feed, rivals):
+            for oldest, number in self._view.ahead(self._backlogs.groups(feed, rivals), lambda one: one[:1]):
                 if self._visibility.shows_event(oldest, self._view):
                     name = spellings.setdefault(oldest.kind, self._type_of(oldest, feed))
                     counts[name] = counts.get(name, 0) + number

@@ -10,7 +10,7 @@ from ontobus.bus.guard.visible_graph import VisibleGraph
 from ontobus.bus.guarded_store import GuardedStore
 from ontobus.bus.memory.observations import LABELS, label_of, observations_of
 from ontobus.bus.memory.shapes import TEXTS, any_text, list_of, optional
-from ontobus.graph.model import OBSERVATIONS, EntityData, RelationData, ids_in, kind_of
+from ontobus.graph.model import OBSERVATIONS, EntityData, RelationData, ends_of, ids_in, kind_of
 from ontobus.graph.operations import text_of
 from ontobus.graph.records import LINK_OPS, subject_of
 from ontobus.graph.stored_view import StoredView
@@ -51,12 +51,14 @@ class MemoryView:
         names, query = optional(TEXTS)(names, "names"), optional(any_text)(query, "query")
         types = {kind_of(name): name for name in optional(list_of(text_of))(types, "entityTypes") or ()}
         if names is None and query is None and not types and limit is None and not offset:
-            entities, relations = self.everything(list)
-            return {"entities": entities, "relations": relations, "more": False}
+            entities, links = self.everything(list)
+            return {"entities": entities, "relations": links, "more": False}
         for type_name in types.values():
             self._guard.require("read", type_name)
         if names is not None:
-            found: Iterable[EntityData] = self._in_order(filter(None, map(self.find, names)))
+            found: Iterable[EntityData] = self._in_order(
+                filter(None, map(self.find, self.graph.ahead(names, lambda name: [name])))
+            )
         elif words := words_of(query or ""):
             found = exact_first(query, self._matching(words, list(types.values())))
         else:
@@ -64,17 +66,19 @@ class MemoryView:
         rest = islice((one for one in found if not types or kind_of(one["type"]) in types), offset, None)
         page = list(islice(rest, limit))
         self._entities.update((entity["id"], entity) for entity in page)
-        ends = [end for entity in page for end in self.ends_for(self.name_of(entity))]
+        ends = [end for one in self._naming(page) for end in self.ends_for(self.name_of(one))]
+        relations = self.relations(ends)
+        self._look_up(end for relation in relations for end in ends_of(relation))
         return {
-            "entities": list(map(self.shown, page)),
-            "relations": list(self._shown_links(self.relations(ends))),
+            "entities": list(map(self.shown, self._naming(page))),
+            "relations": list(self._shown_links(relations)),
             "more": next(rest, None) is not None,
         }
 
     def everything(self, keep: Keep) -> list[Iterable[Json]]:
         """All entities and all relations, as `keep` holds them. Only their names must fit in memory."""
         entities = keep(self._all_shown(*self._all_entities(keep)))
-        links = filter(self._shows_link, self._stored.all_relations())
+        links = self._visible(self._stored.all_relations())
         return [entities, keep(self._shown_links(links))]
 
     def changes_since(self, mark: int | None) -> tuple[int, bool]:
@@ -83,6 +87,12 @@ class MemoryView:
         if mark is None or head <= mark:
             return head, mark is not None and head < mark
         return head, self._shows_any(mark)
+
+    def _look_up(self, entity_ids: Iterable[str]) -> None:
+        """Fetch these entities and work out their names, together rather than as each is asked for."""
+        ids = self.graph.ahead(list(dict.fromkeys(entity_ids)), lambda entity_id: [entity_id])
+        for entity in self._naming(list(filter(None, map(self.get, ids)))):
+            self.name_of(entity)
 
     def get(self, entity_id: str) -> EntityData | None:
         if entity_id not in self._entities:
@@ -114,7 +124,7 @@ class MemoryView:
         return ends if self.get(name) else [*ends, name]
 
     def relations(self, ends: Iterable[str]) -> list[RelationData]:
-        return list(filter(self._shows_link, self._stored.relations_touching(ends)))
+        return list(self._visible(self._stored.relations_touching(ends)))
 
     def has_relation(self, source: str, rel: str, target: str) -> bool:
         relation = self._stored.relation((source, rel, target))
@@ -158,6 +168,19 @@ class MemoryView:
     def _is_hidden(self, entity_id: str) -> bool:
         return self._guard.hides(self._stored.last_state(entity_id))
 
+    def _naming(self, entities: Iterable[EntityData]) -> Iterator[EntityData]:
+        """The same entities, with what `shown` asks about them looked up ahead."""
+
+        def needs(entity: EntityData) -> list[str]:
+            refs = self._schema.refs(entity["type"]) if self._schema else ()
+            named = (one for name in refs for one in ids_in(entity["properties"].get(name)))
+            return [entity["id"], label_of(entity), *named]
+
+        return self.graph.ahead(entities, needs)
+
+    def _visible(self, links: Iterable[RelationData]) -> Iterator[RelationData]:
+        return filter(self._shows_link, self.graph.ahead(links, ends_of))
+
     def _shows_link(self, link: RelationData) -> bool:
         """Whether the caller may see a relation. One made before its end holds that end's name."""
         if self._schema is None:
@@ -178,7 +201,7 @@ class MemoryView:
         return keep(map(noted, self.graph.find(None, Where()))), holder_ids
 
     def _all_shown(self, entities: Iterable[EntityData], holder_ids: dict[str, str]) -> Iterator[Json]:
-        for entity in entities:
+        for entity in self._naming(entities):
             label = label_of(entity)
             name = _name(label, entity["id"], holder_ids[label])
             if name != self._names[entity["id"]]:  # An equal one would be a second copy in memory.
@@ -221,7 +244,7 @@ class MemoryView:
         """Each entity that holds all the words, with its folded text."""
         # The index lacks the brackets that join a label and an id, and those of a list with ids left out.
         bare_words = [word.strip("()[],") for word in words]
-        for entity in self.graph.with_words(list(filter(None, bare_words)), type_names):
+        for entity in self._naming(self.graph.with_words(list(filter(None, bare_words)), type_names)):
             shown = self.shown(entity)
             text = fold("\n".join([shown["name"], shown["entityType"], *shown["observations"]]))
             if all(word in text for word in words):

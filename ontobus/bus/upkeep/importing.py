@@ -8,7 +8,7 @@ from itertools import islice
 from pathlib import Path
 from typing import BinaryIO
 
-from ontobus.bus.commit.operations import refuse_secrets
+from ontobus.bus.commit.operations import looked_up, refuse_secrets
 from ontobus.bus.commit.request import Request
 from ontobus.bus.session.local import LocalSession
 from ontobus.graph.log.dialects import Unrecognised, normalise
@@ -125,7 +125,11 @@ class _Import:
         """Return the operations less those about an entity that the graph has deleted."""
         ids = {name for one in operations for name in (one.id, one.source, one.target) if name}
         deleted = self._session.store.read(
-            lambda view: {name for name in ids if view.get(name) is None and view.last_state(name)}
+            lambda view: {
+                name
+                for name in view.ahead(ids, lambda one: [one])
+                if view.get(name) is None and view.last_state(name)
+            }
         )
         self._summary["kept"] += [one.id for one in operations if one.id in deleted]
         return [one for one in operations if deleted.isdisjoint((one.id, one.source, one.target))]
@@ -133,7 +137,9 @@ class _Import:
     def _commit(self, operations: list[Operation]) -> None:
         if not self._revives:
             operations = self._without_deleted(operations)
-        stored = self._session.store.read(lambda view: [_stored(view, operation) for operation in operations])
+        stored = self._session.store.read(
+            lambda view: [_stored(view, operation) for operation in view.ahead(operations, looked_up)]
+        )
         new = [
             operation
             for operation, found in zip(operations, stored, strict=True)

@@ -9,6 +9,7 @@ from typing import Any
 
 from ontobus.graph.cells import key, load
 from ontobus.graph.model import EntityData, kind_of, listed
+from ontobus.graph.tables import long_texts
 from ontobus.graph.tables.database import Database, Row, among, paged
 from ontobus.graph.tables.passes import field_of, is_finished
 from ontobus.graph.text import indexed_text
@@ -61,11 +62,14 @@ def term(value: Any) -> bytes | None:
 
 
 def _text_term(text: str) -> bytes:
-    return b"s" + text[:64].encode("utf-8", "surrogatepass")
+    return b"s" + text[: long_texts.SHORT_LENGTH].encode("utf-8", "surrogatepass")
 
 
 def _exact_terms(value: Any) -> set[bytes | None]:
-    return set(map(term, spellings(value))) if isinstance(value, str) else {term(value)}
+    if not isinstance(value, str):
+        return {term(value)}
+    long_term = long_texts.long_term(value)
+    return {long_term} if long_term else set(map(term, spellings(value)))
 
 
 def spans(where: Where) -> Iterator[tuple[str, list[Span]]]:
@@ -87,11 +91,10 @@ def spans(where: Where) -> Iterator[tuple[str, list[Span]]]:
 
 def narrowest(database: Database, choices: list[tuple[str, list[Span]]], kind: str | None) -> list[int]:
     """The seqs, in order, of the candidates under whichever choice has the fewest."""
-    searches = [_search(database, name, its_spans) for name, its_spans in choices]
-    most = _FEW
+    most = _FEW if len(choices) > 1 else 1 << 62
     while True:
-        for search in searches:
-            found = _candidates(database, search, kind, most if len(searches) > 1 else 1 << 62)
+        for name, its_spans in choices:
+            found = few(database, name, its_spans, kind, most)
             if found is not None:
                 return found
         most *= 16
@@ -99,7 +102,13 @@ def narrowest(database: Database, choices: list[tuple[str, list[Span]]], kind: s
 
 def few(database: Database, name: str, within: list[Span], kind: str | None, most: int) -> list[int] | None:
     """The seqs, in order, of the candidates in some spans. None if there are `most` or more."""
-    return _candidates(database, _search(database, name, within), kind, most)
+    short = [span for span in within if not _is_long(span)]
+    found = _candidates(database, _search(database, name, short), kind, most)
+    if found is None or len(short) == len(within):
+        return found
+    long_terms = {span[0] for span in within if _is_long(span)}
+    more = long_texts.candidates(database, name, long_terms, kind, most)
+    return None if more is None else sorted({*found, *more})
 
 
 def holders_in_order(database: Database, name: str, within: list[Span], kind: str) -> Iterator[Row] | None:
@@ -107,7 +116,7 @@ def holders_in_order(database: Database, name: str, within: list[Span], kind: st
 
     None unless the spans are one plain value, for which the index is in order of creation.
     """
-    if len(within) != 1 or within[0][0] != within[0][1] or _has_spellings(within[0]):
+    if len(within) != 1 or within[0][0] != within[0][1] or _has_spellings(within[0]) or _is_long(within[0]):
         return None
     return paged(database, _HOLDERS, _field(database, name), within[0][0], key(kind))
 
@@ -120,6 +129,10 @@ def _search(database: Database, name: str, within: list[Span]) -> list[tuple[int
             field = _field(database, field_name)
             search += [(field, span) for span in its_spans]
     return search
+
+
+def _is_long(span: Span) -> bool:
+    return span[0].startswith(long_texts.FAMILY)
 
 
 def _has_spellings(span: Span) -> bool:
