@@ -461,10 +461,10 @@ class StoredView:
 
     def delivery_record(self, skill: str, event_id: str) -> Record | None:
         """The record that says where an event stands with a skill."""
-        sql = """SELECT r.body FROM deliveries d JOIN records r ON r.seq = d.seq
-            WHERE d.skill = ? AND d.event = ?"""
-        rows = self._rows(sql, key(skill), key(event_id), about=[event_id])
-        return load(rows[0][0]) if rows else None
+        sql = """SELECT d.event, r.body FROM deliveries d JOIN records r ON r.seq = d.seq
+            WHERE d.skill = ? AND d.event IN (*)"""
+        rows = self._rows_of(sql, event_id, key(skill), about=[event_id])
+        return load(rows[0][1]) if rows else None
 
     def delivery_seqs(self) -> list[int]:
         """In order, the numbers of the records that say where each event stands with each skill."""
@@ -572,7 +572,7 @@ class StoredView:
     def _rows_of(
         self, sql: str, entity_id: str, *leading: Any, about: Collection[str] | None = None
     ) -> list[Row]:
-        """One entity's rows from a query for `IN (*)`, whose first column is the entity's key."""
+        """One id's rows from a query for `IN (*)`, whose first column is the id's key."""
         rows = self._ahead.rows_of(sql, key(entity_id), *leading) if self._ahead else None
         if rows is not None:
             return rows

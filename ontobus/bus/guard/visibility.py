@@ -154,6 +154,8 @@ class Visibility(ABC):
         if change.event in ("updated", "deleted"):
             return self.sees_change(change, stored)
         # A creation or a time is told once its entity is in sight.
+        if change.event == "created" and self.sees_change(change, stored):
+            return True
         since = stored.changes_of(subject_of(change.record) or "", change.seq - 1)
         return any(self.sees_change(one, stored) for one in since)
 

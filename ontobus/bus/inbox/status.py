@@ -114,7 +114,7 @@ def consumer_statuses(
             backlog = _backlog(view, inbox)
         retries = [
             _retrying(view, inbox, waiting)
-            for waiting in view.ahead(backlog.retrying, lambda one: [one.change])
+            for waiting in view.ahead(backlog.retrying, lambda one: _needs(one.change))
         ]
         timers, next_timer = _timers(view, inbox)
         return ConsumerStatus(
@@ -162,7 +162,7 @@ def consumer_text(status: ConsumerStatus) -> str:
 
 
 def in_state(view: StoredView, inbox: Inbox, state: ledger.Undone) -> Iterator[tuple[Change, Delivery]]:
-    deliveries = view.ahead(view.deliveries(inbox.consumer.name, state), lambda found: found[:1])
+    deliveries = view.ahead(view.deliveries(inbox.consumer.name, state), lambda found: _needs(found[0]))
     return (found for found in deliveries if inbox.covers(view, found[0]))
 
 
@@ -176,6 +176,11 @@ def summary(view: StoredView, inbox: Inbox, change: Change) -> EventSummary:
         "entity": subject_of(change.record) or "",
         "timestamp": time_text(min(max(due, 0), _LAST_SECOND)) if due else change.time,
     }
+
+
+def _needs(change: Change) -> tuple[Change, str]:
+    """What is looked up for an event that has failed: its entity, and the record of its delivery."""
+    return change, change.id
 
 
 def _has_handlers(inbox: Inbox) -> bool:

@@ -88,6 +88,10 @@ class MemoryView:
             return head, mark is not None and head < mark
         return head, self._shows_any(mark)
 
+    def expecting(self, work: Callable[[], T], needs: Iterable[Any]) -> T:
+        """Do work that asks about many names and relations, which are then looked up together."""
+        return next(one() for one in self._stored.ahead([work], lambda _: needs, even_for_one=True))
+
     def _look_up(self, entity_ids: Iterable[str]) -> None:
         """Fetch these entities and work out their names, together rather than as each is asked for."""
         ids = self.graph.ahead(list(dict.fromkeys(entity_ids)), lambda entity_id: [entity_id])

@@ -3,6 +3,7 @@
 import random
 import time
 from collections.abc import Callable
+from itertools import chain
 from typing import Any
 
 from ontobus.bus.commit.request import Request
@@ -42,7 +43,7 @@ def write(session: GuardedStore, action: Any, items: Any, cause: str | None) -> 
 
     def planned(view: MemoryView) -> Planner:
         planner = Planner(view, session.current_schema())
-        plan(planner, items)
+        view.expecting(lambda: plan(planner, items), chain.from_iterable(map(_names_in, items)))
         return planner
 
     started = time.monotonic()
@@ -61,3 +62,13 @@ def write(session: GuardedStore, action: Any, items: Any, cause: str | None) -> 
                 raise
         # Rivals that tried again in step would meet again.
         time.sleep(random.uniform(0, min(waited, _LONGEST_PAUSE)))
+
+
+def _names_in(item: Json | str) -> list[Any]:
+    """The names that an item holds. A relation's triple too, since a name is mostly its entity's id."""
+    if isinstance(item, str):
+        return [item]
+    if "relationType" in item:
+        return [item["from"], item["to"], (item["from"], item["relationType"], item["to"])]
+    entity = item.get("after") or item.get("before") or item
+    return [entity.get("name"), entity.get("entityName")]

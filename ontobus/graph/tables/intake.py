@@ -13,7 +13,7 @@ from ontobus.graph.sight import WHOLE
 from ontobus.graph.tables.database import CHANGE_COLUMNS, Database, Row, rows_among
 from ontobus.graph.tables.past import (
     Timeline,
-    creation_before,
+    creations_before,
     first_creation,
     last_ceasing,
     restorations_since,
@@ -47,12 +47,16 @@ class Intake:
         if "updated" in feed.events or feed.successors or self._is_delayed:
             followed |= feed.present.names
         self._timeline = Timeline(database, followed | {self._at} if self._at else followed)
+        self._creations: dict[int, Change | None] = {}
         self._claims: dict[str, str] = {}
         """By entity, the record of the event in whose handling the skill last changed what `where` tests."""
 
     def take(self, page: Iterable[tuple[Change, str | None]]) -> None:
         """Take in events, each with the state of its delivery."""
-        effects = _Effects()
+        effects, page = _Effects(), list(page)
+        if self._feed.sight.own:
+            later = [change for change, _ in page if change.event != "created"]
+            self._creations = creations_before(self._database, later)
         for change, state in page:
             if state not in ("ack", "dead") and self._counts(change):
                 effects.arrivals.append(change)
@@ -89,7 +93,7 @@ class Intake:
         """Whether the skill created the event's entity, if it may see no others."""
         if not self._feed.sight.own:
             return True
-        creation = change if change.event == "created" else creation_before(self._database, change)
+        creation = change if change.event == "created" else self._creations[change.seq]
         return creation is not None and self._feed.is_own(first_creation(self._database, creation))
 
     def _is_in_sight(self, change: Change) -> bool:

@@ -29,12 +29,16 @@ def last_setting(database: Database, entity_key: str, names: Collection[str], se
     return None
 
 
-def creation_before(database: Database, change: Change) -> Change | None:
-    """The event that created the entity of a later one."""
-    sql = f"""SELECT {CHANGE_COLUMNS} FROM records r WHERE r.entity = ? AND r.seq < ? AND r.event = 'created'
-        ORDER BY r.seq DESC LIMIT 1"""
-    rows = database.rows(sql, (change.entity_key, change.seq))
-    return Change(*rows[0]) if rows else None
+def creations_before(database: Database, changes: Collection[Change]) -> dict[int, Change | None]:
+    """By the seq of each of these events, the earlier one that created its entity."""
+    sql = f"SELECT {CHANGE_COLUMNS} FROM records r WHERE r.event = 'created' AND r.entity IN (*)"
+    creations: dict[str, list[Change]] = defaultdict(list)
+    for row in rows_among(database, sql, {change.entity_key for change in changes}):
+        creations[row[4]].append(Change(*row))
+    return {
+        change.seq: max((one for one in creations[change.entity_key] if one.seq < change.seq), default=None)
+        for change in changes
+    }
 
 
 def first_creation(database: Database, creation: Change) -> Change:
@@ -62,7 +66,7 @@ def restorations_since(database: Database, change: Change) -> list[Change]:
     later = [Change(*row) for row in database.rows(sql, (change.entity_key, change.seq))]
     if not later or not later[-1].restoration:
         return []
-    creation = change if change.event == "created" else creation_before(database, change)
+    creation = change if change.event == "created" else creations_before(database, [change])[change.seq]
     if creation is None or creation.origin != later[-1].origin:
         return []
     return [one for one in later if one.origin == creation.origin]
