@@ -174,10 +174,8 @@ class VisibleGraph:
             entity_id = subject_of(change.record) or ""
             if self._sees_everything and not change.is_partial:
                 seen = self._seen_whole(change, self._stored.get(entity_id) or change.last_state)
-            elif self._guard.hides(self._stored.last_state(entity_id)):
-                continue
             else:
-                seen = self._seen_alone(change)
+                seen = self._seen_alone(change, self._stored.last_state(entity_id))
             if seen and seen.type:
                 self._guard.require("read", seen.type)
                 yield seen
@@ -193,9 +191,16 @@ class VisibleGraph:
         shown = self._guard.reveal({**holder, "properties": values})
         return SeenChange(change, shown["type"], change.changed, shown["properties"]) if shown else None
 
-    def _seen_alone(self, change: Change) -> SeenChange | None:
+    def _seen_alone(self, change: Change, last: EntityData | None) -> SeenChange | None:
         """An event as `_seen_history` gives it. Of its entity's state then, it looks up only what decides."""
-        state = change.last_state or self._stored.as_created(change)
+        if last is None or self._guard.hides(last):
+            return None
+        state: EntityData | None
+        if change.is_about(last["type"]) and self._guard.sight(last["type"]) is WHOLE:
+            # Nothing in its past can have hidden it.
+            state = change.last_state or {**last, "properties": change.values}
+        else:
+            state = change.last_state or self._stored.as_created(change)
         if state and change.event not in ("created", "deleted"):
             sight = self._guard.sight(state["type"])
             looked_up = set(sight.rows.names if sight else ())

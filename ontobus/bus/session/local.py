@@ -60,9 +60,10 @@ class LocalSession(GuardedStore):
         return describe_with(schema, brought_schemas(self.workspace))
 
     def warnings(self) -> list[str]:
-        lines = [problem.line for problem in self.store.read(lambda view: view.unreadable())]
+        unreadable, unfolding = self.store.read(lambda view: (view.unreadable(), view.unfolding()))
+        lines = [problem.line for problem in unreadable]
         found = [skipped_lines_notice(lines) if lines else None, self.guard.access.why_powerless()]
-        if unfolding := self.store.read(lambda view: view.unfolding()):
+        if unfolding:
             found.append(f"{unfolding.message}; {unfolding.fix}")
         if self.guard.exposure:
             found += self.guard.exposure.omissions()

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager
+from itertools import chain, repeat
 from typing import Any, Protocol
 
 TABLES_VERSION = 1
@@ -79,18 +80,22 @@ def among(sql: str, values: Iterable[Any]) -> Iterator[tuple[str, list[Any]]]:
         yield sql.replace("(*)", f"({','.join('?' * len(some))})"), some
 
 
+def page_sizes(wanted: int | None = None) -> Iterator[int]:
+    """Short ones first, in case only a few rows are wanted. The caller may know how many."""
+    return chain([wanted or _FIRST_PAGE, 2 * _FIRST_PAGE], repeat(PAGE))
+
+
 def paged(database: Database, sql: str, *parameters: Any, after: int = 0) -> Iterator[Row]:
     """Stream a query whose first column rises, and whose last two parameters are its floor and the limit.
 
     No cursor stays open between pages, so other statements may run meanwhile.
     """
-    size = _FIRST_PAGE
-    while True:
+    for size in page_sizes():
         rows = database.rows(sql, (*parameters, after, size))
         yield from rows
         if len(rows) < size:
             return
-        after, size = rows[-1][0], min(size * 2, PAGE)
+        after = rows[-1][0]
 
 
 def slices(database: Database) -> Iterator[int]:

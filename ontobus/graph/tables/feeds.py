@@ -7,13 +7,22 @@ from ontobus.graph.cells import key
 from ontobus.graph.events import Change, Creations, Delivery, Feed, split_label
 from ontobus.graph.model import ANY_TYPE, kind_of
 from ontobus.graph.records import provenance
-from ontobus.graph.tables.database import CHANGE_COLUMNS, PAGE, Database, Row, head, paged, rows_among, slices
+from ontobus.graph.tables.database import (
+    CHANGE_COLUMNS,
+    PAGE,
+    Database,
+    Row,
+    head,
+    page_sizes,
+    paged,
+    rows_among,
+    slices,
+)
 from ontobus.graph.tables.intake import EARLIEST_DUE, Intake, milliseconds
 from ontobus.graph.tables.past import first_creation, last_ceasing, may_restore, restorations_since
 from ontobus.rules.values import instant
 from ontobus.support.jsontext import compact
 
-_FIRST_PAGE = 32
 _MOST_SKIPPED = 64
 _PASSING_FEED = -1
 """The number of a feed whose rows are deleted as soon as they are read."""
@@ -28,8 +37,8 @@ def pending(
     `wanted` is the size of the first.
     """
     feed_id = kept_up(database, feed, head(database))
-    after, size = 0, wanted or _FIRST_PAGE
-    while True:
+    after = 0
+    for size in page_sizes(wanted):
         # Always as many, so that the statement is prepared once.
         skipped = list(islice(cycle(busy), _MOST_SKIPPED))
         sql = _PENDING.format(_NOT_BUSY if skipped else "")
@@ -38,20 +47,20 @@ def pending(
             yield Change(*row[:9]), Delivery(*row[9:])
         if len(rows) < size:
             return
-        after, size = rows[-1][0], min(2 * size, PAGE)
+        after = rows[-1][0]
 
 
 def come_due(database: Database, feed: Feed, now: float) -> Iterator[tuple[float, Change, Delivery]]:
     """As `pending` for a feed with a timer: the events due by `now`, earliest first, with their times."""
     feed_id = kept_up(database, feed, head(database))
-    after, size = (EARLIEST_DUE, 0), _FIRST_PAGE
-    while True:
+    after = EARLIEST_DUE, 0
+    for size in page_sizes():
         rows = database.rows(_COME_DUE, (key(feed.skill), feed.label, feed_id, *after, int(now * 1000), size))
         for row in rows:
             yield row[13] / 1000, Change(*row[:9]).labelled(feed.label), Delivery(*row[9:13])
         if len(rows) < size:
             return
-        after, size = (rows[-1][13], rows[-1][0]), min(2 * size, PAGE)
+        after = rows[-1][13], rows[-1][0]
 
 
 def next_due(database: Database, feed: Feed, now: float) -> float | None:

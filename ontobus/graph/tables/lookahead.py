@@ -8,13 +8,11 @@ from typing import Any, TypeVar
 from ontobus.graph.cells import key
 from ontobus.graph.events import Change
 from ontobus.graph.model import Triple
-from ontobus.graph.tables.database import PAGE, Database, Row, rows_among
+from ontobus.graph.tables.database import PAGE, Database, Row, page_sizes, rows_among
 from ontobus.graph.tables.past import Stretch
 
 T = TypeVar("T")
 
-_FIRST_PAGES = (32, 64)
-"""As those of `paged`, so that a short answer reads no rows for looking ahead alone."""
 _TRIPLES_A_QUERY = 300
 _RELATIONS = """SELECT source, rel, target, seq, doc FROM (VALUES {}) AS wanted CROSS JOIN relations
     WHERE source = wanted.column1 AND rel = wanted.column2 AND target = wanted.column3"""
@@ -22,9 +20,7 @@ _RELATIONS = """SELECT source, rel, target, seq, doc FROM (VALUES {}) AS wanted 
 
 def pages(items: Iterable[T], wanted: int | None = None) -> Iterator[list[T]]:
     """The items by the page. Those that are yet to be made begin with short ones, in case few are wanted."""
-    sizes = chain(() if isinstance(items, list) else _FIRST_PAGES, repeat(PAGE))
-    if wanted:
-        sizes = chain([wanted], sizes)
+    sizes = repeat(PAGE) if isinstance(items, list) else page_sizes(wanted)
     rest = iter(items)
     while page := list(islice(rest, next(sizes))):
         yield page

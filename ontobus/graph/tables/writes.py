@@ -7,7 +7,15 @@ from ontobus.graph.events import Change
 from ontobus.graph.model import kind_of
 from ontobus.graph.records import provenance
 from ontobus.graph.selection import Selection
-from ontobus.graph.tables.database import CHANGE_COLUMNS, PAGE, REPEAT, Database, head, paged, rows_among
+from ontobus.graph.tables.database import (
+    CHANGE_COLUMNS,
+    REPEAT,
+    Database,
+    head,
+    page_sizes,
+    paged,
+    rows_among,
+)
 
 _COLUMNS = CHANGE_COLUMNS.replace("r.event", "coalesce(r.event, '')") + ", ''"
 """With an empty label, so that a row is a whole Change."""
@@ -16,7 +24,6 @@ _WRITES = (
 )
 # Only times that are spelled like ours sort as text.
 _IN_PERIOD = " AND (r.time BETWEEN ? AND ? OR coalesce(r.time, '') NOT LIKE '____-__-__T__:__:__%+00:00')"
-_FIRST_PAGE = 32
 _TO_THE_SECOND = len("2030-01-31T09:00:00")
 
 
@@ -44,12 +51,12 @@ class Writes:
             sql += _IN_PERIOD
             parameters += [first, last + "~"]
         sql += " AND r.seq > ? AND r.seq < ? ORDER BY r.seq DESC LIMIT ?"
-        before, size = head(self._database) + 1, _FIRST_PAGE
+        before, sizes = head(self._database) + 1, page_sizes()
         while before > selection.after + 1:
+            size = next(sizes)
             rows = self._database.rows(sql, [*parameters, selection.after, before, size])
             yield from filter(selection.holds, map(Change._make, rows))
             before = rows[-1][0] if len(rows) == size else 0
-            size = PAGE
 
     def of_transaction(self, record_id: str) -> list[Change]:
         """Those of the transaction that holds a record, in log order."""
