@@ -18,6 +18,7 @@ from benchmarks import (
     streaming,
     waiting,
 )
+from benchmarks.growth import report
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description="Prints a Markdown table.")
@@ -33,6 +34,7 @@ if __name__ == "__main__":
         "consumers": many_consumers.many_consumers,
         "timers": waiting.timers,
         "rights": rights.finer_rights,
+        "growth": report.growth,
         "history": history.by_one_skill,
         "mcp": memory_server.memory_server,
         "first-answer": memory_server.first_answers,

@@ -1,0 +1,1 @@
+from tests.graph.stores.fixtures import postgres, store_url  # noqa: F401
