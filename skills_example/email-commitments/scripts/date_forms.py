@@ -194,7 +194,7 @@ _CALENDAR_FORMS: list[tuple[str, Resolver]] = [
 _NEARBY_FORMS: list[tuple[str, Resolver]] = [
     (
         rf"(?:(?:next|this) week,? (?:on )?|next |this |the (?=coming ))?(?:coming )?(?P<day>{WEEKDAY})"
-        r"(?:,? (?:of )?(?:next|this) week)?",
+        r"(?:,? +(?:of )?(?:next|this) week)?",
         _relative(_weekday),
     ),
     (rf"(?:the )?day after {TOMORROW}", _moved(relativedelta(days=2))),
@@ -204,9 +204,9 @@ _NEARBY_FORMS: list[tuple[str, Resolver]] = [
     (rf"(?:{_END_OF})?next week", _moved(relativedelta(days=1, weekday=MO), relativedelta(weekday=FR))),
     (rf"(?:{_END_OF}|this )week|eow", _relative(_end_of_week)),
     (r"next month", _moved(relativedelta(months=1, day=31))),
-    (rf"(?:{_END_OF}|this )month|month[ -]end|eom", _moved(relativedelta(day=31))),
-    (rf"{_END_OF}(?P<next>next )?quarter|quarter[ -]end|eoq", _relative(_end_of_quarter)),
-    (rf"{_END_OF}year|year[ -]end|eoy", _moved(relativedelta(month=12, day=31))),
+    (rf"(?:{_END_OF}|this )month|month[ -]end|(?:the )?eom", _moved(relativedelta(day=31))),
+    (rf"{_END_OF}(?P<next>next )?quarter|quarter[ -]end|(?:the )?eoq", _relative(_end_of_quarter)),
+    (rf"{_END_OF}year|year[ -]end|(?:the )?eoy", _moved(relativedelta(month=12, day=31))),
     (r"(?:this|over the) weekend", _moved(relativedelta(weekday=SU))),
 ]
 _SPAN_FORMS: list[tuple[str, Resolver]] = [
@@ -218,7 +218,8 @@ _SPAN_FORMS: list[tuple[str, Resolver]] = [
         _relative(_span_from_a_day),
     ),
     (
-        rf"(?P<day>{WEEKDAY}),? in (?P<count>{COUNT}|a) (?P<unit>week)s?(?:'?s? time)?",
+        rf"(?P<day>{WEEKDAY}),? (?:in |(?=\w+ weeks? from now))(?P<count>{COUNT}|a) (?P<unit>week)s?"
+        r"(?:'?s? time| from now)?",
         _relative(_weekday_weeks_ahead),
     ),
 ]

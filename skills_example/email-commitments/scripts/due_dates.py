@@ -43,6 +43,7 @@ _NOT_DUE_BEFORE = re.compile(
 _MORE_BEFORE = re.compile(
     rf"""(?ix)\b(?:
         (?:{_UNIT}|hours?|{_NAMED_DAY})\ +(?:before|ahead\ of|prior\ to|following|on|of)
+      | week\ (?:commencing|beginning|starting)(?:\ on)? | w/[bc]
       | (?:{_NAMED_DAY}|(?:next|last|this)\ {_UNIT}|{_ORDINAL})\b\W*
         (?:(?:to|through|thru|till?|and|of|on|in)\ )?
       | (?:{COUNT}|an?)\ {_UNIT},?(?:\ and)?
@@ -54,7 +55,8 @@ _MORE_AFTER = re.compile(
     rf"""(?ix)
       [\ ,(]*(?:(?:[-–+]|to|through|thru|till?|until|and|or|of|on|in|after|before|from|the)\ *){{0,3}}
       (?:
-          {_NAMED_DAY}\b(?!'s) | (?:next|last|this|following)\ {_UNIT}\b | \d\d?(?:st|nd|rd|th)\b | \d\d?/\d
+          {_NAMED_DAY}\b(?!'s) | (?:next|last|this|following)\ {_UNIT}\b | \d\d?(?:st|nd|rd|th)\b
+        | \d\d?[/.]\d | (?<=day\ )\d\d?-\d\d?(?![\d:]|\ ?[ap]m)
         | \d{{4}}\b | (?:{COUNT}|an?)\ {_UNIT}\b | (?<=the\ )(?:{_ORDINAL}|twenty|thirty)\b(?!\ thing)
       )
     | \ +(?:week|fortnight|ago|after\ next|before\ last|or\ (?:so|{COUNT})|and\ a\ half)\b

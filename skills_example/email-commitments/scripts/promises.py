@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from datetime import datetime
+from enum import Enum, auto
 from typing import NamedTuple
 
 import wording
@@ -10,12 +11,16 @@ from due_dates import due_date
 from sentences import Sentence, sentences_in
 from titles import title_of
 
-_LONGEST_LETTER = 15_000
+_LONGEST_LETTER = 10_000
+_LONGEST_NOTE = 3_000
 
 # In "I'll fix it, as the release is on Friday" the date belongs to the release.
 _OTHER_CLAUSE = re.compile(
     r"(?i)(?:,| [–—-]| because| since) (?!which|that)(?:\w+ ){1,4}(?:is|are|was|were|will)\b| and \w+ will\b"
+    r"| but (?:I|we|you|please|it|that|there)\b"
 )
+# In "I'll meet Bo on Monday so that we can ship by Friday" the first date is the promise's.
+_PURPOSE = re.compile(r"(?i) (?:so|to [ei]nsure) that\b| in order to\b")
 _CONTRAST = re.compile(r"(?i)\bbut\b|\bhowever,|, so\b")
 _NEXT_CLAUSE = re.compile(r"(?i)\bbut\b|, so\b|\b(?:and|or),? (?=if\b)")
 _NEXT_LEAD = re.compile(r"(?i),? (?:and|but|or|so),? (?:if|when|once|after|as soon as|then)\b")
@@ -28,6 +33,14 @@ _UNDOING_LEADS = (
 )
 
 
+class _Audience(Enum):
+    """Whom a mail seems to be for. The wider that is, the less a "we will" promises."""
+
+    FEW = auto()
+    MANY = auto()
+    THE_PUBLIC = auto()
+
+
 class Promise(NamedTuple):
     description: str
     due: str | None
@@ -35,20 +48,28 @@ class Promise(NamedTuple):
 
 def find_promises(text: str, sent: datetime | None, subject: str = "") -> list[Promise]:
     """The promises in a sender's own words. The subject completes a title such as "Do that"."""
-    is_mass_mail = len(text) > _LONGEST_LETTER or bool(wording.MASS_MAIL.search(text))
+    audience = _audience_of(text)
     found = (
         Promise(title_of(action, subject), _due(lead, action, sent))
         for sentence in sentences_in(text)
-        for lead, action in _promises_in(sentence, is_mass_mail)
+        for lead, action in _promises_in(sentence, audience)
     )
     return list(dict.fromkeys(found))
 
 
+def _audience_of(text: str) -> _Audience:
+    if len(text) > _LONGEST_LETTER or wording.MASS_MAIL.search(text):
+        return _Audience.THE_PUBLIC
+    return _Audience.MANY if len(text) > _LONGEST_NOTE else _Audience.FEW
+
+
 def _due(lead: str, action: str, sent: datetime | None) -> str | None:
-    return due_date(_OTHER_CLAUSE.split(action)[0], sent) or due_date(lead, sent, is_lead=True)
+    clause = _OTHER_CLAUSE.split(action)[0]
+    deed = _PURPOSE.split(clause)[0]
+    return due_date(deed, sent) or due_date(lead, sent, is_lead=True) or due_date(clause, sent)
 
 
-def _promises_in(sentence: Sentence, is_mass_mail: bool) -> Iterator[tuple[str, str]]:
+def _promises_in(sentence: Sentence, audience: _Audience) -> Iterator[tuple[str, str]]:
     """The words before each promise, and its action."""
     spoken = wording.TRAILING_QUESTION.sub("", sentence.spoken.rstrip())
     openers = [opener for opener in wording.OPENER.finditer(spoken) if _is_the_senders(opener)]
@@ -61,10 +82,16 @@ def _promises_in(sentence: Sentence, is_mass_mail: bool) -> Iterator[tuple[str, 
         next_lead = _NEXT_LEAD.search(spoken, opener.end(), stop) if stop < len(spoken) else None
         end = next_lead.start() if next_lead else stop
         action = spoken[opener.end() : end]
-        if is_mass_mail and (opener["who"] or "").lower() != "i":
+        if (opener["who"] or "").lower() != "i" and _is_said_to_anyone(lead, action, audience):
             continue
         if _is_task(opener, action) and not _is_in_doubt(lead, action):
             yield lead, sentence.written[opener.end() : end]
+
+
+def _is_said_to_anyone(lead: str, action: str, audience: _Audience) -> bool:
+    if audience is _Audience.THE_PUBLIC or wording.INSTRUCTION_FIRST.match(lead):
+        return True
+    return audience is _Audience.MANY and not wording.FOR_THE_READER.search(action)
 
 
 def _is_the_senders(opener: re.Match[str]) -> bool:
@@ -88,7 +115,9 @@ def _is_the_senders(opener: re.Match[str]) -> bool:
 
 
 def _is_task(opener: re.Match[str], action: str) -> bool:
-    if not action[:1].isalnum() or wording.NO_TASK.match(action):
+    # "I plan on attending" is judged as "I will be attending".
+    is_gerund = opener[0].lower().endswith(" on ")
+    if not action[:1].isalnum() or wording.NO_TASK.match(f"be {action}" if is_gerund else action):
         return False
     if opener["let"]:
         return bool(wording.LET_ME_VERB.match(action))

@@ -13,7 +13,7 @@ _AUTOMATIC_HEADERS = ("x-autoreply", "x-autorespond", "x-failed-recipients", "x-
 _AUTOMATIC_SUBJECT = re.compile(r"(?i)(?:automatic reply|auto-?reply|out of office auto-?reply) ?:")
 _MACHINE_ADDRESS = re.compile(
     r"(?:[^@]*[._+-])?(?:no[._-]?reply|do[._-]?not[._-]?reply)(?:[._+\d-][^@]*)?@"
-    r"|(?:mailer-daemon|bounces?|notifications?|newsletters?)(?:\+[^@]*)?@"
+    r"|(?:mailer-daemon|bounces?|notifications?|[^@]*newsletters?)(?:\+[^@]*)?@"
 )
 _PUBLISHER_ADDRESS = re.compile(r"(?:news|marketing|offers|deals|promo\w*|info|hello|updates|digest)@")
 _DISCUSSION_HEADERS = (

@@ -15,9 +15,8 @@ def _words(phrases: str) -> re.Pattern[str]:
 # How a promise opens
 
 _ASIDE = _any_of(r"""
-    also, definitely, certainly, surely, of course, obviously, actually, personally, jointly, especially,
-    only, just, still, again, then, now, first, soon, shortly, immediately, promptly, quickly, instead,
-    however, therefore, unfortunately, sadly, regrettably, gladly, happily,
+    also, of course, only, just, still, again, then, now, first, soon, instead, however, therefore,
+    (?!probably|likely|possibly|hopefully|hardly|usually|normally|generally|typically)\w{2,}[^p\W]ly,
     be (?:more than )?(?:happy|glad) to, (?:make|be) sure to, go ahead and, plan (?:to|on),
     have to(?= (?:get back|check|ask|look)\b),
 """)
@@ -45,7 +44,7 @@ OPENER = re.compile(
 # Whose a "will" with no subject is
 
 OPENS_A_NOTE = re.compile(
-    r"(?i)\W*(?:\d\W+)?(?:"
+    r"(?i)\W*(?:\d\W+|[a-z]{1,9}\d+: )?(?:"
     + _any_of("""
         ok, okay, sure, yes, yep, yeah, thanks, thank you, sorry, agreed, ack, noted, got it, done, great,
         right, no problem, good (?:point|catch|idea), sounds good, and, so, then,
@@ -65,28 +64,29 @@ NOTE_STYLE = _words(r"""
 _TASK_VERBS = """
     add, address, adjust, advise, amend, analyse, analyze, announce, answer, apply, approve, arrange, ask,
     assemble, assess, assign, attach, audit, begin, bill, book, bring, build, buy, call, cancel, change,
-    charge, chase, check, circulate, clarify, clean, close, collect, comment, commit, communicate, compare,
-    compile, complete, conduct, confirm, consult, contact, convert, coordinate, copy, correct, create, credit,
-    cut, debug, delete, deliver, deploy, deposit, design, determine, develop, dig, discuss, distribute, do,
-    document, draft, drop, e-mail, edit, email, enable, enter, establish, evaluate, examine, execute, explore,
-    extend, fax, fetch, file, fill, finalise, finalize, find, finish, fix, follow, form, forward, gather, get,
-    give, handle, hire, hold, host, identify, implement, improve, include, incorporate, inform, insert,
-    install, interview, introduce, investigate, invite, invoice, issue, join, keep, launch, lead, let, list,
-    load, locate, look, mail, make, manage, mark, meet, merge, message, migrate, modify, monitor, move,
-    negotiate, note, notify, obtain, offer, open, order, organise, organize, outline, pass, pay, phone, pick,
-    ping, place, plan, post, prepare, present, print, proceed, process, produce, promote, propose, provide,
-    publish, pull, purchase, push, put, raise, reach, read, rebase, recommend, record, reduce, refactor,
-    refund, register, reimburse, relay, release, remind, remove, rename, renew, repair, replace, reply,
-    report, request, research, resolve, respond, restart, restore, retry, return, revert, review, revise,
-    rework, rewrite, roll, route, run, schedule, select, sell, send, set, share, ship, sign, sort, speak,
-    spin, split, start, stop, submit, supply, switch, sync, take, talk, tell, test, tidy, touch, track,
-    transfer, transmit, turn, update, upgrade, upload, validate, verify, visit, watch, wire, work, write,
+    charge, chase, check, choose, circulate, clarify, clean, close, collect, comment, commit, communicate,
+    compare, compile, complete, conduct, confirm, consult, contact, convert, coordinate, copy, correct,
+    create, credit, cut, debug, delete, deliver, deploy, deposit, design, determine, develop, dig, discuss,
+    distribute, do, document, draft, drop, e-mail, edit, email, enable, enter, establish, evaluate, examine,
+    execute, explore, extend, fax, fetch, file, fill, finalise, finalize, find, finish, fix, focus, follow,
+    form, forward, gather, get, give, handle, hire, hold, host, identify, implement, improve, include,
+    incorporate, inform, insert, install, interview, introduce, investigate, invite, invoice, issue, join,
+    keep, launch, lead, let, list, load, locate, look, mail, make, manage, mark, meet, merge, message,
+    migrate, modify, monitor, move, negotiate, note, notify, obtain, offer, open, order, organise, organize,
+    outline, pass, pay, phone, pick, ping, place, plan, post, prepare, present, print, proceed, process,
+    produce, promote, propose, provide, publish, pull, purchase, push, put, raise, reach, read, rebase,
+    recommend, record, reduce, refactor, refund, register, reimburse, relay, release, remind, remove, rename,
+    renew, repair, replace, reply, report, request, research, resolve, respond, restart, restore, retry,
+    return, revert, review, revise, rework, rewrite, roll, route, run, schedule, select, sell, send, set,
+    share, ship, sign, sort, speak, spin, split, start, stop, submit, supplement, supply, switch, sync, take,
+    talk, tell, test, tidy, touch, track, transfer, transmit, turn, update, upgrade, upload, validate, verify,
+    visit, waive, watch, wire, work, write,
 """
 # "I'll have it ready" and "I'll have Bo call" are tasks, and "I'll have my phone" is not.
 _HAVE_IT_DONE = (
-    r"have (?:an? (?:look|word|chat|go|talk|think)|it|them|him|her|someone|(?-i:[A-Z]\w+|v\d+)"
-    r"|.{0,80}\b(?:ready|(?:to|for) you|done|set up|shortly|soon|today|tomorrow"
-    r"|by (?:\w+day|the end|next)))\b"
+    r"have (?:an? (?:\w+ ){0,4}(?:look|word|chat|go|talk|think)|it|them|him|her|someone|(?-i:[A-Z]\w+|v\d+)"
+    r"|(?!an? (?:\w+ ){0,2}idea).{0,80}\b(?:ready|(?:to|for) you|done|(?:set|made|drawn|typed) up|installed"
+    r"|sent|shortly|soon|today|tomorrow|by (?:\w+day|the end|next)))\b"
 )
 TASK_VERB = _words(rf"""
     (?:re-?)?{_any_of(_TASK_VERBS)}, (?:be )?{_any_of(_TASK_VERBS.replace("e,", ","))}\w?ing,
@@ -94,31 +94,37 @@ TASK_VERB = _words(rf"""
 """)
 LET_ME_VERB = _words(r"""
     ask, call(?! (?:it|this|that)\b), check, chase, confirm, contact, dig, discuss, do, double[- ]?check,
-    find, fix, follow, forward, get(?! this (?:straight|right)), give (?:it|that|this), have a look,
-    draft, investigate, look, merge,
-    pick, ping, poke, prepare, pull, push, reach, read, research, review, revise, run, send, set, speak,
-    see(?= \w)(?! if I (?:understand|have|get|got|can explain)), take (?:a look|care), talk, test,
-    think (?:about|it|on|over), try(?! (?:to )?(?:again|explain|answer|clarify|summari|rephrase)),
-    update, verify, work,
+    find, fix, follow, forward, get(?! this (?:straight|right)), add, move, remove, resend, rework,
+    give (?:it|that|this), have a look, draft, experiment, investigate, look, merge, mull, pick, ping,
+    play (?:with|around), poke, ponder, prepare, pull, push, reach, read, research, review, revise, run, send,
+    set, speak, see(?= \w)(?! if I (?:understand|have|get|got|can explain)), take (?:a look|care), talk, test,
+    think (?:about|it|on|over), try(?! (?:to )?(?:again|explain|answer|clarify|summari|rephrase)), update,
+    verify, work,
 """)
 
 _NEGATED = "not, never, no, hardly"
 _HEDGED = r"""
     try(?! (?:it|that|out|the)\b| this(?! week| \w+(?:ing|noon))), keep trying, attempt, endeavou?r, consider,
     make (?:an|every) (?:attempt|effort), .* next time, (?:continue to )?do (?:my|our) best,
+    do (?:everything|all|whatever) (?:I|we) can,
     probably, (?:most |more |very )?likely, possibly, maybe, perhaps, hopefully
 """
+_FOLLOWS_UP = _any_of("""
+    update, keep, monitor, work, follow, look, send, e-?mail, check, investigate, communicate, inform,
+""")
 _STATES = rf"""
-    always, be(?! \w+ing\b| in touch), need, want, miss, end up, hear, know, like, love, enjoy, feel, lose,
-    receive, remain, stay, wait, survive, live, regret, remember, forget, trust, (?:continue to )?pray,
-    (?!{_HAVE_IT_DONE})have, have to, look forward, look out for, owe, will, the,
-    continue(?! to (?:update|keep|monitor|work|follow|look|send|e-?mail|check|investigate)),
-    be (?:missing|waiting|having|using|needing|praying|thinking of)
+    always, usually, normally, generally, typically, sit tight, act as, be(?! \w+ing\b| in touch), need, want,
+    miss, end up, hear, know, like, love, enjoy, feel, lose, receive, remain, stay, wait, survive, live,
+    regret, remember, forget, trust, (?:continue to )?pray, (?!{_HAVE_IT_DONE})have, have to, look forward,
+    look out for, look for you, owe, will, the,
+    continue(?! to {_FOLLOWS_UP}),
+    (?:be )?(?:missing|waiting|having|using|needing|praying|thinking of)
 """
 _WHEREABOUTS = r"""
     be (?:travell?ing|leaving|arriving|returning|staying|flying|coming|going|heading|driving|moving on),
     be working (?:from|in), be checking (?:\w+ ){0,2}(?:e-?mail|voicemail|mail|messages),
-    (?:take|be taking) (?:\w+ ){1,3}off, arrive, fly, attend, go (?:to|up|down),
+    check (?:my )?(?:e-?mail|voicemail|messages), be (?:attending|participating), participate,
+    (?:take|be taking) (?:\w+ ){1,3}off, arrive, fly, attend, go(?: to| up| down|(?=\W*$)),
     return (?:on|to|in|from|\w+day),
     get (?:to see|to meet|in(?! touch)|home|there), get back (?:in|on|from), leave (?:for|at|on|early)
 """
@@ -128,11 +134,12 @@ _FIGURES_OF_SPEECH = r"""
     (?:talk|speak) (?:to|with) (?:you|ya)(?=\W*$| (?:later|soon|then)), catch you, keep in touch,
     leave (?:it|that|this(?! \w+ open)), let(?! (?:\S+ ){1,4}know| \w+ have), do a better,
     keep (?:\w+ ){1,2}(?:in mind|crossed), tell you(?: what| this)?(?=\W*$|,| that), make (?:it|do)(?=\W*$),
-    make it up, play(?=\W*$)
+    make it up, play(?=\W*$), get it right(?! away| back| now), meet or beat, eat, drink, take the blame
 """
 _NARRATION = r"""
     explain(?=\W*$| (?:below|why|that in)), (?:start|begin) (?:by|with|at|promptly), repeat, quote, spare,
-    keep (?:it|this) (?:short|brief), stop (?:here|now), summari[sz]e,
+    keep (?:it|this) (?:short|brief), stop (?:here|now), summari[sz]e, sum up, expand (?:up)?on, elaborate,
+    get to (?:my|the) (?:point|problem|question),
     (?:answer|reply|respond|comment|list|describe|address) (?:\S+ ){0,5}(?:below|inline|here)
 """
 NO_TASK = _words(", ".join((_NEGATED, _HEDGED, _STATES, _WHEREABOUTS, _FIGURES_OF_SPEECH, _NARRATION)))
@@ -157,11 +164,13 @@ CONDITION = re.compile(rf"(?i){_WHETHER_OR_NOT}\b(?:if|unless)\b")
 REPORTS_BACK = _words(
     r"let (?:\S+ ){1,3}know, keep you, (?:get|report|reach) back, (?:notify|inform) you, check, ask, test"
 )
-NO_REAL_CONDITION = _words(r"""
+_UNLESS = r"(?:unless|if(?= (?:[\w']+ ){0,3}(?:no|not|nobody|\w+n't)\b))"
+NO_REAL_CONDITION = _words(rf"""
     if (?:that|this|it)(?:'s| is)? (?:ok|okay|fine|alright|works|suits|convenient), if you don't mind,
     if possible, if any(?!\s\w), if not (?:sooner|before|earlier),
-    (?:if|unless) (?:[\w']+ ){0,6}?(?:object\w*|complain\w*|disagree\w*|concerns|oppos\w+|otherwise),
-    if (?:nobody|no[ -]one), if (?:I|we) (?:don't|do not) hear, unless (?:I|we) hear,
+    {_UNLESS} (?:[\w']+ ){{0,6}}?(?:object\w*|complain\w*|disagree\w*|concerns|oppos\w+|otherwise),
+    unless (?:(?:any|some)(?:one|body)|there|you), if (?:nobody|no[ -]one),
+    if (?:I|we) (?:don't|do not) hear, unless (?:I|we) hear,
 """)
 # In the words before a promise. A condition reaches over commas: "If it rains, I'll drive".
 DOUBT = _words(r"""
@@ -175,17 +184,28 @@ OPINION = re.compile(
     r"|afraid|worried|nervous|concern(?:ed)?)\b(?!.+(?:,| [–—-]) )"
 )
 NOT_A_MAIN_CLAUSE = re.compile(
-    r"(?i)\b(?:how|what|where|why|when|before|until|since|because|(?:idea|means|fact|so) that) $"
+    r"(?i)\b(?:how|what|where|why|when|before|until|since|because|(?<!such )as|(?:idea|means|fact|so) that) $"
 )
 LINE_OF_A_FORM = re.compile(r"(?:___|\[ ?\]) $")
 WAITS_FOR_A_YES = re.compile(
-    r"(?i)\b(?:let (?:me|us) know|give (?:me|us) a (?:call|ring|shout)|(?:call|see|tell|e-?mail) (?:me|us))\b"
+    r"(?i)\b(?:let (?:me|us) know|give (?:me|us) a (?:call|ring|shout)|(?:call|see|tell|e-?mail) (?:me|us)"
+    r"|(?:send|provide|give|leave) (?:me |us )?(?:with )?(?:your|a note|a message)|pl(?:ease|s) confirm)\b"
     r".* and $"
+)
+# "Fill in the form and we will post a brochure" is a standing offer.
+INSTRUCTION_FIRST = re.compile(
+    rf"(?i)(?:\W*(?:just |simply )?(?:{_any_of(_TASK_VERBS)}|click)|.*\bplease)\b.* and $"
+)
+# In a long announcement, "we" mostly tells of policy, unless it turns to the reader or names a time.
+FOR_THE_READER = _words(
+    r"you, your, today, tonight, tomorrow, shortly, soon, (?:this|next) (?:week|month), \w+day, updates?"
 )
 # "I'll send it today, can you review it?" asks about something else.
 TRAILING_QUESTION = re.compile(
     r"(?i)(?:,| [–—-]{1,3}| but) (?:(?:but|and|so) )?"
-    r"(?:ok|okay|(?:can|could|would|will|do|does|did|have|is|are) (?:you|we|that|it|there)\b[^?]{0,300})\?+$"
+    r"(?:ok|okay|(?:(?:what|which|where|when|how) (?:\w+ ){0,2})?"
+    r"(?:can|could|would|will|shall|should|do|does|did|have|is|are) (?:I|you|we|that|it|there)\b"
+    r"[^?]{0,300})\?+$"
 )
 # What a shop or a newsletter says of itself. Its "we" promises nothing to anyone in particular.
 MASS_MAIL = _words(r"""

@@ -157,3 +157,52 @@ def test_a_mail_with_no_date_resolves_only_whole_dates():
         None,
         "2026-05-05",
     ]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("I will gradually move the tests.", ["Move the tests"]),
+        ("I will reply by post.", ["Reply by post"]),
+        ("I will usually lock the door.", []),
+        ("Point2: will rename the flag.", ["Rename the flag"]),
+        ("Let me mull over the budget.", ["Mull over the budget"]),
+        ("I'll have a quick look at the logs.", ["Have a quick look at the logs"]),
+        ("I'll have the badges made up.", ["Have the badges made up"]),
+        ("Unless someone has edits, I'll print the flyer.", ["Print the flyer"]),
+        ("I'll bring the cake - which room shall I come to?", ["Bring the cake"]),
+        ("I will do everything I can for the team. I'll be attending the fair.", []),
+        ("I plan on attending. I will participate in the panel.", []),
+        ("Fill in the form and we will post a brochure. Send me your number and I'll call.", []),
+        ("If you disagree, say so and I'll revert it.", []),
+        ("If you don't object, I'll revert it.", ["Revert it"]),
+        ("Let me get to the point. It matters, as I will show.", []),
+        ("I am away until May, and will check messages now and then.", []),
+    ],
+)
+def test_adverbs_labels_and_afterthoughts(text, expected):
+    assert promised(text) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "due"),
+    [
+        ("I'll call the printer on Monday so that the flyers come by March 20.", "2026-03-09"),
+        ("I'll call the printer so that the flyers come by March 20.", "2026-03-20"),
+        ("I'll rebook the room, but please tell Bo that we don't meet today.", None),
+        ("I'll pay the rent in the week commencing March 16.", None),
+        ("I'll pay the rent on Friday 20.3.", None),
+        ("I'll pay the rent w/c March 16.", None),
+        ("I'll pay the rent by the EOM.", "2026-03-31"),
+        ("I'll pay the rent on Tuesday evening next week.", "2026-03-10"),
+        ("I'll pay the rent on Monday two weeks from now.", "2026-03-16"),
+    ],
+)
+def test_a_date_is_the_promises_own_and_whole(text, due):
+    assert [promise.due for promise in find_promises(text, WEDNESDAY)] == [due]
+
+
+def test_in_a_long_announcement_we_promise_only_what_concerns_the_reader():
+    news = "We will build a second plant. We will send you the map. I will book the bus."
+    assert promised(news) == ["Build a second plant", "Send you the map", "Book the bus"]
+    assert promised("It was a good year. " * 200 + news) == ["Send you the map", "Book the bus"]
