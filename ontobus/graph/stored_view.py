@@ -21,7 +21,7 @@ from ontobus.graph.model import (
 )
 from ontobus.graph.notes import NOTES, Notes, loop_name
 from ontobus.graph.records import DELIVERY_OPS, Record, provenance, subject_of, with_id
-from ontobus.graph.tables import deliveries, feeds, links, past, terms
+from ontobus.graph.tables import deliveries, past, terms
 from ontobus.graph.tables.database import CHANGE_COLUMNS, PAGE, REPEAT, Database, Row, head, paged, rows_among
 from ontobus.graph.tables.lookahead import Lookahead, pages
 from ontobus.graph.where import Test, Where
@@ -205,6 +205,8 @@ class StoredView:
     def links(
         self, entity_id: str, direction: Direction, rel: str | None, far_type: str | None
     ) -> Iterator[RelationData]:
+        from ontobus.graph.tables import links
+
         self._database.settle([entity_id])
         return map(load, links.docs(self._database, entity_id, direction, rel, far_type))
 
@@ -406,29 +408,41 @@ class StoredView:
     def pending(
         self, feed: Feed, busy: Collection[str] = (), wanted: int | None = None
     ) -> Iterator[tuple[Change, Delivery]]:
+        from ontobus.graph.tables import feeds
+
         self._prepare_to_deliver()
         return feeds.pending(self._database, feed, busy, wanted)
 
     def come_due(self, feed: Feed, now: float) -> Iterator[tuple[float, Change, Delivery]]:
         """The pending events of a feed with a timer, each with the time when it came due, earliest first."""
+        from ontobus.graph.tables import feeds
+
         self._prepare_to_deliver()
         return feeds.come_due(self._database, feed, now)
 
     def unacknowledged(self, feed: Feed) -> list[tuple[str, Hashable]]:
         """The id of each event that the feed may yet deliver, with all that decides whether and when."""
+        from ontobus.graph.tables import feeds
+
         self._prepare_to_deliver()
         return feeds.unacknowledged(self._database, feed)
 
     def next_due(self, feed: Feed, now: float) -> float | None:
+        from ontobus.graph.tables import feeds
+
         self._database.settle(None)
         return feeds.next_due(self._database, feed, now)
 
     def timers_waiting(self, feed: Feed, now: float) -> int:
+        from ontobus.graph.tables import feeds
+
         self._database.settle(None)
         return feeds.timers_waiting(self._database, feed, now)
 
     def creations(self, type_name: str) -> list[Creations]:
         """The live entities' `created` events, grouped by type and writer."""
+        from ontobus.graph.tables import feeds
+
         self._prepare_to_deliver()
         return feeds.creations(self._database, type_name)
 

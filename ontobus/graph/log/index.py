@@ -3,12 +3,10 @@
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
-from typing import BinaryIO, NamedTuple
+from typing import TYPE_CHECKING, BinaryIO, NamedTuple
 
 from ontobus.graph.cells import DamagedTables, load
-from ontobus.graph.log.dialects import NEWER_FORMAT
 from ontobus.graph.log.file import LogFile, Stamp, as_utf8, checksum, chunks
-from ontobus.graph.log.reader import Problem, Reading
 from ontobus.graph.log.sqlite import SqliteFile
 from ontobus.graph.log.unindexed import Unindexed
 from ontobus.graph.tables.database import TABLES_VERSION, Overtaken, rows_among
@@ -18,6 +16,9 @@ from ontobus.support.locks import FileLock
 from ontobus.support.progress import Done, Progress
 from ontobus.support.version import __version__
 from ontobus.support.waiting import tell_why, working_on
+
+if TYPE_CHECKING:
+    from ontobus.graph.log.reader import Problem
 
 _VERSION = f"{TABLES_VERSION} {__version__}"
 _WORTH_CACHING_BYTES = 1 << 20
@@ -110,10 +111,12 @@ class Index(SqliteFile):
             self._rebuild()
         self.unindexed.clear()
 
-    def problems(self) -> list[Problem]:
-        return (
-            [Problem(*row) for row in self.rows("SELECT * FROM problems")] if self.state.has_problems else []
-        )
+    def problems(self) -> "list[Problem]":
+        if not self.state.has_problems:
+            return []
+        from ontobus.graph.log.reader import Problem
+
+        return [Problem(*row) for row in self.rows("SELECT * FROM problems")]
 
     def lines_of(self, numbers: Iterable[int]) -> dict[int, int]:
         rows = rows_among(self, "SELECT position, seq FROM records WHERE seq IN (*)", numbers)
@@ -127,6 +130,8 @@ class Index(SqliteFile):
 
     def refuse_newer_format(self) -> None:
         """Before a write, which would be decided without the records that we can't read."""
+        from ontobus.graph.log.dialects import NEWER_FORMAT
+
         for problem in self.problems():
             if problem.reason == NEWER_FORMAT:
                 raise StoreUnavailable(
@@ -264,6 +269,7 @@ class Index(SqliteFile):
     def _read_in(self, file: BinaryIO, known: State, now: Stamp) -> None:
         # Most reads find the index current.
         from ontobus.graph.fold_marks import Lookout
+        from ontobus.graph.log.reader import Reading
         from ontobus.graph.tables.projection import project
 
         recoded = None if known.size else as_utf8(file)

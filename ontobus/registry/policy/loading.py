@@ -1,13 +1,15 @@
 """Loading the policy and the lock, from the cache while their files are unchanged."""
 
 import os
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ontobus.contracts.contract import contract_from_cache
-from ontobus.registry.policy.lock import Lock, LockEntries
 from ontobus.registry.policy.policy import NO_POLICY, Policy, with_tuples
 from ontobus.support.cache import cached
 from ontobus.support.workspace import Workspace
+
+if TYPE_CHECKING:
+    from ontobus.registry.policy.lock import Lock, LockEntries
 
 
 def load_policy(workspace: Workspace) -> Policy:
@@ -23,17 +25,17 @@ def load_policy(workspace: Workspace) -> Policy:
     return cached(workspace, workspace.policy.name, [workspace.policy], parse, _from_cache)
 
 
-def load_lock(workspace: Workspace) -> Lock | None:
+def load_lock(workspace: Workspace) -> "Lock | None":
     """Return the lock, or None if there is none. Raises ContractViolation if it can't be read."""
     if not os.path.lexists(workspace.lock):
         return None
 
-    def parse() -> LockEntries:
+    def parse() -> "LockEntries":
         from ontobus.registry.policy.parsing import parse_lock, read_settings
 
         return read_settings(workspace.lock, parse_lock)
 
-    def decode(stored: Any) -> LockEntries:
+    def decode(stored: Any) -> "LockEntries":
         return [(name, path, contract_from_cache(contract)) for name, path, contract in stored]
 
     entries = cached(workspace, workspace.lock.name, [workspace.lock], parse, decode)

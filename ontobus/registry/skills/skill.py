@@ -5,7 +5,6 @@ from typing import Any, NamedTuple
 from ontobus.contracts.contract import Contract, contract_from_cache
 from ontobus.contracts.rights import Rights
 from ontobus.contracts.skillfile import folder_name_of, is_program_file, owned_path
-from ontobus.registry.policy.names import folder_key
 from ontobus.registry.policy.policy import Seal, seal_from_cache
 from ontobus.support.findings import Finding
 
@@ -72,6 +71,8 @@ class Skill(NamedTuple):
     @property
     def shown_folder(self) -> str:
         """Its folder's path, as the policy and the records spell it."""
+        from ontobus.registry.policy.names import folder_key
+
         return folder_key(self.path) or "."
 
     @property
