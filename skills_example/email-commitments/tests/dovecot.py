@@ -20,6 +20,7 @@ from tests.helpers import require, wait_until
 
 HOST = "127.0.0.1"
 PASSWORD = 'gehe1m "Paß" \\wort'
+ASCII_LOGIN = ("OFFICE\\ana ruiz", 'a "plain" \\word')
 _CONFIG = """
 base_dir = {root}/run
 state_dir = {root}/state
@@ -31,6 +32,7 @@ default_internal_group = {group}
 default_login_user = {user}
 first_valid_uid = 1
 auth_failure_delay = 0
+auth_username_chars =
 ssl = required
 ssl_cert = <{root}/cert.pem
 ssl_key = <{root}/key.pem
@@ -89,7 +91,7 @@ class Dovecot(NamedTuple):
 
 
 @contextmanager
-def running_dovecot():
+def running_dovecot(settings=""):
     """It needs no privileges, and refuses to keep mail as root, so root runs it as nobody."""
     program = shutil.which("dovecot", path=f"{os.environ['PATH']}:/usr/sbin")
     require(program and Path("/usr/lib/dovecot/imap").exists(), "needs dovecot-imapd")
@@ -107,8 +109,9 @@ def running_dovecot():
         subprocess.run(certify.split(), cwd=folder, check=True, capture_output=True, **as_user)
         group = grp.getgrgid(user.pw_gid).gr_name
         files = {
-            "passwd": "".join(f"{name}:{{PLAIN}}{PASSWORD}\n" for name in server.unused_accounts),
-            "conf": _CONFIG.format(**server._asdict(), host=HOST, user=user.pw_name, group=group),
+            "passwd": "".join(f"{name}:{{PLAIN}}{PASSWORD}\n" for name in server.unused_accounts)
+            + "{}:{{PLAIN}}{}\n".format(*ASCII_LOGIN),
+            "conf": _CONFIG.format(**server._asdict(), host=HOST, user=user.pw_name, group=group) + settings,
         }
         for name, text in files.items():
             (server.root / name).write_text(text, encoding="utf-8")
@@ -133,13 +136,17 @@ def _is_listening(process, port):
 
 
 class Relay:
-    """Passes connections on to a port. It drops one once the server has sent more than `allowance` bytes."""
+    """Passes connections on to a port. It drops one once the server has sent more than `allowance` bytes.
+
+    After that it drops each new one at once, unless it `recovers`.
+    """
 
     def __init__(self, target_port):
         self._listener = socket.create_server((HOST, 0))
         self._target_port = target_port
         self.port = self._listener.getsockname()[1]
         self.allowance = float("inf")
+        self.recovers = False
         self.passed = 0
         threading.Thread(target=self._serve, daemon=True).start()
 
@@ -155,7 +162,8 @@ class Relay:
                     self._pass_on(client, server)
 
     def _pass_on(self, client, server):
-        self.passed = 0
+        if self.recovers:
+            self.passed = 0
         while True:
             source = select.select([client, server], [], [])[0][0]
             data = source.recv(4096)

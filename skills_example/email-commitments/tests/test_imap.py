@@ -11,7 +11,8 @@ import new_mail
 import pytest
 import read_mail
 import record_promises
-from dovecot import HOST, PASSWORD, Relay, running_dovecot
+from dovecot import ASCII_LOGIN, HOST, PASSWORD, Relay, running_dovecot
+from imapclient import IMAPClient, exceptions
 from mail_helpers import log, mail, read, stored
 
 NOW = datetime.now(UTC)
@@ -152,6 +153,40 @@ def test_a_dropped_connection_resumes_where_it_stopped(ws, server, account, caps
     assert jobs(ws) == list(range(6))
 
 
+def test_a_connection_that_comes_back_is_taken_up_in_the_same_run(ws, server, account, capsys, monkeypatch):
+    monkeypatch.setattr(imap_server, "_BYTES_PER_FETCH", 120_000)
+    for number in range(4):
+        account.add(number, padding=5_000)
+
+    with closing(Relay(server.tls_port)) as relay:
+        relay.allowance, relay.recovers = 190_000, True
+        assert totals(capsys, account.url_at(relay.port)) == "mails: 4 new, 0 already recorded"
+    assert jobs(ws) == list(range(4))
+
+
+@pytest.mark.parametrize("answer", ["disconnect-immediately", "no-after"])
+def test_a_mail_that_the_server_cannot_give_holds_up_no_other(ws, capsys, monkeypatch, answer):
+    with running_dovecot(f"imap_fetch_failure = {answer}") as server:
+        monkeypatch.setenv("IMAP_PASSWORD", PASSWORD)
+        monkeypatch.setenv("SSL_CERT_FILE", server.certificate)
+        account = Account(server)
+        with account.client:
+            for number, folder in enumerate(["INBOX", "INBOX", "INBOX", "Envoyés"]):
+                account.add(number, folder)
+        [damaged] = [
+            file for file in server.root.glob("home/*/Maildir/*/*,S=*") if b"job 1" in file.read_bytes()
+        ]
+        damaged.chmod(0)
+
+        assert read_mail.main([account.url]) == 1
+        assert "INBOX;UID=2: the server did not give it" in capsys.readouterr().err
+        assert jobs(ws) == [0, 2, 3]
+
+        damaged.chmod(0o600)
+        assert totals(capsys, account.url) == "mails: 1 new, 0 already recorded"
+    assert jobs(ws) == [0, 2, 3, 1]
+
+
 def test_a_skipped_mail_is_tried_again_and_holds_up_no_other(ws, account, capsys):
     account.add(1, Subject="")
     account.add(2)
@@ -187,6 +222,33 @@ def test_a_wrong_password(ws, account, capsys, monkeypatch):
     error = capsys.readouterr().err
     assert "refused the login" in error and "hunter2" not in error
     assert ws.connect().query() == []
+
+
+@pytest.fixture
+def login_url(server, monkeypatch):
+    """An account of a server that seems to offer only LOGIN. Dovecot itself can't offer it alone."""
+    monkeypatch.setattr(IMAPClient, "has_capability", lambda client, capability: False)
+    monkeypatch.setenv("SSL_CERT_FILE", server.certificate)
+    monkeypatch.setenv("IMAP_PASSWORD", ASCII_LOGIN[1])
+    return f"imaps://{ASCII_LOGIN[0]}@{HOST}:{server.tls_port}/INBOX"
+
+
+def test_a_server_without_auth_plain(login_url, capsys, monkeypatch):
+    assert read_mail.main(["--dry-run", login_url]) == 0
+
+    for password, complaint in [("hunter2", ": [AUTHENTICATIONFAILED] Auth"), (PASSWORD, "only ASCII")]:
+        monkeypatch.setenv("IMAP_PASSWORD", password)
+        assert read_mail.main(["--dry-run", login_url]) == 2
+        assert complaint in capsys.readouterr().err
+
+
+def test_a_refusal_that_repeats_the_password_is_not_shown(login_url, capsys, monkeypatch):
+    def refuse(client, user, password):
+        raise exceptions.LoginError(r'bad command: LOGIN ana "a \"plain\" \\word"')
+
+    monkeypatch.setattr(IMAPClient, "login", refuse)
+    assert read_mail.main(["--dry-run", login_url]) == 2
+    assert "plain" not in capsys.readouterr().err
 
 
 @pytest.mark.parametrize("scheme", ["imaps", "imap"])
