@@ -24,6 +24,7 @@ from ontobus.graph.stored_view import StoredView
 from ontobus.graph.tables.projection import project
 from ontobus.support.errors import InvalidInput
 from ontobus.support.jsontext import compact
+from ontobus.support.waiting import progressing
 
 
 class Held(NamedTuple):
@@ -70,7 +71,7 @@ def fold(view: StoredView, history: History, ledger: Ledger, consumers: Consumer
             record if seq in history.recent else marked(record, mark)
             for seq, record in ledger.records(kept, mark).items()
         ]
-        text = "".join(f"{encode(record)}\n" for record in records).encode()
+        text = "".join(f"{encode(record)}\n" for record in progressing(records)).encode()
         with scratch_tables() as tables:
             project(tables, Reading(io.BytesIO(text), 0, len(text), 1))
             tried = StoredView(tables)
@@ -162,7 +163,7 @@ def _is_within_transaction(record: Record) -> bool:
 
 
 def _gone(history: History, kept: Mapping[int, Folded]) -> Iterator[Change]:
-    for row in history.rows:
+    for row in progressing(history.rows):
         if row.entity_key is None or row.seq in history.recent or (row.detail and not row.event):
             continue
         if row.seq not in kept or (

@@ -10,6 +10,7 @@ from ontobus.graph.model import Triple
 from ontobus.graph.records import LINK_OPS, provenance
 from ontobus.graph.stored_view import StoredView
 from ontobus.graph.tables.database import REPEAT
+from ontobus.support.waiting import progressing
 
 Life = list[Change]
 """The records of an entity or of a relation, from the one that made it to the one that ended it, if any."""
@@ -26,7 +27,7 @@ class History:
         """By the key of their id, which several may have had in turn."""
         self.relations: dict[Triple, list[Life]] = {}
         self._linked: set[Triple] = set()
-        for row in self.rows:
+        for row in progressing(self.rows):
             if row.entity_key is None or row.detail == REPEAT:
                 continue
             if is_link(row):

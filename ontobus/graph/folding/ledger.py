@@ -11,6 +11,7 @@ from ontobus.graph.notes import is_install
 from ontobus.graph.records import FORMAT_VERSION, KEY, Record, provenance, subject_of
 from ontobus.graph.stored_view import StoredView
 from ontobus.graph.tables.database import REPEAT
+from ontobus.support.waiting import progressing
 
 
 class Standing(NamedTuple):
@@ -82,7 +83,7 @@ class Ledger:
     def _end_transactions(self, records: dict[int, Record]) -> None:
         """Keep a transaction's commit where something in it is recent, or several of its writes stay."""
         members: list[int] = []
-        for row in self.history.rows:
+        for row in progressing(self.history.rows):
             if row.seq in records and "txn" in provenance(records[row.seq]):
                 members.append(row.seq)
             if not members or row.entity_key is not None or row.record["op"] != "commit":

@@ -10,6 +10,7 @@ from ontobus.graph.folding.history import History, Life, has_ended
 from ontobus.graph.model import EntityData, changed_names
 from ontobus.graph.records import FORMAT_VERSION, KEY, Provenance, Record, provenance, with_id
 from ontobus.support.jsontext import Json, compact
+from ontobus.support.waiting import progressing
 
 
 class Needs(NamedTuple):
@@ -33,7 +34,7 @@ def folded_lives(history: History, needs: Needs) -> dict[int, Folded]:
     kept: dict[int, Folded] = {}
     linked: dict[str, list[int]] = {}
     cuts: dict[str, list[int]] = {}
-    for (source, _, target), lives in history.relations.items():
+    for (source, _, target), lives in progressing(history.relations.items()):
         for life in lives:
             if has_ended(life) and not _is_needed(life, needs):
                 continue
@@ -42,7 +43,7 @@ def folded_lives(history: History, needs: Needs) -> dict[int, Folded]:
                 linked.setdefault(end, []).extend((life[0].seq, life[-1].seq))
                 # Who may see a relation's event depends on the state of its ends at that time.
                 cuts.setdefault(end, []).extend(row.seq for row in life if row.seq in needs.whole)
-    for entity, lives in history.entities.items():
+    for entity, lives in progressing(history.entities.items()):
         for life in _needed_lives(lives, needs, linked.get(entity, [])):
             kept |= _folded_entity(life, needs.whole, sorted(cuts.get(entity, ())))
     return kept

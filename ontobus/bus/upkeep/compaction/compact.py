@@ -19,7 +19,7 @@ from ontobus.graph.stored_view import StoredView
 from ontobus.registry.access.access import signed_registry
 from ontobus.rules.values import instant
 from ontobus.support.clock import moment_now
-from ontobus.support.waiting import working_on
+from ontobus.support.waiting import progressing, working_on
 from ontobus.support.workspace import Workspace
 
 
@@ -90,8 +90,11 @@ def _plan(workspace: Workspace, view: StoredView, before: datetime) -> tuple[Rep
     outcome = outcome._replace(let_go=consumers.let_go(view, folded.gone), untimed=len(list(untimed)))
     if not folded.gone:
         return None, outcome
-    summaries = [*use_summaries(view, history.rows, folded.gone), *consumers.summaries()]
+    summaries = [
+        *use_summaries(view, progressing(history.rows), progressing(folded.gone)),
+        *consumers.summaries(),
+    ]
     archive, header = opening(history, folded.mark, before, now, summaries)
     records = header + folded.records
-    new = Size(len(records), sum(len(encode(record)) + 1 for record in records))
+    new = Size(len(records), sum(len(encode(record)) + 1 for record in progressing(records)))
     return Replacement(records, archive), outcome._replace(new=new)

@@ -8,6 +8,7 @@ from ontobus.bus.upkeep.revert.traces import ABSENT, Life, Lives, Traces
 from ontobus.graph.events import Change
 from ontobus.graph.model import EntityData, ids_in, kind_of
 from ontobus.graph.stored_view import StoredView
+from ontobus.support.waiting import progressing
 
 RefNames = Mapping[str, set[str]]
 """By kind, the properties that name other entities."""
@@ -38,7 +39,7 @@ class Fates:
                     self._links.setdefault(end, []).append(trace.layers[count - 1].change)
 
     def decide(self, view: StoredView, refs: RefNames) -> dict[str, Fate]:
-        fates = {entity_id: self._fate(entity_id, None) for entity_id in self._traces.entities}
+        fates = {entity_id: self._fate(entity_id, None) for entity_id in progressing(self._traces.entities)}
         going = {
             entity_id
             for entity_id, lives in self._traces.entities.items()

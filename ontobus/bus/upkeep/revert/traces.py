@@ -11,6 +11,7 @@ from ontobus.graph.model import EntityData, Triple, changed_names, triple_of
 from ontobus.graph.records import LINK_OPS, Record, provenance, subject_of
 from ontobus.graph.stored_view import StoredView
 from ontobus.rules.values import same
+from ontobus.support.waiting import progressing
 
 ABSENT: Any = object()
 """The value of a property, a relation or an entity that is not there."""
@@ -141,7 +142,7 @@ def traces_of(view: StoredView, chosen: Collection[Change]) -> Traces:
     places = {change.seq for change in chosen}
     writes = view.writes()
     traces = Traces({}, {})
-    for change in sorted(set(chain(writes.about(ids), writes.pointing_at(created)))):
+    for change in progressing(sorted(set(chain(writes.about(ids), writes.pointing_at(created))))):
         record, is_chosen = change.record, change.seq in places
         if record["op"] in LINK_OPS:
             trace = traces.relations.setdefault(triple_of(record), Trace())
