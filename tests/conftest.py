@@ -1,4 +1,7 @@
+import gc
 import os
+import tempfile
+from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -20,24 +23,39 @@ AMBIENT = (
 )
 
 
+def pytest_configure():
+    # With the default, which suits a small program, the collector takes much of the time that tests run.
+    gc.set_threshold(50_000)
+
+
+def pytest_collection_finish():
+    gc.freeze()
+
+
 def isolate(monkeypatch, home):
     for name in [name for name in os.environ if name.startswith("ONTOBUS_") or name in AMBIENT]:
         monkeypatch.delenv(name)
     monkeypatch.setenv("HOME", str(home))
 
 
+@pytest.fixture(scope="session")
+def homes(tmp_path_factory):
+    """Apart from the tests' folders, since pytest lists all of those to name each new one."""
+    return tmp_path_factory.mktemp("homes")
+
+
 @pytest.fixture(scope="session", autouse=True)
-def no_ambient_settings(tmp_path_factory):
+def no_ambient_settings(homes):
     """For the fixtures that outlive a test, which are set up before its `scratch_home`."""
     with pytest.MonkeyPatch.context() as monkeypatch:
-        isolate(monkeypatch, tmp_path_factory.mktemp("home"))
+        isolate(monkeypatch, tempfile.mkdtemp(dir=homes))
         yield
 
 
 @pytest.fixture(autouse=True)
-def scratch_home(monkeypatch, tmp_path_factory):
+def scratch_home(monkeypatch, homes):
     """An empty HOME, so that no test sees this machine's skills or changes its hosts' settings."""
-    home = tmp_path_factory.mktemp("home")
+    home = Path(tempfile.mkdtemp(dir=homes))
     isolate(monkeypatch, home)
     return home
 

@@ -11,6 +11,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.forked import run_command, start_command
 from tests.helpers import ONTOBUS, wait_until
 
 MAKE_TASK = 'tx.create("Task", {"title": event.entity.id, "status": "open"})'
@@ -59,8 +60,7 @@ def task_titles(ws):
 
 def deliver_once(ws, *args):
     """A handler's own traceback may be printed, but never one of the watcher's."""
-    command = [*ONTOBUS, "watch", "--once", "--json", *args]
-    result = subprocess.run(command, cwd=ws.root, capture_output=True, text=True, timeout=120)
+    result = run_command(["watch", "--once", "--json", *args], ws.root)
     assert result.returncode == 0 and "Exception in thread" not in result.stderr, result.stderr
     return [json.loads(line) for line in result.stdout.splitlines()]
 
@@ -129,14 +129,14 @@ def usable(prefix):
 
 
 class Watch:
-    """A running `ontobus watch --json`."""
+    """A running `ontobus watch --json`. It is forked, unless a `command` says how to start ontobus."""
 
-    def __init__(self, ws, *args, command=ONTOBUS):
+    def __init__(self, ws, *args, command=None):
         stem = ws.root.parent / f"watch-{os.urandom(4).hex()}"
         self._out, self._err = stem.with_suffix(".out"), stem.with_suffix(".err")
         with open(self._out, "w") as out, open(self._err, "w") as err:
-            self.process = subprocess.Popen(
-                [*command, "watch", "--json", *args], cwd=ws.root, stdout=out, stderr=err
+            self.process = start_command(
+                ["watch", "--json", *args], ws.root, program=command, stdout=out, stderr=err
             )
 
     @property

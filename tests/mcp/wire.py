@@ -8,7 +8,8 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from tests.helpers import ONTOBUS, require
+from tests.forked import start_command
+from tests.helpers import require
 
 HERE = Path(__file__).parent
 GRAPH_URI = "memory://knowledge-graph"
@@ -32,12 +33,15 @@ def relation(source, rel, target):
 
 
 class Client:
-    def __init__(self, *args, cwd, env=None, command=(*ONTOBUS, "mcp"), revision="2025-06-18"):
+    """Of a forked `ontobus mcp`, or of the server that `command` starts."""
+
+    def __init__(self, *args, cwd, env=None, command=None, revision="2025-06-18"):
         self._stderr = tempfile.TemporaryFile()  # noqa: SIM115 (it lives as long as the client)
-        self.process = subprocess.Popen(
-            [*command, *map(str, args)],
-            cwd=cwd,
-            env={**os.environ, **{name: str(value) for name, value in (env or {}).items()}},
+        self.process = start_command(
+            [*([] if command else ["mcp"]), *map(str, args)],
+            cwd,
+            {name: str(value) for name, value in (env or {}).items()},
+            program=command,
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=self._stderr,

@@ -19,7 +19,7 @@ from itertools import cycle, islice
 from pathlib import Path
 
 from tests.graph.stores.server import Server
-from tests.helpers import Folder, wait_until
+from tests.helpers import ONTOBUS, Folder, wait_until
 from tests.reliability import actors, oversized, soak_skills
 from tests.running import Watch, children_of, commitments, cpu_seconds, is_running
 
@@ -50,7 +50,7 @@ class Soak:
         self.pipes = {role: os.pipe() for role in ("writer", "foreign")}
         self.writers = [self.start("writer") for _ in range(writers)]
         self.foreign = self.start("foreign")
-        self.watchers = [Watch(ws) for _ in range(WATCHERS)]
+        self.watchers = [Watch(ws, command=ONTOBUS) for _ in range(WATCHERS)]
         cleanup.callback(self.kill_all)
 
     def start(self, role):
@@ -73,7 +73,7 @@ class Soak:
             self.kill_in_delivery(victim, bait)
         # Not before the kills are over, or starting up would take the processors from the victims.
         self.writers += [self.start("writer") for _ in range(self.writer_count - len(self.writers))]
-        self.watchers += [Watch(self.ws) for _ in range(WATCHERS - len(self.watchers))]
+        self.watchers += [Watch(self.ws, command=ONTOBUS) for _ in range(WATCHERS - len(self.watchers))]
         self.await_writes(names)
 
     def hand_out(self, name, role):
@@ -125,7 +125,7 @@ class Soak:
 
     def kill_in_delivery(self, victim, bait):
         """Kill the worker of the next handler call of some kind, or its parent, or its watcher."""
-        self.watchers = self.watchers or [Watch(self.ws)]
+        self.watchers = self.watchers or [Watch(self.ws, command=ONTOBUS)]
         call = self.random.choice(soak_skills.CALLS)
         self.calls.read()
         hold = self.ws.root.parent / f"hold-{call}"
@@ -215,7 +215,7 @@ def idle_percent(ws, seconds):
     with ExitStack() as cleanup:
         watchers = {}
         for role, remark in (("delivering", "watching"), ("standing by", "standing by")):
-            watchers[role] = Watch(ws)
+            watchers[role] = Watch(ws, command=ONTOBUS)
             cleanup.callback(watchers[role].kill)
             watchers[role].await_remark(remark)
             commitments(ws, role)
