@@ -25,7 +25,7 @@ class Database(Protocol):
     """SQLite or PostgreSQL, as the shared tables use it. Parameters are written `?`."""
 
     records_a_batch: int
-    """How many records are best applied at once."""
+    """How many records are best applied at once, when few of them need a look-up."""
 
     gave_way_at: int | None
     """The last record when the present read or write, in any of its attempts, first gave way."""

@@ -15,6 +15,10 @@ class KnownKeys:
     def __init__(self, *, are_tables_empty: bool) -> None:
         self._hashes: set[int] | None = set() if are_tables_empty else None
 
+    @property
+    def has_all(self) -> bool:
+        return self._hashes is not None
+
     def perhaps_stored(self, keys: Iterable[K]) -> list[K]:
         """The keys that are worth looking up."""
         hashes = self._hashes

@@ -28,6 +28,8 @@ from ontobus.support.collector import CollectorPause
 from ontobus.support.jsontext import compact
 from ontobus.support.progress import Done
 
+_BATCH_RECORDS = 2000
+"""Where each must be looked up: many keys in order share the pages of an index."""
 _BATCH_BYTES = 8 << 20
 _TRIPLES_A_QUERY = 100
 
@@ -39,7 +41,7 @@ def project(database: Database, records: Iterable[Logged], done: Done | None = N
     known = KnownKeys(are_tables_empty=seq == 0)
     while True:
         with CollectorPause():
-            batch = _next_batch(records, database.records_a_batch)
+            batch = _next_batch(records, database.records_a_batch if known.has_all else _BATCH_RECORDS)
             if not batch:
                 return
             _Batch(database, known, batch, seq).apply()
