@@ -5,7 +5,9 @@ from typing import Any
 
 from ontobus.graph.log.index import Index
 from ontobus.graph.model import EntityData
-from ontobus.graph.stored_view import StoredView, T, Unreadable
+from ontobus.graph.stored_view import StoredView
+from ontobus.graph.views.base import T
+from ontobus.graph.views.log import Unreadable
 from ontobus.support.errors import StoreUnavailable
 
 

@@ -1,0 +1,1 @@
+"""The parts of `StoredView`, each of which answers one kind of question."""
