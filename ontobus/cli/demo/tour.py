@@ -11,7 +11,9 @@ from ontobus.cli.output import say
 from ontobus.support.workspace import Workspace
 
 _EMAIL = "skills/email-commitments"
-_READ_MAIL = ("python", f"{_EMAIL}/scripts/read_mail.py", f"{_EMAIL}/assets/sample.mbox")
+# Without --since, the skill adds a note once the sample is a year old.
+_SAMPLE = (f"{_EMAIL}/assets/sample.mbox", "--since", "2026-03-01")
+_READ_MAIL = ("python", f"{_EMAIL}/scripts/read_mail.py", *_SAMPLE)
 _AS_DAILY_BRIEF = ("ontobus", "--as", "daily-brief")
 _AS_TASK_MANAGER = ("ontobus", "--as", "task-manager")
 
