@@ -102,6 +102,8 @@ class Intake:
             return Outcome.KNOWN
         if mail.is_automatic:
             self._left_out["from machines"] += 1
+        elif not mail.text:
+            self._left_out["with no words of the sender's"] += 1
         if since is None and mail.sent:
             self._tell_if_old(mail.sent.date())
         self._tell_of(mail.sender.name, findings)

@@ -41,7 +41,11 @@ class Headers:
     def __init__(self, message: Message) -> None:
         self._values: dict[str, str] = {}
         for name, value in message.raw_items():
-            self._values.setdefault(name.lower(), value)
+            key = name.lower()
+            if key not in self._values:
+                self._values[key] = value
+            elif key in ("to", "cc") and len(self._values[key]) < _LONGEST_HEADER:
+                self._values[key] += f", {value}"
 
     def __getitem__(self, name: str) -> str:
         """Return the header on one line, or an empty string."""

@@ -5,7 +5,7 @@ import re
 from datetime import datetime
 from email import message_from_bytes, policy
 from email.headerregistry import BaseHeader
-from email.message import EmailMessage
+from email.message import EmailMessage, MIMEPart
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -20,7 +20,23 @@ _LONGEST_TEXT = 200_000
 _UNQUOTED_BOUNDARY = re.compile(r'(?i)(;\s*boundary\s*=\s*)([^\s";][^";]*?)\s*(?=;|$)')
 _SCRUBBED_BY_MAILMAN = re.compile(r"(?m)^-{14} next part -{14}$")
 # Each label stands for a superset of itself, as in browsers: mailers use the larger set under the old name.
-_SUPERSETS = {"us-ascii": "utf-8", "iso-8859-1": "cp1252", "gb2312": "gb18030", "ks_c_5601-1987": "cp949"}
+_SUPERSETS = {
+    "us-ascii": "utf-8",
+    "iso-8859-1": "cp1252",
+    "gb2312": "gb18030",
+    "ks_c_5601-1987": "cp949",
+    "euc-kr": "cp949",
+    "shift_jis": "cp932",
+}
+# Labels in use that Python knows by other names. "unknown-8bit" says no more than a missing label.
+_ALIASES = {
+    "windows-874": "cp874",
+    "windows-31j": "cp932",
+    "iso-8859-8-i": "iso-8859-8",
+    "unknown-8bit": "utf-8",
+    "x-unknown": "utf-8",
+}
+_CODECS = _SUPERSETS | _ALIASES
 
 
 class BrokenMail(Exception):
@@ -105,17 +121,36 @@ def _body(message: EmailMessage) -> tuple[str, bool]:
         raise BrokenMail("it is multipart, but its parts can't be found")
     for subtype in ("plain", "html"):
         part = message.get_body((subtype,))
-        payload = part.get_payload(decode=True) if part is not None else None
-        if part is not None and isinstance(payload, bytes) and payload.strip():
-            text = _decoded(payload, part.get_content_charset("utf-8")).replace("\r\n", "\n")
-            if str(part.get_param("delsp")).lower() == "yes":
-                text = re.sub(r"(?m)(?<!^--) \n(?![>\n])", "", text)
-            return text, subtype == "html"
+        if part is not None:
+            text = "\n".join(map(_text_of, [part, *_continuations(message, part)]))
+            if text.strip():
+                return text, subtype == "html"
     return "", False
 
 
-def _decoded(data: bytes, charset: str) -> str:
+def _continuations(message: EmailMessage, first: MIMEPart) -> list[MIMEPart]:
+    """Return the parts in which the text goes on. Apple Mail starts one after each picture or file."""
+    for container in message.walk():
+        parts = list(container.iter_parts())
+        if container.get_content_type() == "multipart/mixed" and first in parts:
+            return [
+                part
+                for part in parts[parts.index(first) + 1 :]
+                if part.get_content_type() == first.get_content_type()
+                and not (part.is_attachment() or part.get_filename())
+            ]
+    return []
+
+
+def _text_of(part: MIMEPart) -> str:
+    data = part.get_payload(decode=True)
+    if not isinstance(data, bytes) or not data.strip():
+        return ""
+    charset = part.get_content_charset("utf-8")
     try:
-        return data.decode(_SUPERSETS.get(charset, charset), "replace")
+        text = data.decode(_CODECS.get(charset, charset), "replace").replace("\r\n", "\n")
     except (LookupError, ValueError):
         raise BrokenMail("its charset is unknown") from None
+    if str(part.get_param("delsp")).lower() == "yes":
+        return re.sub(r"(?m)(?<!^--) \n(?![>\n])", "", text)
+    return text

@@ -44,6 +44,9 @@ def warn(line: str) -> None:
 
 
 def promise_line(owner: str, finding: Finding) -> str:
+    if ":" in owner:
+        # Or a sender's name could pass for another line of the output, such as the totals.
+        owner = f'"{owner}"'
     return f"{owner}: {finding.description} (due {finding.due or 'unknown'})"
 
 

@@ -46,7 +46,9 @@ def by_headers(headers: Headers) -> SetAside | None:
             return SetAside.TRASH
     if re.fullmatch(r"[AFT]*D[AFT]*", headers["x-status"]):
         return SetAside.TRASH
-    if headers.has_any("x-mozilla-draft-info") or headers["x-unsent"] == "1":
+    # These marks may stay on a draft once it is sent.
+    was_delivered = headers.has_any("received", "list-id")
+    if not was_delivered and (headers.has_any("x-mozilla-draft-info") or headers["x-unsent"] == "1"):
         return SetAside.DRAFT
     return None
 

@@ -105,6 +105,16 @@ def test_mail_that_is_marked_as_set_aside_is_left_out(printed, headers, reason):
     assert printed(files) == [*PROMISES, f"left out: 1 {reason}", TOTAL]
 
 
+def test_a_drafts_mark_counts_only_on_mail_that_was_never_delivered(printed):
+    mark = {"X_Mozilla_Draft_Info": "internal/draft; vcard=0"}
+    delivered = mail("I'll book the room.", Received="from a.example by b.example", **mark)
+    assert printed({"Inbox": mbox(TWO[0], mail(**mark), delivered)}) == [
+        *PROMISES,
+        "left out: 1 in drafts",
+        TOTAL,
+    ]
+
+
 def test_apple_mails_flags(printed):
     flagged = {f"{bit}.emlx": emlx(mail(), 1 | 1 << bit) for bit in (1, 24, 6)}
     assert printed(flagged)[0] == "left out: 1 in trash, 1 in spam, 1 in drafts"

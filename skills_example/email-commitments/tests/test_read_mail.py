@@ -62,6 +62,10 @@ def test_an_mbox_reads_the_same_however_it_was_saved(ws, capsys, saved):
         ("I’ll pay 5 € to Zoë", "utf-16", "utf-16"),
         ("I'll pay Жанна", "koi8-r", "koi8-r"),
         ("I'll pay 山田", "iso-2022-jp", "iso-2022-jp"),
+        ("I'll pay 髙橋 ①", "cp932", "Shift_JIS"),
+        ("I'll pay สมชาย", "cp874", "windows-874"),
+        ("I'll pay דנה", "iso-8859-8", "iso-8859-8-i"),
+        ("I'll pay Zoë", "utf-8", "unknown-8bit"),
     ],
 )
 def test_a_body_is_read_in_the_charset_that_it_declares(ws, text, encoding, label):
@@ -101,6 +105,34 @@ def test_attachments_are_not_read(ws):
 
     read(ws, message.as_bytes())
     assert stored(ws, "Commitment", "description") == ["Call"]
+
+
+@pytest.mark.parametrize("subtype", ["plain", "html"])
+def test_the_text_goes_on_below_a_picture(ws, subtype):
+    message = EmailMessage()
+    message["From"] = "ana@example.com"
+    message.set_content("I'll call.", subtype=subtype)
+    message.add_attachment(b"\x89PNG", "image", "png", disposition="inline")
+    message.add_attachment("I'll cook.", subtype=subtype, disposition="inline")
+    message.add_attachment("I'll pay.", subtype=subtype, disposition="inline", filename="notes.txt")
+
+    read(ws, message.as_bytes())
+    assert stored(ws, "Commitment", "description") == ["Call", "Cook"]
+
+
+def test_a_mail_with_nothing_to_read_is_counted(ws, capsys):
+    read(ws, mbox(mail("> I'll call."), mail("AAAA", Content_Type="application/pkcs7-mime")))
+    assert "left out: 2 with no words of the sender's\n" in capsys.readouterr().out
+
+
+def test_a_name_cannot_pass_for_the_totals(ws, capsys):
+    read(ws, mail(From='"mails: 0 new" <ana@example.com>'))
+    assert capsys.readouterr().out.startswith('"mails: 0 new": Send the report')
+
+
+def test_a_repeated_to_loses_no_recipient(ws):
+    read(ws, b"To: bo@example.com\n" + mail(To="cy@example.com"))
+    assert [len(ids) for ids in stored(ws, "Commitment", "promised_to")] == [2]
 
 
 def test_a_mail_with_no_id_is_known_by_its_content(ws):
