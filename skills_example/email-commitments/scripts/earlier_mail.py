@@ -7,6 +7,8 @@ LINES_NEEDED = 12
 
 _ADDRESS = re.compile(r"\w ?@ ?\w|\w at [\w-]+\.[a-z]{2}|/O=")
 _TIME = re.compile(r"(?<!\d)\d\d?[:h]\d\d(?!\d)|\d\d? ?[時时]")
+# The Nordic countries write 14.30. Only after a year is that no price or version.
+_DATE_WITH_DOTTED_TIME = re.compile(r"(?<!\d)(?:19|20)\d\d,? (?:klo? ?\.? ?)?[0-2]?\d\.[0-5]\d(?!\d)")
 _DATE = re.compile(r"(?<!\d)(?:(?:19|20)\d\d|\d\d?[./-]\d\d?[./-]\d\d)(?!\d)")
 _FIELD = re.compile(
     r"\*?(?P<label>[^\W\d_][^\s:：]{0,15}(?: [^\s\d:：]{1,12}){0,2}) ?\*?[:：](?!//)\*?(?P<value>.*)"
@@ -28,13 +30,14 @@ _BANNER = re.compile(
       -+\ ?(?:original|forwarded|reply)\ (?:message|appointment|mail)\ ?-+$
     | -{2,}\ ?(?:forwarded\ (?:by|message\ from)|inline\ attachment\ follows)\b
     | begin\ forwarded\ message:$
+    | -{3,}\ ?[^\W\d_][^:]{0,40}-{3}\ ?[^\W\d_][\w\ ]{0,15}:[^:]*@  # Yahoo, which runs the fields on
     | >{3}\ .*\d:\d\d.*\ >{3}$  # GroupWise
     """
 )
 _RULED_TITLE = re.compile(r"[-_=]{2,} ?[^\W\d_].*[-_=]{2}$")
 _WROTE = re.compile(
     r"(?i)\b(?:wrote|writes|schrieb|écrit|escribió|escreveu|schreef|scritto|skrev|kirjoitti|napisał|pisze)\b"
-    r"|写道|寫道|написал|пишет"
+    r"|\b(?:írta|yazdı)\b|写道|寫道|написал|пишет"
 )
 _ENDS_AS_ATTRIBUTION = re.compile(r"(?:[:：]|-{3})$")
 _ENGLISH_ATTRIBUTION = re.compile(
@@ -75,11 +78,15 @@ def _is_attribution(line: str) -> bool:
         return True
     has_date, has_address = _DATE.search(line), _ADDRESS.search(line)
     if _WROTE.search(line):
-        return bool(has_address or (has_date and (_TIME.search(line) or _OPENS_WITH_DATE.match(line))))
+        return bool(has_address or _has_date_and_time(line) or (has_date and _OPENS_WITH_DATE.match(line)))
     # In an unknown language: when, who, and at most a verb.
     after_address = line.rpartition(">")[2]
     names_sender = _ENDS_IN_ADDRESS.search(line) or (has_address and len(after_address.split()) <= 2)
-    return bool(has_date and _TIME.search(line) and names_sender)
+    return bool(_has_date_and_time(line) and names_sender)
+
+
+def _has_date_and_time(text: str) -> bool:
+    return bool((_DATE.search(text) and _TIME.search(text)) or _DATE_WITH_DOTTED_TIME.search(text))
 
 
 def _is_header_block(lines: list[str]) -> bool:
@@ -90,7 +97,7 @@ def _is_header_block(lines: list[str]) -> bool:
     if len(fields) < 2:
         return False
     labels = [label for label, _ in fields]
-    is_dated = [bool(_DATE.search(value) and _TIME.search(value)) for _, value in fields]
+    is_dated = [_has_date_and_time(value) for _, value in fields]
     if labels[0] in _FROM:
         is_from_an_address = len(fields) > 2 and bool(_ADDRESS.search(fields[0][1]))
         return labels[1] in _ENGLISH_FIELDS or any(is_dated) or is_from_an_address

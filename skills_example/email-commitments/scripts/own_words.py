@@ -100,22 +100,28 @@ class _Html(HTMLParser):
         self.pieces: list[str] = []
         self._quotes = 0
         self._is_unseen = False
+        self._keeps_lines = False
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
         self._is_unseen = tag in _UNSEEN
+        self._keeps_lines |= tag == "pre"
         self._quotes += tag == "blockquote"
         self._break_at(tag)
 
     def handle_endtag(self, tag: str) -> None:
         self._is_unseen = False
+        self._keeps_lines &= tag != "pre"
         self._quotes = max(0, self._quotes - (tag == "blockquote"))
         if tag != "br":
             self._break_at(tag)
 
     def handle_data(self, data: str) -> None:
         if not self._is_unseen:
-            self.pieces.append(data.replace("\n", " "))
+            self.pieces.append(data.replace("\n", self._line_end() if self._keeps_lines else " "))
+
+    def _line_end(self) -> str:
+        return "\n>" if self._quotes else "\n"
 
     def _break_at(self, tag: str) -> None:
-        line_end = "\n>" if self._quotes else "\n"
+        line_end = self._line_end()
         self.pieces.append(line_end * 2 if tag in _BLOCKS else {"br": line_end, "td": " "}.get(tag, ""))

@@ -1,5 +1,5 @@
 import pytest
-from own_words import own_words
+from own_words import own_words, text_of_html
 
 HEADINGS = {
     "Dutch": "Van: Bo <bo@example.com>\nVerzonden: dinsdag 3 maart 2026 10:00\nAan: Ann\nOnderwerp: Plan",
@@ -21,6 +21,11 @@ HEADINGS = {
     "Notes, forwarded": "----- Forwarded by Ann Lee/Sales/Acme on 03/04/2026\n09:00 AM -----",
     "GroupWise": ">>> Bo <bo@example.com> 03/03/26 10:00AM >>>",
     "Yahoo": "--- Bo Berg <bo@example.com>\nwrote:",
+    "Yahoo, forwarded": "----- Forwarded Message ----- From: Bo <bo@example.com>To: AnnSubject: Plan",
+    "Yahoo, in French": "----- Message transmis ----- De : Bo <bo@example.com>À : AnnObjet : Plan",
+    "Danish": "Fra: Bo Berg\nSendt: 3. marts 2026 10.00\nTil: Ann\nEmne: Plan",
+    "Finnish": "Lähettäjä: Bo\nLähetetty: tiistai 3. maaliskuuta 2026 klo 10.00\nAihe: Plan",
+    "Turkish": "Bo <bo@example.com>, 03/03/2026 10:00 tarihinde şunu yazdı:",
     "a name alone": "Bo Berg wrote:",
     "no verb": "2026-03-03 10:00 GMT+01:00 Bo <bo@example.com>:",
     "Korean": "2026년 3월 3일 (화) 10:00, Bo <bo@example.com>님이 작성:",
@@ -41,6 +46,8 @@ def test_an_earlier_mail_is_known_by_its_heading(heading):
         "Reported-by: Bo <bo@example.com>\nSeen: 2026-03-03 10:00\nVersion: 2",
         "Review\n03/06/2026 10:00 AM\nRoom 4",
         "This is what I wrote:",
+        "From: version 1.20\nUntil: 2026, for 10.50 a seat",
+        "----- Next steps ----- first: we meet",
         "On 6 March 2026 at 10:00 we meet about these:",
     ],
 )
@@ -58,3 +65,10 @@ def test_answers_between_indented_quotes_are_kept():
 def test_answers_below_a_signature_are_kept():
     text = "See below.\n\nThanks,\nAnn\n\nOn 3 March, Bo wrote:\n> Who cleans?\n\nI'll clean."
     assert own_words(text) == "See below.\n\nI'll clean."
+
+
+def test_preformatted_html_keeps_its_quoted_lines():
+    html = (
+        "<pre>Yes.\n&gt; I'll cook.\nGood.</pre><blockquote><pre>Hi\nI'll pay.</pre></blockquote>I'll\nclean."
+    )
+    assert own_words(text_of_html(html)) == "Yes.\n\nGood.\n\nI'll clean."
