@@ -20,7 +20,7 @@ from tests.helpers import require, wait_until
 
 HOST = "127.0.0.1"
 PASSWORD = 'gehe1m "Paß" \\wort'
-ASCII_LOGIN = ("OFFICE\\ana ruiz", 'a "plain" \\word')
+ASCII_LOGIN = ("ana ruiz", 'a "plain" \\word')
 _CONFIG = """
 base_dir = {root}/run
 state_dir = {root}/state
