@@ -2,8 +2,6 @@ import re
 import subprocess
 import sys
 
-import pytest
-
 SAMPLE = """\
 import ontobus
 
@@ -98,13 +96,15 @@ def as_before_models(graph: ontobus.Connection, anything: Any, either: str | typ
 """
 
 
-@pytest.mark.parametrize("sample", [SAMPLE, MODELS], ids=["kinds and directions", "models"])
-def test_mypy_catches_the_marked_slips_and_nothing_else(tmp_path, sample):
+def test_mypy_catches_the_marked_slips_and_nothing_else(tmp_path):
     """Away from the checkout, mypy reads the package's types only if it has `py.typed`."""
-    (tmp_path / "sample.py").write_text(sample)
-    command = [sys.executable, "-m", "mypy", "--strict", "--cache-dir=/dev/null", "sample.py"]
+    samples = {"kinds_and_directions.py": SAMPLE, "models.py": MODELS}
+    for name, sample in samples.items():
+        (tmp_path / name).write_text(sample)
+    command = [sys.executable, "-m", "mypy", "--strict", "--cache-dir=/dev/null", *samples]
     result = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=300)
-    found = re.findall(r"^sample\.py:(\d+): error: .*\[(.+)\]$", result.stdout, re.MULTILINE)
-    lines = enumerate(sample.splitlines(), 1)
-    marked = [(str(number), line.partition("# ")[2]) for number, line in lines if "#" in line]
-    assert found == marked, result.stdout + result.stderr
+    for name, sample in samples.items():
+        found = re.findall(rf"^{re.escape(name)}:(\d+): error: .*\[(.+)\]$", result.stdout, re.MULTILINE)
+        lines = enumerate(sample.splitlines(), 1)
+        marked = [(str(number), line.partition("# ")[2]) for number, line in lines if "#" in line]
+        assert found == marked, result.stdout + result.stderr
