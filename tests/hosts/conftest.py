@@ -1,12 +1,18 @@
 import pytest
 
 from tests.hosts.replay import Host
-from tests.hosts.terminal import QuickFolder
+from tests.hosts.terminal import QuickFolder, run_hook_in_process
 
 
 @pytest.fixture
 def ws(tmp_path):
     return QuickFolder(tmp_path / "workspace")
+
+
+@pytest.fixture
+def hooks_in_process(monkeypatch):
+    """For tests of the rules, in which the hook's own process is not the point."""
+    monkeypatch.setattr("tests.hosts.replay.run_hook", run_hook_in_process)
 
 
 def wired(name, ws):

@@ -31,6 +31,12 @@ def new_id():
     return str(uuid.uuid4())
 
 
+def run_hook(command, event, variables):
+    return subprocess.run(
+        ["sh", "-c", command], input=event, env=os.environ | variables, capture_output=True, text=True
+    )
+
+
 class Agent:
     """`prepare` runs a command's hooks, and gives the script and the variables that the host would use."""
 
@@ -84,13 +90,8 @@ class ClaudeAgent(Agent):
         (group,) = self.settings["hooks"][event["hook_event_name"]]
         if not re.fullmatch(group.get("matcher", ".*"), event.get("tool_name", "")):
             return {}
-        done = subprocess.run(
-            ["sh", "-c", group["hooks"][0]["command"]],
-            input=json.dumps(event),
-            env=os.environ | self.settings["env"] | {"CLAUDE_ENV_FILE": str(self.environment_file)},
-            capture_output=True,
-            text=True,
-        )
+        variables = self.settings["env"] | {"CLAUDE_ENV_FILE": str(self.environment_file)}
+        done = run_hook(group["hooks"][0]["command"], json.dumps(event), variables)
         assert done.returncode != 2 and "Traceback" not in done.stderr, done.stderr
         answer = json.loads(done.stdout or "{}")
         output = answer.get("hookSpecificOutput", {})

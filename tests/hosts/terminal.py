@@ -1,12 +1,28 @@
-"""The operator's terminal, without the cost of starting Python and loading pydantic for each command."""
+"""The operator's terminal and the hook, without the cost of starting Python for each call."""
 
 import io
 import json
+import os
+import shlex
 from contextlib import chdir, redirect_stderr, redirect_stdout
 from subprocess import CompletedProcess
+from unittest.mock import patch
 
 from ontobus.cli.main import main
+from ontobus.hosts.hook import answer_hook
 from tests.helpers import Folder
+
+
+def run_hook_in_process(command, event, variables):
+    """Stands in for `replay.run_hook`."""
+    *_, host, _, workspace = shlex.split(command)
+    with (
+        patch.dict(os.environ, variables),
+        patch("sys.stdin", io.TextIOWrapper(io.BytesIO(event.encode()))),
+        redirect_stdout(io.StringIO()) as out,
+        redirect_stderr(io.StringIO()) as errors,
+    ):
+        return CompletedProcess(command, answer_hook(host, workspace), out.getvalue(), errors.getvalue())
 
 
 class QuickFolder(Folder):

@@ -9,6 +9,8 @@ import pytest
 from tests.helpers import require
 from tests.hosts.replay import WHO, Denied
 
+pytestmark = pytest.mark.usefixtures("hooks_in_process")
+
 NOTE = """--type Note --props '{"content": "x"}'"""
 CONTRACT = "---\nname: {}\ndescription: d\nontology: {{reads: [{}], writes: [Note]}}\n---\n"
 

@@ -4,6 +4,8 @@ import pytest
 
 from tests.hosts.replay import Denied
 
+pytestmark = pytest.mark.usefixtures("hooks_in_process")
+
 RULE = "forbid_flows: [{from: message, to: poster, except_via: [mail]}]"
 UPDATE = """ontobus update --id m1 --props '{"seen": true}'"""
 ENSURE = """ontobus ensure --type Message --match '{"subject": "s"}'"""
