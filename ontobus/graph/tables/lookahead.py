@@ -13,7 +13,7 @@ from ontobus.graph.tables.past import Stretch
 
 T = TypeVar("T")
 
-_TRIPLES_A_QUERY = 300
+_TRIPLES_A_QUERY = 100
 _RELATIONS = """SELECT source, rel, target, seq, doc FROM (VALUES {}) AS wanted CROSS JOIN relations
     WHERE source = wanted.column1 AND rel = wanted.column2 AND target = wanted.column3"""
 

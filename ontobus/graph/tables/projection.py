@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from operator import itemgetter
-from typing import Any, cast
+from typing import cast
 
 from ontobus.graph.cells import key, key_if_text, load, restored_for
 from ontobus.graph.edits import entity_after, is_partial, written_values
@@ -23,6 +23,7 @@ from ontobus.graph.tables import terms
 from ontobus.graph.tables.database import REPEAT, Database, Row, head, rows_among
 from ontobus.graph.tables.deliveries import DeliveryRows
 from ontobus.graph.tables.known_keys import KnownKeys
+from ontobus.graph.tables.lookahead import relation_rows
 from ontobus.graph.tables.record_ids import RecordIds, likely_stem
 from ontobus.support.collector import CollectorPause
 from ontobus.support.jsontext import compact
@@ -31,7 +32,6 @@ from ontobus.support.progress import Done
 _BATCH_RECORDS = 2000
 """Where each must be looked up: many keys in order share the pages of an index."""
 _BATCH_BYTES = 8 << 20
-_TRIPLES_A_QUERY = 100
 
 
 def project(database: Database, records: Iterable[Logged], done: Done | None = None) -> None:
@@ -202,12 +202,7 @@ class _Batch:
 
     def _stored_relations(self) -> dict[Row, tuple[int, str]]:
         triples = self._known.perhaps_stored(set(filter(None, self._triples)))
-        found: dict[Row, Any] = {}
-        for start in range(0, len(triples), _TRIPLES_A_QUERY):
-            some = triples[start : start + _TRIPLES_A_QUERY]
-            sql = _RELATIONS.format(", ".join(["(?, ?, ?)"] * len(some)))
-            found |= {row[:3]: row[3:] for row in self._database.rows(sql, [*chain(*some)])}
-        return found
+        return {row[:3]: row[3:] for row in relation_rows(self._database, triples)}
 
     def _write_entities(self) -> None:
         gone, written = [], []
@@ -245,8 +240,6 @@ class _Batch:
 _ENTITIES = "SELECT id, seq, kind, doc FROM entities WHERE id IN (*)"
 _IS_REPEAT = "SELECT 1 FROM records WHERE seq = ? AND detail = ?"
 _DELETIONS = "SELECT 1 FROM records WHERE entity = ? AND event = 'deleted' LIMIT 1"
-_RELATIONS = """SELECT source, rel, target, seq, doc FROM (VALUES {}) AS wanted CROSS JOIN relations
-    WHERE source = wanted.column1 AND rel = wanted.column2 AND target = wanted.column3"""
 _WRITE_ENTITY = """INSERT INTO entities VALUES (?, ?, ?, ?)
     ON CONFLICT (seq) DO UPDATE SET kind = excluded.kind, doc = excluded.doc"""
 
