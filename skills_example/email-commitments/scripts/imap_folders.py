@@ -4,7 +4,8 @@ import unicodedata
 from dataclasses import asdict, dataclass, field
 from datetime import date, timedelta
 
-from imap_server import Mailbox, Server, connected
+from imap_server import Server, connected
+from imap_url import Mailbox
 from intake import Intake, Outcome
 from output import Failure, printable, warn
 

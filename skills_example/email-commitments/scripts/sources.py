@@ -7,7 +7,7 @@ from contextlib import suppress
 from datetime import date, timedelta
 
 from imap_folders import read_account
-from imap_server import Mailbox, parse_url
+from imap_url import Mailbox, parse_url
 from intake import Intake
 from mail_files import mails_in
 from output import printable, warn
