@@ -20,6 +20,8 @@ _LETTERS_THAT_SUFFICE = 15
 _WORDS_THAT_SUFFICE = 4
 _FURTHEST_DUE_YEARS = 10
 _PLAIN_QUOTES = str.maketrans("’‘“”", "''\"\"")
+# White space, and the joiners and direction marks of scripts such as Persian and Hebrew.
+_UNSEEN = r"[\s\u200c-\u200f]"
 # Chinese and Japanese have no spaces, so each sign counts as a word.
 _SIGNS = "\u3040-\u30ff\u3400-\u9fff"
 _WORD = re.compile(rf"[{_SIGNS}]|[^\s{_SIGNS}]*[^\W{_SIGNS}]")
@@ -89,19 +91,19 @@ def _finding(promise: Any, text: str, sent: datetime | None) -> Finding:
 
 
 def _quoted(quote: str, text: str) -> str:
-    """Return the quote as the mail spells it. Only white space and the kind of quotation marks may differ."""
+    """Return the quote as the mail spells it. Only unseen signs and quotation marks may differ."""
     quote = unicodedata.normalize("NFC", quote).translate(_PLAIN_QUOTES)
-    characters = "".join(quote.split())
+    characters = re.sub(_UNSEEN, "", quote)
     if not 0 < len(characters) <= _LONGEST_QUOTE:
         raise Refused(f"its quote must have 1 to {_LONGEST_QUOTE:,} characters")
-    pattern = r"\s*".join(map(re.escape, characters))
+    pattern = f"{_UNSEEN}*".join(map(re.escape, characters))
     places = list(re.finditer(pattern, text.translate(_PLAIN_QUOTES)))
     if not places:
         raise Refused("its quote is not in the mail's text; copy it word for word")
     for place in places:
         if _says_enough(text[: place.start()], place[0], text[place.end() :]):
             return " ".join(text[place.start() : place.end()].split())
-    raise Refused("its quote is too short to show a promise; quote the whole sentence")
+    raise Refused("its quote is too short to show a promise; quote more of the words around it")
 
 
 def _says_enough(before: str, quote: str, after: str) -> bool:

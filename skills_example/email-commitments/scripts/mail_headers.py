@@ -18,6 +18,7 @@ _PASSWORD = re.compile(
     r"(?!\[redacted)\S+"
 )
 _INVISIBLE = re.compile(
+    r"\x1b\[[\d;]{0,20}m|"  # a terminal's colour code, in pasted output
     "[\x00-\x08\x0b-\x1f\x7f-\x9f\xad\u200b\u202a-\u202e\u2066-\u2069\ufeff\ud800-\udfff]"
 )
 # Archives hide addresses from spammers, and Mailman translates the "at".

@@ -166,6 +166,7 @@ def test_answers_that_cannot_be_read(tmp_path, capsys, content, complaint):
         ("好的。我明天把\n报告发给你。", "我明天把报告发给你", "我明天把 报告发给你"),
         ("Je réponds demain matin.", "Je re\u0301ponds demain matin", "Je réponds demain matin"),
         ("Done", "Done", "Done"),
+        ("فردا می\u200cفرستم", "فردا میفرستم", "فردا می\u200cفرستم"),
     ],
 )
 def test_quotes_that_hold(text, quote, kept):

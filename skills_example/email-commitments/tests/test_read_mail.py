@@ -130,6 +130,11 @@ def test_a_name_cannot_pass_for_the_totals(ws, capsys):
     assert capsys.readouterr().out.startswith('"mails: 0 new": Send the report')
 
 
+def test_colour_codes_are_dropped_whole(ws):
+    read(ws, mail("\x1b[1;32mI'll call the bank.\x1b[0m"))
+    assert stored(ws, "Commitment", "description") == ["Call the bank"]
+
+
 def test_a_repeated_to_loses_no_recipient(ws):
     read(ws, b"To: bo@example.com\n" + mail(To="cy@example.com"))
     assert [len(ids) for ids in stored(ws, "Commitment", "promised_to")] == [2]
