@@ -96,7 +96,7 @@ class Crew:
             for workers in self._idle.values():
                 while unused > _SPARE_SECONDS and len(workers) > 1:
                     workers.pop().close()
-                if unused > _UNUSED_SECONDS and workers and not workers[0].has_background_work():
+                if unused > _UNUSED_SECONDS and workers and workers[0].ask_to_leave():
                     workers.pop().close()
 
     def close(self) -> None:

@@ -48,6 +48,8 @@ def main() -> None:
             for command in order["load"]:
                 handlers.load(command)
             _work(channel, handlers)
+            # It is killed once the channel closes, and Python has yet to write out the handlers' open files.
+            os.dup(descriptor)
         except Unloadable as error:
             channel.send({"unloadable": [error.message, error.path, error.line, error.fix]})
 
@@ -63,10 +65,13 @@ def _move(folder: str, environment: dict[str, str]) -> None:
 
 
 def _work(channel: Channel, handlers: Handlers) -> None:
+    """Handle events, until it is told that it may leave and has nothing running."""
     while True:
         channel.send({"idle": True})
-        while "check" in (order := channel.receive() or {}):
-            channel.send({"background": has_background_work()})
+        while "leave" in (order := channel.receive() or {}):
+            if not has_background_work():
+                return
+            channel.send({"background": True})
         # Time spent waiting for the dispatcher to take a result does not count: it is busy committing.
         spent = 0.0
         for command, event in order["deliver"]:

@@ -18,7 +18,7 @@ from ontobus.support.errors import StoreUnavailable
 from ontobus.support.jsontext import Json
 
 STARTUP_SECONDS = 60.0
-_CHECK_SECONDS = 10.0
+_LEAVING_SECONDS = 10.0
 _GATHERING_SECONDS = 0.001
 """Results that come this close together share one sync."""
 _RESULTS_A_SYNC = 125
@@ -65,13 +65,13 @@ class WorkerProcess:
             return not self._is_closed and self._channel.receive(0) is None
         return False
 
-    def has_background_work(self) -> bool:
-        """Whether a handler has left a thread or a process running. One that doesn't say must be closed."""
+    def ask_to_leave(self) -> bool:
+        """Have it end as a program does. False if it stays for what a handler left running; else close it."""
         with suppress(ChannelBroken):
             if self.is_ready():
-                self._channel.send({"check": True}, timeout=_CHECK_SECONDS)
-                return self._channel.receive(_CHECK_SECONDS) == {"background": True}
-        return False
+                self._channel.send({"leave": True}, timeout=_LEAVING_SECONDS)
+                return self._channel.receive(_LEAVING_SECONDS) != {"background": True}
+        return True
 
     def deliver(self, jobs: list[Job], settle: Callable[[list[Result]], None]) -> None:
         """Hand over the jobs, and `settle` the results of as many as the worker gets through."""

@@ -99,6 +99,14 @@ def test_a_worker_stays_until_what_its_handler_left_running_is_done(ws, monkeypa
     assert whole_lines(ws.root / "done") == ["1"]
 
 
+def test_what_a_handler_left_in_an_open_file_is_written_out_when_its_worker_goes(ws):
+    handler_skill(ws, 'global log; log = open(ROOT / "log", "a"); log.write(event.entity.id)')
+    commitments(ws, "c1")
+    with watching(ws) as (reports, processes):
+        wait_until(lambda: reports and not processes())
+    assert (ws.root / "log").read_text() == "c1"
+
+
 def test_a_returning_worker_loads_no_code_that_changed_while_it_started(ws, monkeypatch, command):  # noqa: F811
     handler_skill(ws, f"import helper; {MAKE_TASK}")
     helper = ws.write("skills/tasks/helper.py", "approved = True\n")
