@@ -45,6 +45,13 @@ class State(NamedTuple):
         return Stamp(self.signature, self.size, self.crc)
 
 
+class _LockLost(Exception):
+    """The lock was given to others, and not got back. It is no OntobusError, after which a batch goes on."""
+
+    def __init__(self, error: StoreUnavailable) -> None:
+        self.error = error
+
+
 class Index(SqliteFile):
     """The Database of the file store. It changes only under the writer lock."""
 
@@ -74,6 +81,8 @@ class Index(SqliteFile):
         self._is_locked = self._acquire(to_write)
         try:
             yield
+        except _LockLost as loss:
+            raise loss.error from None
         finally:
             if self._is_locked:
                 self._is_locked = False
@@ -181,7 +190,10 @@ class Index(SqliteFile):
         self.run("COMMIT")
         if self._is_locked and self._may_give_way and not self._is_private and self.lock.give_way():
             self._is_locked, self._has_given_way = False, True
-            self.lock.acquire()
+            try:
+                self.lock.acquire()
+            except StoreUnavailable as error:
+                raise _LockLost(error) from None
             self._is_locked = True
             if not self.is_open():
                 raise Overtaken

@@ -14,6 +14,7 @@ from ontobus.graph.revision import erasure
 from ontobus.graph.tables import database as tables
 from ontobus.graph.where import Where
 from ontobus.support import locks
+from ontobus.support.errors import OntobusError, StoreUnavailable
 from tests.graph.stores.writing import commit, creation, logged
 from tests.helpers import wait_until
 
@@ -198,3 +199,31 @@ def test_a_restored_entity_keeps_its_events_whoever_takes_which_slice(
             sliced = events(store, "one")
     monkeypatch.setattr(tables, "_SLICE", 1000)
     assert sliced == events(store, "another") == [1, 2]
+
+
+@pytest.mark.parametrize("store_url", ["file"], indirect=True)
+def test_a_write_that_gave_way_and_cannot_get_the_lock_back_stores_nothing(
+    reader, store_url, opened, queued, monkeypatch
+):
+    rival, is_over = opened(store_url), threading.Event()
+    rival.read(reds)
+
+    def keep_the_lock(view):
+        monkeypatch.setenv("ONTOBUS_LOCK_TIMEOUT", "0.01")
+        is_over.wait(30)
+        return [], None
+
+    def decide(view):
+        # As for a batch of transactions, of which each stands or falls alone.
+        with suppress(OntobusError):
+            QUESTIONS["query"](view)
+        return logged(creation("ours")), None
+
+    between_slices(monkeypatch, reader, lambda: queued(lambda: rival.write(keep_the_lock)))
+    try:
+        with pytest.raises(StoreUnavailable, match="has held"):
+            reader.write(decide)
+    finally:
+        is_over.set()
+    monkeypatch.delenv("ONTOBUS_LOCK_TIMEOUT")
+    assert rival.read(lambda view: view.get("ours")) is None
