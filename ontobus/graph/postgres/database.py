@@ -10,6 +10,7 @@ from typing import Any
 
 from psycopg import Cursor, Error
 
+from ontobus.graph.postgres.layout import allow_unfinished_texts
 from ontobus.graph.postgres.link import Link
 from ontobus.graph.store import T
 from ontobus.graph.tables.database import Overtaken, Row
@@ -128,6 +129,9 @@ class PostgresDatabase:
 
     def create_texts(self) -> None:
         """The table is made with the others, so that no search needs the right to create one."""
+        if not allow_unfinished_texts(self._link):
+            # Then the pass is one transaction, and nobody sees it unfinished.
+            self._may_give_way = False
 
     def search_texts(self, words: list[str]) -> list[int]:
         longest = sorted(words, key=len, reverse=True)[:_MOST_WORDS]

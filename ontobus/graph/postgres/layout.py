@@ -34,6 +34,11 @@ _UNSAMPLED = [
 ]
 # Such a database has sampled `records.skill`. Only a new sample replaces that, so it is overruled.
 _FORGET_WRITERS = ["ALTER TABLE records ALTER skill SET (n_distinct = 200)", "ANALYZE records"]
+# Only 0.1.0 inserts this name. Later releases give it to the row of a finished pass.
+_CLEAR_TEXTS = """CREATE OR REPLACE FUNCTION clear_texts() RETURNS trigger LANGUAGE plpgsql
+        AS 'BEGIN DELETE FROM texts; RETURN NEW; END';
+    CREATE OR REPLACE TRIGGER clear_texts BEFORE INSERT ON fields
+        FOR EACH ROW WHEN (NEW.name = E'\\x02texts') EXECUTE FUNCTION clear_texts()"""
 _INDEXES = "SELECT indexname::text FROM pg_indexes WHERE schemaname = $1"
 _IS_MADE = "SELECT 1 FROM pg_tables WHERE schemaname = $1 AND tablename = 'version'"
 _TRIGRAMS_HOME = "SELECT extnamespace::regnamespace::text FROM pg_extension WHERE extname = 'pg_trgm'"
@@ -71,6 +76,17 @@ def add_missing_indexes(link: Link) -> list[str]:
     if missing:
         link.send(";".join([*missing.values(), *_FORGET_WRITERS]))
     return list(missing)
+
+
+def allow_unfinished_texts(link: Link) -> bool:
+    """Have `texts` emptied before 0.1.0 fills it, or that would fail. False if the role may not."""
+    link.send("SAVEPOINT clearing")
+    try:
+        link.send(_CLEAR_TEXTS)
+    except psycopg.ProgrammingError:
+        link.send("ROLLBACK TO clearing")
+        return False
+    return True
 
 
 def _version(link: Link) -> int:

@@ -12,9 +12,11 @@ from ontobus.graph.events import Feed
 from ontobus.graph.log.store import LogStore
 from ontobus.graph.revision import erasure
 from ontobus.graph.tables import database as tables
+from ontobus.graph.text import indexed_text
 from ontobus.graph.where import Where
 from ontobus.support import locks
 from ontobus.support.errors import OntobusError, StoreUnavailable
+from tests.graph.stores.server import PASSWORD
 from tests.graph.stores.writing import commit, creation, logged
 from tests.helpers import wait_until
 
@@ -227,3 +229,36 @@ def test_a_write_that_gave_way_and_cannot_get_the_lock_back_stores_nothing(
         is_over.set()
     monkeypatch.delenv("ONTOBUS_LOCK_TIMEOUT")
     assert rival.read(lambda view: view.get("ours")) is None
+
+
+@pytest.mark.parametrize("store_url", ["postgresql"], indirect=True)
+def test_a_role_that_owns_no_table_never_leaves_the_text_index_unfinished(
+    reader, store_url, opened, postgres, monkeypatch
+):
+    postgres.sql(f"CREATE ROLE clerk LOGIN PASSWORD '{PASSWORD}' IN ROLE pg_read_all_data, pg_write_all_data")
+    clerk, workspace = opened(store_url.replace("admin", "clerk")), store_url.rpartition("=")[2]
+    stored = between_slices(monkeypatch, clerk, lambda: postgres.sql(f"TABLE ontobus_{workspace}.texts"))
+    assert clerk.read(QUESTIONS["search"]) == reader.read(reds)
+    assert len(stored) > 3 and not any(stored)
+
+
+@pytest.mark.parametrize("store_url", ["postgresql"], indirect=True)
+def test_the_first_release_can_build_the_text_index_over_an_unfinished_one(
+    reader, store_url, opened, monkeypatch
+):
+    def die_in_the_third():
+        if len(survived) == 2:
+            raise Killed
+
+    def build_as_released(view):
+        texts = [(seq, indexed_text(entity)) for seq, entity in enumerate(view.entities(), 1)]
+        older.database.run("INSERT INTO fields VALUES (?, ?)", ("\x02texts", 2))
+        older.database.run_many("INSERT INTO texts (rowid, text) VALUES (?, ?)", texts)
+        return [], None
+
+    survived, older = between_slices(monkeypatch, reader, die_in_the_third), opened(store_url)
+    with pytest.raises(Killed):
+        reader.read(QUESTIONS["search"])
+    older.write(build_as_released)
+    commit(older, {"op": "update", "id": "e0", "properties": values("blue")})
+    assert reader.read(QUESTIONS["search"]) == [f"e{number}" for number in range(2, 40, 2)]
