@@ -13,7 +13,7 @@ _PLACES = {"first": 1, "1st": 1, "second": 2, "2nd": 2, "third": 3, "3rd": 3, "f
 
 WEEKDAY = (
     r"(?:(?:mon|tues|wednes|thurs|fri|satur|sun)day|tues?|thu(?:rs?)?|fri|(?-i:Mon|Wed)"
-    r"|(?:(?<=by )|(?<=on )|(?<=next )|(?<=this )|(?<=coming ))"
+    r"|(?:(?<=by )|(?<=on )|(?<=next )|(?<=this )|(?<=coming )|(?<=week ))"
     r"(?:mon|wed|(?-i:Sat|Sun)(?! (?-i:[A-Z][a-z]{3}))))"
 )
 MONTH = (
@@ -198,7 +198,8 @@ _NEARBY_FORMS: list[tuple[str, Resolver]] = [
         _relative(_weekday),
     ),
     (rf"(?:the )?day after {TOMORROW}", _moved(relativedelta(days=2))),
-    (TOMORROW, _moved(relativedelta(days=1))),
+    (rf"{TOMORROW}(?:,? \(?(?P<weekday>{WEEKDAY}))?", _moved(relativedelta(days=1))),
+    (rf"today,? \(?(?P<weekday>{WEEKDAY})", _moved()),
     (rf"(?:{_END_OF})?today|tonight|this (?:morning|afternoon|evening)", _moved()),
     (rf"eod|cob|close of business|{_END_OF}(?:business |working )?day", _moved()),
     (rf"(?:{_END_OF})?next week", _moved(relativedelta(days=1, weekday=MO), relativedelta(weekday=FR))),

@@ -34,7 +34,7 @@ _UNDOING_LEADS = (
 
 
 class _Audience(Enum):
-    """Whom a mail seems to be for. The wider that is, the less a "we will" promises."""
+    """Whom a mail seems to be for. The wider that is, the less a "will" promises."""
 
     FEW = auto()
     MANY = auto()
@@ -82,16 +82,20 @@ def _promises_in(sentence: Sentence, audience: _Audience) -> Iterator[tuple[str,
         next_lead = _NEXT_LEAD.search(spoken, opener.end(), stop) if stop < len(spoken) else None
         end = next_lead.start() if next_lead else stop
         action = spoken[opener.end() : end]
-        if (opener["who"] or "").lower() != "i" and _is_said_to_anyone(lead, action, audience):
+        if _is_said_to_anyone(opener, lead, action, audience):
             continue
         if _is_task(opener, action) and not _is_in_doubt(lead, action):
             yield lead, sentence.written[opener.end() : end]
 
 
-def _is_said_to_anyone(lead: str, action: str, audience: _Audience) -> bool:
-    if audience is _Audience.THE_PUBLIC or wording.INSTRUCTION_FIRST.match(lead):
+def _is_said_to_anyone(opener: re.Match[str], lead: str, action: str, audience: _Audience) -> bool:
+    """Whether it is an advertisement, a standing offer, or a long mail's outlook."""
+    is_mine = (opener["who"] or "").lower() == "i"
+    if not is_mine and (audience is _Audience.THE_PUBLIC or wording.INSTRUCTION_FIRST.match(lead)):
         return True
-    return audience is _Audience.MANY and not wording.FOR_THE_READER.search(action)
+    if audience is _Audience.FEW:
+        return False
+    return not (wording.ERRAND.match(action) or wording.CONCRETE.search(lead + action))
 
 
 def _is_the_senders(opener: re.Match[str]) -> bool:

@@ -9,7 +9,7 @@ _LONGEST_SENTENCE = 2_000
 _QUOTATION = re.compile(r'(?<!\d)"[^"]{0,800}"|``.{0,800}?\'\'|(?<!\w)\'(?=[^\W\d]).{0,500}?\'(?!\w)')
 _ITEM = re.compile(r"(?:[-*•]|\d{1,2}[.)]) ")
 _LIST_HEADING = re.compile(r"(?i)\b(?P<stem>(?:I|we)(?:'ll| will| plan to|(?:'m| am|'re| are) going to)) ?:$")
-_SENTENCE_END = re.compile(r"[.!?][\")]? |; ")
+_SENTENCE_END = re.compile(r"[.!?][\")]? |; |(?<=[a-z]{2})[.!?](?=I[ '])")
 _ABBREVIATION = re.compile(
     r"(?i)\b(?:[a-z]\.[a-z]|(?-i:[A-Z])|mrs?|ms|dr|prof|st|vs|etc|inc|ltd|corp|co|dept|approx|no|mon|tues?|wed"
     r"|thu(?:rs?)?|fri|jan|feb|mar|apr|jun|jul|aug|sept?|oct|nov|dec)\.$"

@@ -5,7 +5,8 @@ import re
 _LONGEST_TITLE = 300
 _LONGEST_SUBJECT = 120
 
-_LOOSE_END = re.compile(r"(?:[ .,;:!(\[*–—-]|\b(?:and|but|so|then|or|which|that I)\b| [:;]-?[)D])$")
+_LOOSE_END = re.compile(r"(?:[ .,;:!(\[*–—-]|\b(?:and|but|so|then|or|which|that I)\b)$")
+_SMILEY = re.compile(r" [:;]-?[)D](?!\w)")
 _REPLY_MARKS = re.compile(r"(?i)^(?:(?:re|fwd?|aw|wg|sv|antw)(?:\[\d+\])? ?: ?|\[[^\]]{0,40}\] ?)+")
 # After its verb, a title made only of these says nothing of what it is about.
 _EMPTY_WORD = re.compile(
@@ -22,7 +23,7 @@ _PROGRESSIVE = re.compile(r"(?i)be (?=\w+ing\b)")
 
 def title_of(action: str, subject: str) -> str:
     """The action with its brackets paired, and with the subject if it names nothing, as in "Do that"."""
-    title = _trimmed(_with_brackets_paired(_trimmed(action)))
+    title = _trimmed(_with_brackets_paired(_trimmed(_SMILEY.sub("", action))))
     if len(title) > _LONGEST_TITLE:
         title = title[: _LONGEST_TITLE - 1].rsplit(" ", 1)[0] + "…"
     topic = _REPLY_MARKS.sub("", subject.strip())[:_LONGEST_SUBJECT]

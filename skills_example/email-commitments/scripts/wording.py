@@ -33,9 +33,9 @@ OPENER = re.compile(
           | \ (?:{_ADVERB}\ )?{_WILL}
           | (?:'m|'re|\ am|\ are)\ (?:{_ADVERB}\ )?{_GOING_TO}
         )
-      | (?:my|our)\ (?:current\ )?(?:plan|intent|intention)\ is\ to
+      | (?:my|our)\ (?:current\ )?(?:plan|intent|intention|next\ step)\ is\ to
       | (?P<let>let\ me|lemme)
-      | (?P<bare>will|shall|plan\ to|intend\ to|(?:am|are)\ (?:going|planning)\ to)
+      | (?P<bare>will|shall|plan\ to|intend\ to|(?:(?:am|are)\ |^)(?:going|planning)\ to)
     )
     (?:,?\ \*?{_ASIDE}\b\*?,?)*
     \ (?=\S)"""
@@ -80,7 +80,7 @@ _TASK_VERBS = """
     return, revert, review, revise, rework, rewrite, roll, route, run, schedule, select, sell, send, set,
     share, ship, sign, sort, speak, spin, split, start, stop, submit, supplement, supply, switch, sync, take,
     talk, tell, test, tidy, touch, track, transfer, transmit, turn, update, upgrade, upload, validate, verify,
-    visit, waive, watch, wire, work, write,
+    try, visit, waive, watch, wire, work, write,
 """
 # "I'll have it ready" and "I'll have Bo call" are tasks, and "I'll have my phone" is not.
 _HAVE_IT_DONE = (
@@ -94,8 +94,8 @@ TASK_VERB = _words(rf"""
 """)
 LET_ME_VERB = _words(r"""
     ask, call(?! (?:it|this|that)\b), check, chase, confirm, contact, dig, discuss, do, double[- ]?check,
-    find, fix, follow, forward, get(?! this (?:straight|right)), add, move, remove, resend, rework,
-    give (?:it|that|this), have a look, draft, experiment, investigate, look, merge, mull, pick, ping,
+    find, fix, follow, forward, get(?! this (?:straight|right)), add (?:it|an?|the), move, remove, resend,
+    give (?:it|that|this), have a look, draft, experiment, investigate, look, merge, mull, pick, ping, rework,
     play (?:with|around), poke, ponder, prepare, pull, push, reach, read, research, review, revise, run, send,
     set, speak, see(?= \w)(?! if I (?:understand|have|get|got|can explain)), take (?:a look|care), talk, test,
     think (?:about|it|on|over), try(?! (?:to )?(?:again|explain|answer|clarify|summari|rephrase)), update,
@@ -104,7 +104,8 @@ LET_ME_VERB = _words(r"""
 
 _NEGATED = "not, never, no, hardly"
 _HEDGED = r"""
-    try(?! (?:it|that|out|the)\b| this(?! week| \w+(?:ing|noon))), keep trying, attempt, endeavou?r, consider,
+    try(?=\W*$| (?:to|and|my|our|not|hard\w*|for|but)\b| this (?:week|\w+(?:ing|noon))),
+    keep trying, attempt, endeavou?r, consider,
     make (?:an|every) (?:attempt|effort), .* next time, (?:continue to )?do (?:my|our) best,
     do (?:everything|all|whatever) (?:I|we) can,
     probably, (?:most |more |very )?likely, possibly, maybe, perhaps, hopefully
@@ -116,15 +117,16 @@ _STATES = rf"""
     always, usually, normally, generally, typically, sit tight, act as, be(?! \w+ing\b| in touch), need, want,
     miss, end up, hear, know, like, love, enjoy, feel, lose, receive, remain, stay, wait, survive, live,
     regret, remember, forget, trust, (?:continue to )?pray, (?!{_HAVE_IT_DONE})have, have to, look forward,
-    look out for, look for you, owe, will, the,
+    look out for, look for you, await, owe, will, the,
     continue(?! to {_FOLLOWS_UP}),
     (?:be )?(?:missing|waiting|having|using|needing|praying|thinking of)
 """
 _WHEREABOUTS = r"""
     be (?:travell?ing|leaving|arriving|returning|staying|flying|coming|going|heading|driving|moving on),
-    be working (?:from|in), be checking (?:\w+ ){0,2}(?:e-?mail|voicemail|mail|messages),
+    be working (?:from|in|days|nights|late), be visiting,
+    be checking (?:\w+ ){0,2}(?:e-?mail|voicemail|mail|messages),
     check (?:my )?(?:e-?mail|voicemail|messages), be (?:attending|participating), participate,
-    (?:take|be taking) (?:\w+ ){1,3}off, arrive, fly, attend, go(?: to| up| down|(?=\W*$)),
+    (?:take|be taking) (?:\w+ ){1,3}off, arrive, fly, attend, go(?: to| up| down| now|(?=\W*$)),
     return (?:on|to|in|from|\w+day),
     get (?:to see|to meet|in(?! touch)|home|there), get back (?:in|on|from), leave (?:for|at|on|early)
 """
@@ -139,7 +141,7 @@ _FIGURES_OF_SPEECH = r"""
 _NARRATION = r"""
     explain(?=\W*$| (?:below|why|that in)), (?:start|begin) (?:by|with|at|promptly), repeat, quote, spare,
     keep (?:it|this) (?:short|brief), stop (?:here|now), summari[sz]e, sum up, expand (?:up)?on, elaborate,
-    get to (?:my|the) (?:point|problem|question),
+    get to (?:my|the) (?:point|problem|question), (?:add|note|mention|point out) that(?= \w+ \w),
     (?:answer|reply|respond|comment|list|describe|address) (?:\S+ ){0,5}(?:below|inline|here)
 """
 NO_TASK = _words(", ".join((_NEGATED, _HEDGED, _STATES, _WHEREABOUTS, _FIGURES_OF_SPEECH, _NARRATION)))
@@ -159,7 +161,7 @@ DESCRIBES_A_THING = re.compile(
 _WHETHER_OR_NOT = "".join(
     f"(?<!{word} )" for word in ["check", "ask", "know", "out", "confirm", "see", "even", "regardless"]
 )
-CONDITION = re.compile(rf"(?i){_WHETHER_OR_NOT}\b(?:if|unless)\b")
+CONDITION = re.compile(rf"(?i){_WHETHER_OR_NOT}\b(?:if|unless)\b|(?<=\w) should (?:you|the|any)\b")
 # "I'll let you know if it fails" is a task whether it fails or not.
 REPORTS_BACK = _words(
     r"let (?:\S+ ){1,3}know, keep you, (?:get|report|reach) back, (?:notify|inform) you, check, ask, test"
@@ -180,8 +182,8 @@ DOUBT = _words(r"""
 """)
 # An opinion ends with its clause: "Hope you're well - I'll write".
 OPINION = re.compile(
-    r"(?i)\b(?:think|thought|guess|doubt|hope|hoping|suppose|believe|suspect|assume|confident|(?:am|m) sure"
-    r"|afraid|worried|nervous|concern(?:ed)?)\b(?!.+(?:,| [–—-]) )"
+    r"(?i)\b(?:think|thought|guess|doubt|hope|hoping|suppose|believe|suspect|assume|estimate|confident"
+    r"|(?:am|m) sure|afraid|worried|nervous|concern(?:ed)?)\b(?!.+(?:,| [–—-]) )"
 )
 NOT_A_MAIN_CLAUSE = re.compile(
     r"(?i)\b(?:how|what|where|why|when|before|until|since|because|(?<!such )as|(?:idea|means|fact|so) that) $"
@@ -196,10 +198,16 @@ WAITS_FOR_A_YES = re.compile(
 INSTRUCTION_FIRST = re.compile(
     rf"(?i)(?:\W*(?:just |simply )?(?:{_any_of(_TASK_VERBS)}|click)|.*\bplease)\b.* and $"
 )
-# In a long announcement, "we" mostly tells of policy, unless it turns to the reader or names a time.
-FOR_THE_READER = _words(
-    r"you, your, today, tonight, tomorrow, shortly, soon, (?:this|next) (?:week|month), \w+day, updates?"
-)
+# A long mail tells of many things that will be. A promise among them names the reader, a time or an errand.
+CONCRETE = _words(r"""
+    you, your, today, tonight, tomorrow, shortly, soon, asap, later, (?:this|next) (?:week|month), \w+day,
+    morning, afternoon, v\d, patch,
+""")
+_ERRAND_STEMS = _any_of("""
+    ask, call, check, circulat, contact, discuss, distribut, draft, e-?mail, fax, fix, follow, forward,
+    investigat, invit, look, merg, post, prepar, push, review, schedul, send, set, submit, test, updat,
+""")
+ERRAND = _words(rf"(?:be )?(?:re-?)?{_ERRAND_STEMS}(?:e|\w?ing)?")
 # "I'll send it today, can you review it?" asks about something else.
 TRAILING_QUESTION = re.compile(
     r"(?i)(?:,| [–—-]{1,3}| but) (?:(?:but|and|so) )?"
@@ -210,6 +218,9 @@ TRAILING_QUESTION = re.compile(
 # What a shop or a newsletter says of itself. Its "we" promises nothing to anyone in particular.
 MASS_MAIL = _words(r"""
     unsubscribe, click here, opt[ -]out of (?:these|future), thank you for (?:ordering|shopping),
-    offer expires, (?:do not|don't) (?:reply|respond) to this (?:e-?mail|message),
+    thank you for your order, offer expires, (?:be removed|remove your \w+) from (?:our|this|future),
+    (?:rather not|no longer wish to) receive, earn .{0,20}\$[\d,]+\+? (?:per|a) (?:week|month),
+    money[ -]back guarantee,
+    (?:do not|don't) (?:reply|respond) to this (?:e-?mail|message),
     receiv(?:ed|ing) this (?:e-?mail|message|newsletter) because,
 """)

@@ -177,6 +177,12 @@ def test_a_mail_with_no_date_resolves_only_whole_dates():
         ("If you disagree, say so and I'll revert it.", []),
         ("If you don't object, I'll revert it.", ["Revert it"]),
         ("Let me get to the point. It matters, as I will show.", []),
+        ("I will try the other cable. I'll try to be quick.", ["Try the other cable"]),
+        ("Going to fix the shed. My next step is to buy paint.", ["Fix the shed", "Buy paint"]),
+        ("I don't think so.I will ask Bo.", ["Ask Bo"]),
+        ("I'll add that the shed is old. Let me add my thanks. I will await your reply.", []),
+        ("I will shout should the roof leak. My estimate is that we will finish in June.", []),
+        ("I'll sand it (the old way ;)).", ["Sand it (the old way)"]),
         ("I am away until May, and will check messages now and then.", []),
     ],
 )
@@ -193,6 +199,9 @@ def test_adverbs_labels_and_afterthoughts(text, expected):
         ("I'll pay the rent in the week commencing March 16.", None),
         ("I'll pay the rent on Friday 20.3.", None),
         ("I'll pay the rent w/c March 16.", None),
+        ("I'll pay the rent next week mon.", "2026-03-09"),
+        ("I'll pay the rent tomorrow (Thursday).", "2026-03-05"),
+        ("I'll pay the rent tomorrow (Friday).", None),
         ("I'll pay the rent by the EOM.", "2026-03-31"),
         ("I'll pay the rent on Tuesday evening next week.", "2026-03-10"),
         ("I'll pay the rent on Monday two weeks from now.", "2026-03-16"),
@@ -202,7 +211,7 @@ def test_a_date_is_the_promises_own_and_whole(text, due):
     assert [promise.due for promise in find_promises(text, WEDNESDAY)] == [due]
 
 
-def test_in_a_long_announcement_we_promise_only_what_concerns_the_reader():
-    news = "We will build a second plant. We will send you the map. I will book the bus."
-    assert promised(news) == ["Build a second plant", "Send you the map", "Book the bus"]
-    assert promised("It was a good year. " * 200 + news) == ["Send you the map", "Book the bus"]
+def test_in_a_long_mail_a_promise_names_the_reader_a_time_or_an_errand():
+    news = "We will build a second plant. We will give you a map. I will call the printer."
+    assert promised(news) == ["Build a second plant", "Give you a map", "Call the printer"]
+    assert promised("It was a good year. " * 200 + news) == ["Give you a map", "Call the printer"]
