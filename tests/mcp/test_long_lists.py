@@ -6,9 +6,12 @@ import shutil
 from contextlib import closing
 
 import pytest
+import yaml
 
 from ontobus.bus.session.local import LocalSession
 from ontobus.cli.main import main
+from ontobus.registry.policy.loading import load_policy
+from ontobus.registry.policy.policy import NO_POLICY
 from tests.helpers import plain_replay
 from tests.mcp.test_mirror import memory  # noqa: F401
 from tests.mcp.wire import entity
@@ -117,7 +120,11 @@ def test_the_first_release_is_shut_out_only_once_it_would_misread(memory):  # no
     assert not workspace.policy.exists()
     add(memory.session, *LONG)
     versions = [json.loads(line)["ontobus"]["v"] for line in workspace.log.read_text().splitlines()]
-    assert versions == [1, 1, 2] and "identify_scripts" in workspace.policy.read_text()
+    assert versions == [1, 1, 2]
+    # All that 0.1.0 tells its user is the key.
+    key = "upgrade ontobus, or delete the folder MEMORY_FILE.ontobus"
+    assert yaml.safe_load(workspace.policy.read_text()) == {key: True}
+    assert load_policy(workspace) == NO_POLICY
 
 
 def test_a_store_with_its_owners_policy_keeps_whole_lists(store):

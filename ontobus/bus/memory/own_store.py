@@ -7,6 +7,7 @@ from pathlib import Path
 
 from ontobus.graph.model import OBSERVATIONS
 from ontobus.graph.operations import Operation
+from ontobus.registry.policy.policy import OLD_RELEASE_NOTICE
 from ontobus.support.files import replace_file
 from ontobus.support.jsontext import compact
 from ontobus.support.workspace import Workspace
@@ -15,12 +16,12 @@ STORE_SUFFIX = ".ontobus"
 
 _LONGEST_REPEATED_BYTES = 2048
 """A store that has only shorter lists stays one that 0.1.0 can use."""
-_POLICY = b"""\
+_POLICY = f"""\
 # This store needs ontobus 0.2.0 or later. 0.1.0 would skip some of its records, and then save the memory
-# file without their observations. It doesn't know the key below, so it refuses the store instead.
+# file without their observations. So keep the key below: 0.1.0 doesn't know it, and refuses the store.
 # To go back to 0.1.0, stop the servers and delete this whole folder: the memory file has the graph.
-identify_scripts: false
-"""
+{OLD_RELEASE_NOTICE}: true
+""".encode()
 
 
 def mirror_folder(workspace: Workspace) -> Path:

@@ -8,7 +8,14 @@ from typing import TypeVar
 from ontobus.contracts.contract import Contract
 from ontobus.contracts.rights import property_reads
 from ontobus.registry.policy.lock import LockEntries
-from ontobus.registry.policy.policy import INVALID_SETTINGS, NO_POLICY, Policy, Seal, with_tuples
+from ontobus.registry.policy.policy import (
+    INVALID_SETTINGS,
+    NO_POLICY,
+    OLD_RELEASE_NOTICE,
+    Policy,
+    Seal,
+    with_tuples,
+)
 from ontobus.registry.policy.row_rules import refuse_bad_filters
 from ontobus.registry.policy.tidy import is_tidy_lock, is_tidy_policy, tidy_approvals, tidy_policy
 from ontobus.support.errors import ContractViolation, InvalidInput
@@ -50,6 +57,8 @@ def editing_settings(workspace: Workspace) -> Iterator[None]:
 
 def parse_policy(text: str, path: str) -> Policy:
     document = _document(text, path)
+    if isinstance(document.data, dict):
+        document.data.pop(OLD_RELEASE_NOTICE, None)
     if is_tidy_policy(document.data):
         values = tidy_policy(document, path)
     else:

@@ -10,6 +10,8 @@ from ontobus.support.workspace import Workspace
 DEFAULT_FOLDERS = ("skills", ".agents/skills", ".claude/skills")
 INVALID_SETTINGS = "invalid-settings"
 """The `rule` of the refusal that everyone gets while the policy or the lock can't be read."""
+OLD_RELEASE_NOTICE = "upgrade ontobus, or delete the folder MEMORY_FILE.ontobus"
+"""A key with no effect, for a memory file's store. 0.1.0 refuses it, and quotes up to 60 characters of it."""
 FORBIDDEN_FLOW = "forbid_flows"
 """The `rule` of a refusal that only a new conversation gets past."""
 
