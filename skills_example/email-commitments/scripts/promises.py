@@ -73,7 +73,11 @@ def _promises_in(sentence: Sentence, audience: _Audience) -> Iterator[tuple[str,
     """The words before each promise, and its action."""
     spoken = wording.TRAILING_QUESTION.sub("", sentence.spoken.rstrip())
     openers = [opener for opener in wording.OPENER.finditer(spoken) if _is_the_senders(opener)]
-    if not openers or spoken.rstrip('!")').endswith("?"):
+    if spoken.rstrip('!")').endswith("?"):
+        return
+    if not openers:
+        if audience is not _Audience.THE_PUBLIC and _is_promised_in_the_passive(spoken):
+            yield "", sentence.written[: len(spoken)]
         return
     stops = [*(opener.start() for opener in openers[1:]), len(spoken)]
     for opener, stop in zip(openers, stops, strict=True):
@@ -98,17 +102,22 @@ def _is_said_to_anyone(opener: re.Match[str], lead: str, action: str, audience: 
     return not (wording.ERRAND.match(action) or wording.CONCRETE.search(lead + action))
 
 
+def _is_promised_in_the_passive(spoken: str) -> bool:
+    found = wording.PASSIVE.search(spoken)
+    return found is not None and not _is_in_doubt(spoken[: found.start()], spoken[found.start() :])
+
+
 def _is_the_senders(opener: re.Match[str]) -> bool:
     """A "will" with no subject is the sender's where no one else has been named."""
     if not opener["bare"]:
         return True
     before, after = opener.string[: opener.start()], opener.string[opener.end() :]
-    if not wording.TASK_VERB.match(after):
-        return False
+    is_work = wording.TASK_VERB.match(after)
     if wording.OPENS_A_NOTE.fullmatch(before):
-        return not after[:1].isupper() or after.isupper()
+        is_a_name = after[:1].isupper() and not after.isupper()
+        return not is_a_name and bool(is_work or not wording.NO_VERB.match(after))
     joint = wording.JOINT.search(before)
-    if not joint:
+    if not joint or not is_work:
         return False
     subjects = wording.SUBJECT.findall(before, 0, joint.start())
     if subjects:

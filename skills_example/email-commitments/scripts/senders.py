@@ -14,6 +14,7 @@ _AUTOMATIC_SUBJECT = re.compile(r"(?i)(?:automatic reply|auto-?reply|out of offi
 _MACHINE_ADDRESS = re.compile(
     r"(?:[^@]*[._+-])?(?:no[._-]?reply|do[._-]?not[._-]?reply)(?:[._+\d-][^@]*)?@"
     r"|(?:mailer-daemon|bounces?|notifications?|[^@]*newsletters?)(?:\+[^@]*)?@"
+    r"|[^@]*@(?:bounces?|offers|newsletters?)\d*\.[\w-]+\."
 )
 _PUBLISHER_ADDRESS = re.compile(r"(?:news|marketing|offers|deals|promo\w*|info|hello|updates|digest)@")
 _DISCUSSION_HEADERS = (

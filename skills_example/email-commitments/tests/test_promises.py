@@ -183,6 +183,15 @@ def test_a_mail_with_no_date_resolves_only_whole_dates():
         ("I'll add that the shed is old. Let me add my thanks. I will await your reply.", []),
         ("I will shout should the roof leak. My estimate is that we will finish in June.", []),
         ("I'll sand it (the old way ;)).", ["Sand it (the old way)"]),
+        ("Will sand the door. Will said no. Will that do.", ["Sand the door"]),
+        ("The typo will be mended in the next draft.", ["The typo will be mended in the next draft"]),
+        (
+            "Your suggestions will be applied. Minutes will follow.",
+            ["Your suggestions will be applied", "Minutes will follow"],
+        ),
+        ("Maybe it will be dropped in v3. The hall will be closed in June.", []),
+        ("I'll drive over if need be.", ["Drive over if need be"]),
+        ("Whenever a parcel comes, I will scan it. I will take that to heart. I'll call it a day.", []),
         ("I am away until May, and will check messages now and then.", []),
     ],
 )
