@@ -1,4 +1,5 @@
 import re
+import shutil
 from pathlib import Path
 
 import pytest
@@ -16,6 +17,12 @@ PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 )
 def test_the_examples_run(tmp_path, page, blocks):
     assert run_page(ROOT / page, tmp_path) == blocks
+
+
+def test_the_mail_example_runs(tmp_path):
+    ignored = shutil.ignore_patterns("tests", "__pycache__", "deadline-calendar")
+    shutil.copytree(ROOT / "skills_example", tmp_path / "skills", ignore=ignored)
+    assert run_page(ROOT / "docs/mail.md", tmp_path) == 1
 
 
 def anchors(page):
