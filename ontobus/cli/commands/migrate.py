@@ -11,7 +11,7 @@ from contextlib import closing, contextmanager
 
 from ontobus.bus.session.protocol import skipped_lines_notice
 from ontobus.cli import caller, options
-from ontobus.cli.output import print_json, say, tell
+from ontobus.cli.output import print_json, say, show, tell
 from ontobus.cli.progress import progress_bar
 from ontobus.graph.migration import Migration, migrate
 from ontobus.graph.store import Store
@@ -63,7 +63,7 @@ def run(args: Namespace) -> None:
         places = {"from": source.location, "to": target.location}
         print_json(places | done._asdict() | {"contents": done.contents._asdict(), "watched": watched})
         return
-    say(_summary(done, source, target))
+    show(_summary(done, source, target))
     if in_use.location != target.location:
         setting = "`store: file`" if args.target.strip() == FILE else "`store:` to that URL"
         say(f"to switch, set {setting} in {workspace.policy.name} (ONTOBUS_STORE overrides it) on every host")
@@ -80,13 +80,13 @@ def _source(workspace: Workspace, url: str | None, in_use: Store, target: Store)
     return source
 
 
-def _summary(done: Migration, source: Store, target: Store) -> str:
+def _summary(done: Migration, source: Store, target: Store) -> list[str]:
     held = done.contents
     if done.newer:
-        return (
+        return [
             f"nothing to copy: {target.location} has all {counted(held.records, 'record')} of "
             f"{source.location}, and {done.newer:,} more"
-        )
+        ]
     parts = [
         counted(held.records, "record"),
         counted(held.entities, "entity", "entities"),
@@ -94,10 +94,11 @@ def _summary(done: Migration, source: Store, target: Store) -> str:
         counted(held.acknowledgements, "acknowledgement"),
         counted(held.dead_letters, "dead letter"),
     ]
-    return (
+    return [
         f"copied {counted(done.copied, 'record')} and the audit trail "
-        f"from {source.location} to {target.location}\nverified {', '.join(parts)}"
-    )
+        f"from {source.location} to {target.location}",
+        f"verified {', '.join(parts)}",
+    ]
 
 
 @contextmanager
