@@ -24,8 +24,14 @@ _SHIPPED = Path(ontobus.__file__).with_name("ontology_skill")
 _MANUAL = "SKILL.md"
 _SCRIPT = "scripts/ontology.py"
 _RELEASED = {
-    _MANUAL: {"6bbf47e016e3a99738d6db90cf884669dc34d77cfb485b20ad5ad67465ae2f3a"},
-    _SCRIPT: {"04d519ff42c02779b4e3d752b578d54cbc7d3ed5ae6e80fa443602df164887f9"},
+    _MANUAL: {
+        "6bbf47e016e3a99738d6db90cf884669dc34d77cfb485b20ad5ad67465ae2f3a",
+        "8197a2021a27936e707e53ee20f02037152f73fb2536ec4cd478940812a465ba",
+    },
+    _SCRIPT: {
+        "04d519ff42c02779b4e3d752b578d54cbc7d3ed5ae6e80fa443602df164887f9",
+        "02e5fccc0c58a7b9ae3b7444b9208ec70f91dd058d551cc524122ed3266ce125",
+    },
 }
 """The skill's files, each with the SHA-256 of every released version."""
 _SIGNS = {
