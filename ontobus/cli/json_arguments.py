@@ -4,7 +4,7 @@ import json
 import re
 from typing import Any
 
-from ontobus.support.errors import InvalidInput
+from ontobus.support.errors import InvalidInput, is_syntax_error
 from ontobus.support.jsontext import parse_json
 from ontobus.support.secrets import redact
 
@@ -27,7 +27,7 @@ def parse_argument(text: str, flag: str) -> Any:
     try:
         return parse_json(text, flag)
     except InvalidInput as error:
-        if not error.is_syntax_error:
+        if not is_syntax_error(error):
             raise
         fix = _quoting(flag) if re.match(_MANGLED, text) else error.fix
         raise InvalidInput(f"{error.message}; it arrived as: {_shown(text)}", fix=fix) from None

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from frontmatter.default_handlers import YAMLHandler
 
 from ontobus.support import limits
-from ontobus.support.errors import InvalidInput
+from ontobus.support.errors import InvalidInput, is_syntax_error
 from ontobus.support.files import size_in_words
 from ontobus.support.findings import Finding
 from ontobus.support.yamltext import Document, parse_yaml
@@ -99,7 +99,7 @@ def _parse_mending(source: str, path: str, first_line: int, findings: list[Findi
     try:
         return parse_yaml(source, path=path, limit=limits.FRONTMATTER_BYTES, first_line=first_line)
     except InvalidInput as error:
-        if not error.is_syntax_error:
+        if not is_syntax_error(error):
             raise
     mended = _ENTRY.sub(quoted_if_invalid, source)
     return parse_yaml(mended, path=path, limit=limits.FRONTMATTER_BYTES, first_line=first_line)

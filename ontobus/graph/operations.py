@@ -7,7 +7,7 @@ from ontobus.graph.model import ANY_TYPE, EntityData, too_many_operations
 from ontobus.graph.records import Restoration
 from ontobus.graph.where import parse_where
 from ontobus.support import limits
-from ontobus.support.errors import InvalidInput
+from ontobus.support.errors import InvalidInput, is_syntax_error
 from ontobus.support.jsontext import Json, is_longer_list, object_of, parse_json, plain_text
 from ontobus.support.secrets import redact
 from ontobus.support.wording import closest
@@ -167,12 +167,12 @@ def parse_plan_text(text: str, what: str) -> Any:
         return parse_json(text, what)
     except InvalidInput as not_json:
         # YAML would fail on deep or huge JSON as well, only more slowly.
-        if not not_json.is_syntax_error or what.lower().endswith(".json"):
+        if not is_syntax_error(not_json) or what.lower().endswith(".json"):
             raise
         from ontobus.graph.yaml_plans import parse_yaml_plan
 
         try:
             return parse_yaml_plan(text, what)
         except InvalidInput as not_yaml:
-            looks_like_json = not_yaml.is_syntax_error and text.lstrip().startswith(("[", "{"))
+            looks_like_json = is_syntax_error(not_yaml) and text.lstrip().startswith(("[", "{"))
             raise (not_json if looks_like_json else not_yaml) from None

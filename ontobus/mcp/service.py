@@ -17,7 +17,13 @@ from ontobus.mcp.tools.reply_size import fitted, fitted_resource
 from ontobus.mcp.tools.tool import Reply, Tool, text
 from ontobus.mcp.tools.typed import TYPED_TOOLS
 from ontobus.registry.skills.skill import OPERATOR
-from ontobus.support.errors import ContractViolation, InvalidInput, OntobusError, StoreUnavailable
+from ontobus.support.errors import (
+    ContractViolation,
+    InvalidInput,
+    OntobusError,
+    StoreUnavailable,
+    asks_for_identity,
+)
 from ontobus.support.jsontext import Json
 from ontobus.support.workspace import Workspace
 
@@ -106,7 +112,7 @@ class Service:
             answer = tool.run(session, arguments)
         except OntobusError as error:
             # A model can't start the server again with another option.
-            if not callers.is_fixed and error.asks_for_identity:
+            if not callers.is_fixed and asks_for_identity(error):
                 error.fix = f"{error.fix}; a call names its skill with the argument skill"
             raise
         if mounted:

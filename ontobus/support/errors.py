@@ -9,11 +9,13 @@ class OntobusError(Exception):
     """Base of every error that ontobus raises on purpose.
 
     `rule` is the text or name of what was broken, `path` and `line` say where it stands, and `step` is the
-    number, from 1, of the operation at fault. `asks_for_identity` tells a front end that the fix is to name a
-    skill, so that it can add its own way of doing that.
+    number, from 1, of the operation at fault.
     """
 
     exit_code: ClassVar[int] = 2
+    # Marks for our own use, which the functions below set and read.
+    _is_syntax_error = False
+    _asks_for_identity = False
 
     def __init__(
         self,
@@ -24,7 +26,6 @@ class OntobusError(Exception):
         line: int | None = None,
         fix: str | None = None,
         step: int | None = None,
-        asks_for_identity: bool = False,
     ) -> None:
         # Either may quote a name that the caller sent, and that name may be a secret.
         self.message = redact(message)
@@ -34,7 +35,6 @@ class OntobusError(Exception):
         self.path = path
         self.line = line
         self.step = step
-        self.asks_for_identity = asks_for_identity
 
     def __str__(self) -> str:
         place = f"{self.path}:{self.line}" if self.path and self.line else self.path
@@ -49,13 +49,6 @@ class OntobusError(Exception):
 
 class InvalidInput(OntobusError):
     """Bad usage, or a file or value that can't be read."""
-
-    is_syntax_error = False
-    """Whether text failed to parse, so that it may yet be read another way. Passing a limit is not that."""
-
-    def as_syntax_error(self) -> "InvalidInput":
-        self.is_syntax_error = True
-        return self
 
 
 class ContractViolation(OntobusError):
@@ -92,6 +85,26 @@ class StoreUnavailable(OntobusError):
     """The store can't be read or written now."""
 
     exit_code = 7
+
+
+def as_syntax_error(error: InvalidInput) -> InvalidInput:
+    error._is_syntax_error = True
+    return error
+
+
+def is_syntax_error(error: InvalidInput) -> bool:
+    """Whether text failed to parse, so that it may yet be read another way. Passing a limit is not that."""
+    return error._is_syntax_error
+
+
+def asking_for_identity(error: OntobusError) -> OntobusError:
+    error._asks_for_identity = True
+    return error
+
+
+def asks_for_identity(error: OntobusError) -> bool:
+    """Whether the fix is to name a skill, so that a front end can add its own way of doing that."""
+    return error._asks_for_identity
 
 
 _BY_NAME = {error.__name__: error for error in OntobusError.__subclasses__()}

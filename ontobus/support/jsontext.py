@@ -10,7 +10,7 @@ from typing import Any
 
 from ontobus.support import limits
 from ontobus.support.decoding import not_unicode, stray_lines
-from ontobus.support.errors import InvalidInput
+from ontobus.support.errors import InvalidInput, as_syntax_error
 
 Json = dict[str, Any]
 
@@ -70,12 +70,12 @@ def parse_json(text: str, what: str) -> Any:
         return found
 
     if strays := stray_lines(text):
-        raise not_unicode(what, strays[0]).as_syntax_error()
+        raise as_syntax_error(not_unicode(what, strays[0]))
     try:
         return json.loads(text, object_pairs_hook=without_repeats)
     except json.JSONDecodeError as error:
         message = f"{what} is not valid JSON: {error.msg} at line {error.lineno}, column {error.colno}"
-        raise InvalidInput(message, fix=_likely_fix(text, error.pos)).as_syntax_error() from None
+        raise as_syntax_error(InvalidInput(message, fix=_likely_fix(text, error.pos))) from None
     except ValueError:
         raise InvalidInput(f"{what} holds a number with too many digits") from None
     except RecursionError:

@@ -14,7 +14,7 @@ import yaml
 
 from ontobus.support import limits
 from ontobus.support.decoding import STRAY, not_unicode, stray_lines
-from ontobus.support.errors import InvalidInput
+from ontobus.support.errors import InvalidInput, as_syntax_error
 from ontobus.support.files import size_in_words
 from ontobus.support.jsontext import NO_FENCE
 
@@ -128,7 +128,7 @@ def _parse(text: str, path: str, limit: int, first_line: int) -> Document:
         problem = "it holds a control character"
     except (ValueError, OverflowError):
         line, problem = first_line, "an escape names no character"
-    raise InvalidInput(f"invalid YAML: {problem}", path=path, line=line, fix=fix).as_syntax_error()
+    raise as_syntax_error(InvalidInput(f"invalid YAML: {problem}", path=path, line=line, fix=fix))
 
 
 def _likely_fix(text: str, error: yaml.MarkedYAMLError) -> str | None:
@@ -249,7 +249,7 @@ class _Builder:
         return self._error(f"over the size limit of {limit} once aliases are expanded", event)
 
     def _invalid(self, problem: str, event: Any) -> InvalidInput:
-        return self._error(f"invalid YAML: {problem}", event).as_syntax_error()
+        return as_syntax_error(self._error(f"invalid YAML: {problem}", event))
 
     def _error(self, message: str, event: Any) -> InvalidInput:
         return InvalidInput(message, path=self._path, line=self._first_line + event.start_mark.line)

@@ -17,7 +17,7 @@ from ontobus.registry.access import Access
 from ontobus.registry.shapes.schemas import own_schemas
 from ontobus.rules.values import instant
 from ontobus.support.clock import seconds_now
-from ontobus.support.errors import Conflict, ContractViolation, InvalidInput, NotFound
+from ontobus.support.errors import Conflict, ContractViolation, InvalidInput, NotFound, asking_for_identity
 from ontobus.support.jsontext import Json
 
 
@@ -69,8 +69,8 @@ class Inbox:
 
     def __init__(self, access: Access, roster: Roster) -> None:
         if access.skill is None or access.path is None:
-            raise InvalidInput(
-                "only a skill has an inbox", fix="name one with --as SKILL", asks_for_identity=True
+            raise asking_for_identity(
+                InvalidInput("only a skill has an inbox", fix="name one with --as SKILL")
             )
         self.access = access
         self.skill = access.skill

@@ -13,7 +13,7 @@ from ontobus.registry.access.identity import find_skill, places_of
 from ontobus.registry.policy.loading import load_lock, load_policy
 from ontobus.registry.skills.skill import OPERATOR, Skill, skill_from_cache
 from ontobus.support.cache import LAPSE_SECONDS, Basis, recall, remember, signatures_of
-from ontobus.support.errors import ContractViolation
+from ontobus.support.errors import ContractViolation, asking_for_identity
 from ontobus.support.files import Signature, signature
 from ontobus.support.workspace import POLICY_NAME, Workspace
 
@@ -114,10 +114,10 @@ def resolve(workspace: Workspace, identity: str | None) -> Access:
     if identity is None or identity == OPERATOR:
         return _operator(workspace, identity)
     if not identity.strip() or "\0" in identity:
-        raise ContractViolation(
-            "the identity is empty",
-            fix="name a skill with --as or ONTOBUS_SKILL, or leave both unset",
-            asks_for_identity=True,
+        raise asking_for_identity(
+            ContractViolation(
+                "the identity is empty", fix="name a skill with --as or ONTOBUS_SKILL, or leave both unset"
+            )
         )
     # A `~` in the policy's `skills` is another folder for each user of the workspace.
     key = [str(workspace.root), os.path.expanduser("~"), identity, *places_of(workspace, identity)]
@@ -166,13 +166,14 @@ def _operator(workspace: Workspace, identity: str | None) -> Access:
     policy = load_policy(workspace)
     load_lock(workspace)  # An unreadable lock refuses the operator too.
     if identity is None and policy.anonymous == "deny":
-        raise ContractViolation(
-            "anonymous callers are refused",
-            rule="anonymous: deny",
-            path=POLICY_NAME,
-            line=policy.lines.get("anonymous"),
-            fix=f"say who is calling with --as SKILL or ONTOBUS_SKILL; the operator uses --as {OPERATOR}",
-            asks_for_identity=True,
+        raise asking_for_identity(
+            ContractViolation(
+                "anonymous callers are refused",
+                rule="anonymous: deny",
+                path=POLICY_NAME,
+                line=policy.lines.get("anonymous"),
+                fix=f"say who is calling with --as SKILL or ONTOBUS_SKILL; the operator uses --as {OPERATOR}",
+            )
         )
     return Access(workspace, identity, None, policy.store, signatures)
 
