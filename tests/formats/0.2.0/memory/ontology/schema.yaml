@@ -1,0 +1,8 @@
+free_form: warn
+violations: warn
+types:
+  Ticket:
+    required: [title]
+    properties: {due: datetime}
+  Goal:
+    required: [coach]

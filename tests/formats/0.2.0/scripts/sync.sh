@@ -1,0 +1,1 @@
+ontobus list --type Person

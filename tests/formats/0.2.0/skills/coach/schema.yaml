@@ -1,0 +1,3 @@
+types:
+  Goal:
+    required: [title]
