@@ -351,3 +351,15 @@ def test_taking_turns_with_another_program_loses_and_revives_nothing(memory, see
         else:
             memory.file.write_text(lines(*expected.values()) or "[]")
     assert {item["name"]: item for item in memory.items()} == expected
+
+
+@pytest.mark.parametrize(
+    "names", [("Cafe\u0301", "Caf\u00e9"), ("2031-05-04T10:00Z", "2031-05-04T12:00+02:00")]
+)
+def test_names_that_a_filter_takes_for_equal_stay_two_entities(memory, names):
+    first, second = (entity(name, "note", f"fact {place}") for place, name in enumerate(names))
+    memory.edit(first)
+    assert memory.edit(first, second) == [first, second]
+    memory.session.memory_write("delete_entities", list(names))
+    assert memory.session.memory_write("create_entities", [first, second]) == [first, second]
+    assert memory.saved_items() == [first, second]

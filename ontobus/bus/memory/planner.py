@@ -118,22 +118,18 @@ class Planner:
         ]
 
     def _create(self, entity: Json) -> str:
-        """Plan a new entity, and return its id.
-
-        It is an `ensure`, because a caller that may only write the type can't see whether the name is in use.
-        """
+        """Plan a new entity, whose name the caller has not found, and return its id."""
         name, type_name = entity["name"], entity["entityType"]
         entity_id = new_entity_id(type_name) if self._view.is_taken(name) else name
         self.expect[entity_id] = None
-        self.plan.append(
-            {
-                "op": "ensure",
-                "id": entity_id,
-                "type": type_name,
-                "match": {self._label_field(type_name): name},
-                "properties": {OBSERVATIONS: entity["observations"]},
-            }
-        )
+        label, observations = {self._label_field(type_name): name}, {OBSERVATIONS: entity["observations"]}
+        if entity_id == name and self._view.sees_whole(type_name):
+            # An `ensure` would take another spelling of the name, or of a time, for this one.
+            step = {"op": "create", "properties": label | observations}
+        else:
+            # The name may be in use out of the caller's sight, or a rival may take it under another id.
+            step = {"op": "ensure", "match": label, "properties": observations}
+        self.plan.append({**step, "id": entity_id, "type": type_name})
         return entity_id
 
     def _label_field(self, type_name: str) -> str:

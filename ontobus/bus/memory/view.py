@@ -13,6 +13,7 @@ from ontobus.bus.memory.shapes import TEXTS, any_text, list_of, optional
 from ontobus.graph.model import OBSERVATIONS, EntityData, RelationData, ends_of, ids_in, kind_of
 from ontobus.graph.operations import text_of
 from ontobus.graph.records import LINK_OPS, subject_of
+from ontobus.graph.sight import WHOLE
 from ontobus.graph.stored_view import StoredView
 from ontobus.graph.text import exact_first, fold, words_of
 from ontobus.graph.where import Where
@@ -137,6 +138,10 @@ class MemoryView:
     def is_taken(self, entity_id: str) -> bool:
         """Whether any entity has the id, readable or not. A create would tell the caller as much."""
         return self._stored.get(entity_id) is not None
+
+    def sees_whole(self, type_name: str) -> bool:
+        """Whether the caller may read every entity of the type, with all its properties."""
+        return self._guard.sight(type_name) is WHOLE
 
     def shown(self, entity: EntityData, name: str | None = None) -> Json:
         name, observations = name or self.name_of(entity), observations_of(self.seen(entity))
