@@ -8,6 +8,8 @@ from contextlib import closing
 
 import pytest
 
+from ontobus import StoreUnavailable
+from ontobus.bus.sealing.served import ServedSession
 from ontobus.bus.session import spool
 from ontobus.bus.session.local import LocalSession
 from ontobus.support.workspace import Workspace
@@ -96,11 +98,21 @@ def test_memory_does_not_grow_with_the_answer(ws, tiny_spool):
     assert peaks[1] < 1.3 * peaks[0]
 
 
-def test_with_no_room_for_the_answer_nothing_is_command(ws, tiny_spool, command, monkeypatch):  # noqa: F811
+def test_with_no_room_for_the_answer_nothing_is_printed(ws, tiny_spool, command, monkeypatch):  # noqa: F811
     fill(ws, 30)
     monkeypatch.setattr(tempfile, "tempdir", str(ws.root / "missing"))
     result = command("export", code=7)
     assert result.out == "" and "set TMPDIR" in result.err
+
+
+def test_a_sealed_skill_is_told_that_there_is_no_room(ws, tiny_spool, monkeypatch):
+    fill(ws, 30)
+    monkeypatch.setattr(tempfile, "tempdir", str(ws.root / "missing"))
+    with (
+        closing(LocalSession(Workspace(ws.root), "crm", sealed=True)) as session,
+        pytest.raises(StoreUnavailable, match="temporary file outside the sandbox"),
+    ):
+        ServedSession(session).begin_stream("export")
 
 
 def test_a_reader_that_leaves_early_gets_no_complaint(ws):

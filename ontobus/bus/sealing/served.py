@@ -11,7 +11,7 @@ from ontobus.bus.inbox.inbox import InboxPage
 from ontobus.bus.sealing.paths import real
 from ontobus.bus.session.local import LocalSession
 from ontobus.bus.session.protocol import SESSION_CALLS
-from ontobus.bus.session.spool import PAGE
+from ontobus.bus.session.spool import NO_ROOM, PAGE
 from ontobus.contracts.skillfile import owned_path
 from ontobus.graph.store import Use
 from ontobus.registry.access import resolve
@@ -106,7 +106,11 @@ class ServedSession:
     def _discreetly(self) -> Iterator[None]:
         try:
             yield
-        except StoreUnavailable:
+        except StoreUnavailable as error:
+            if error.rule == NO_ROOM:
+                raise StoreUnavailable(
+                    "can't hold a long answer in a temporary file outside the sandbox", fix=error.fix
+                ) from None
             raise StoreUnavailable(
                 "the store is unavailable", fix="run `ontobus doctor` outside the sandbox"
             ) from None

@@ -16,6 +16,8 @@ from ontobus.support.jsontext import compact
 
 T = TypeVar("T")
 
+NO_ROOM = "temporary-file"
+"""The `rule` of the error for an answer that can't be held."""
 PAGE = 100
 _HELD_IN_MEMORY = 2_000
 _SORTED_AT_ONCE = 5_000
@@ -62,6 +64,7 @@ class Spool:
         except OSError as error:
             raise StoreUnavailable(
                 f"can't hold a long answer in a temporary file: {error.strerror}",
+                rule=NO_ROOM,
                 fix="free some space, or set TMPDIR to a folder that has more",
             ) from None
         return place
