@@ -11,7 +11,7 @@ from ontobus.support.workspace import Workspace
 
 
 @pytest.mark.parametrize(
-    ("files", "homes"),
+    ("files", "folders"),
     [
         ({}, ["skills"]),
         ({"ontobus.yaml": "skills: [~/theirs, 'plugins/*/skills', mine]"}, ["mine"]),
@@ -23,13 +23,13 @@ from ontobus.support.workspace import Workspace
         ({"skills/a/SKILL.md": "", "CLAUDE.md": ""}, [".claude/skills", "skills"]),
     ],
 )
-def test_the_skill_goes_where_skills_are_looked_for(ws, files, homes):
+def test_the_skill_goes_where_skills_are_looked_for(ws, files, folders):
     for path, content in files.items():
         ws.write(path, content)
     told = ws.run("init", "--skill").stdout
     found = [path.parents[1] for path in ws.root.glob("**/ontology/SKILL.md")]
-    assert sorted(found) == [ws.root / home for home in homes]
-    assert f"The `ontology` skill is in {homes[0]}/ontology" in told
+    assert sorted(found) == [ws.root / folder for folder in folders]
+    assert f"The `ontology` skill is in {folders[0]}/ontology" in told
     assert ws.json("init", "--skill", "--json")["written"] == []
 
 
