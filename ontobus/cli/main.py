@@ -9,9 +9,9 @@ from typing import NoReturn
 
 from ontobus.bus.sealing import refuse_inside
 from ontobus.cli.json_arguments import JSON_OPTIONS
-from ontobus.cli.output import tell, tell_lines
+from ontobus.cli.output import one_line, tell_lines
 from ontobus.cli.parser import new_parser, quotable
-from ontobus.cli.streams import abandon_output, prepare_streams
+from ontobus.cli.streams import abandon, prepare_streams
 from ontobus.support.decoding import decode, stray_lines
 from ontobus.support.errors import InvalidInput, OntobusError
 from ontobus.support.secrets import redact
@@ -112,20 +112,28 @@ def _run(argv: list[str]) -> int:
         code: int = args.run(args) or 0
         sys.stdout.flush()
     except OntobusError as error:
-        tell_lines("error", redact(str(error)))
+        _tell_error(redact(str(error)))
         return error.exit_code
     except KeyboardInterrupt:
         return _INTERRUPTED
     except MemoryError:
-        tell("error", "out of memory; give it less input at a time, and check whether a write took effect")
+        _tell_error("out of memory; give it less input at a time, and check whether a write took effect")
         return InvalidInput.exit_code
     except BrokenPipeError:
-        abandon_output()
+        abandon(sys.stdout)
         return _BROKEN_PIPE
     except OSError as error:
-        tell("error", _in_words(error))
+        _tell_error(one_line(_in_words(error)))
         return InvalidInput.exit_code
     return code
+
+
+def _tell_error(text: str) -> None:
+    """Print why the command failed. If the reader has left, the exit code must still tell."""
+    try:
+        tell_lines("error", text)
+    except BrokenPipeError:
+        abandon(sys.stderr)
 
 
 def _in_words(error: OSError) -> str:

@@ -3,6 +3,7 @@
 import io
 import os
 import sys
+from typing import TextIO
 
 
 def prepare_streams() -> None:
@@ -18,6 +19,6 @@ def prepare_streams() -> None:
         sys.stdout.reconfigure(encoding=encoding, errors="backslashreplace")
 
 
-def abandon_output() -> None:
-    """Discard standard output after a broken pipe, or Python's flush on exit would complain again."""
-    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+def abandon(stream: TextIO) -> None:
+    """Discard what goes to a stream after a broken pipe, or Python's flush on exit would complain again."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())

@@ -1,6 +1,7 @@
 """Long answers of `export`, `list` and `query`, which wait in a file until they are printed."""
 
 import json
+import os
 import subprocess
 import tempfile
 import tracemalloc
@@ -122,6 +123,14 @@ def test_a_reader_that_leaves_early_gets_no_complaint(ws):
         assert export.stdout.readline() == b"{\n"
         export.stdout.close()
         assert (export.stderr.read(), export.wait(60)) == (b"", 141)
+
+
+def test_an_error_that_no_one_reads_keeps_its_exit_code(ws):
+    reader, writer = os.pipe()
+    os.close(reader)
+    with open(writer, "wb") as pipe:
+        result = subprocess.run([*ONTOBUS, "get", "--id", "none"], cwd=ws.root, stdout=pipe, stderr=pipe)
+    assert result.returncode == 5
 
 
 @pytest.mark.parametrize("words", [["export"], ["list", "--order", "rank"]])
