@@ -11,6 +11,7 @@ from contextlib import suppress
 
 import pytest
 
+from ontobus.registry.checks.catalogue import RULES
 from tests.helpers import ONTOBUS, Folder
 from tests.running import commitments, deliver_once, foreign_create, handler_skill
 
@@ -99,6 +100,7 @@ def test_all_shows_every_finding_and_each_unknown_type_once(crowd):
     assert re.findall(r"- (\w+), named by", shown) == ["Lead", *sorted(f"Kind{kind}" for kind in range(30))]
     assert "unknown-type  74 warnings" in shown and f"1 error, {len(findings) - 2} warnings, 1 note" in shown
     assert "--all" not in shown
+    assert all(f"  fix  {RULES[each['rule']].fix}" in shown for each in findings)
 
 
 def test_all_shows_every_dead_letter(crowd):

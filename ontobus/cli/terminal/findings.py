@@ -5,7 +5,18 @@ from collections.abc import Mapping, Sequence
 from rich.text import Text
 
 from ontobus.cli.render.findings import SEVERITY_NOUNS
-from ontobus.cli.terminal.page import BAD, DOUBTFUL, FAINT, GOOD, NOTE, Page, Row, heading, text
+from ontobus.cli.terminal.page import (
+    BAD,
+    DOUBTFUL,
+    FAINT,
+    GOOD,
+    NOTE,
+    Page,
+    Row,
+    heading,
+    text,
+    with_commands,
+)
 from ontobus.registry.checks.catalogue import DIFF_RULES, RULES, Rule
 from ontobus.registry.checks.groups import Entry, Group, grouped
 from ontobus.registry.skills.bystanders import bystanders
@@ -40,9 +51,12 @@ def add_findings(page: Page, findings: Sequence[Finding], rules: Mapping[str, Ru
     groups = grouped(findings)
     for group in groups:
         title = _heading(group)
+        rows = [_row(page, entry) for entry in group.entries]
         if group.rule in rules:
             title = page.with_gloss(title, rules[group.rule].summary)
-        page.add(title, (_row(page, entry) for entry in group.entries), is_urgent=group.severity == "error")
+            if page.show_all:
+                rows.append(Row("fix", with_commands(rules[group.rule].fix)))
+        page.add(title, rows, is_urgent=group.severity == "error")
     if not groups:
         return ""
     worst = groups[0]
