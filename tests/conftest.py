@@ -39,23 +39,23 @@ def isolate(monkeypatch, home):
 
 
 @pytest.fixture(scope="session")
-def homes(tmp_path_factory):
+def scratch_homes(tmp_path_factory):
     """Apart from the tests' folders, since pytest lists all of those to name each new one."""
-    return tmp_path_factory.mktemp("homes")
+    return tmp_path_factory.mktemp("scratch_homes")
 
 
 @pytest.fixture(scope="session", autouse=True)
-def no_ambient_settings(homes):
+def no_ambient_settings(scratch_homes):
     """For the fixtures that outlive a test, which are set up before its `scratch_home`."""
     with pytest.MonkeyPatch.context() as monkeypatch:
-        isolate(monkeypatch, tempfile.mkdtemp(dir=homes))
+        isolate(monkeypatch, tempfile.mkdtemp(dir=scratch_homes))
         yield
 
 
 @pytest.fixture(autouse=True)
-def scratch_home(monkeypatch, homes):
+def scratch_home(monkeypatch, scratch_homes):
     """An empty HOME, so that no test sees this machine's skills or changes its hosts' settings."""
-    home = Path(tempfile.mkdtemp(dir=homes))
+    home = Path(tempfile.mkdtemp(dir=scratch_homes))
     isolate(monkeypatch, home)
     return home
 
