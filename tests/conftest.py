@@ -28,6 +28,13 @@ def pytest_configure():
     gc.set_threshold(50_000)
 
 
+@pytest.hookimpl(wrapper=True, optionalhook=True)
+def pytest_xdist_auto_num_workers():
+    """More than there are cores, since many tests wait for a timer, a server or the disk."""
+    cores = yield
+    return cores + min(cores, 2)
+
+
 def pytest_collection_finish():
     gc.freeze()
 
