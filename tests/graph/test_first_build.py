@@ -76,7 +76,9 @@ def test_the_collector_is_left_as_it_was_even_after_a_failure(tmp_path, is_runni
         yield from read([creation("t1")])
         raise OSError("the disk is gone")
 
-    if not is_running:
+    if is_running:
+        gc.enable()
+    else:
         gc.disable()
     try:
         with pytest.raises(OSError, match="the disk is gone"):
