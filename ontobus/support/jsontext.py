@@ -1,10 +1,9 @@
 """JSON as ontobus accepts and writes it."""
 
-import _json
 import json
 import math
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from enum import Enum
 from typing import Any
 
@@ -31,20 +30,8 @@ _FIX_AT = {
 }
 """What to do about the usual slips, by what stands where the parser stopped."""
 
-
-def _encoder(*, sort_keys: bool) -> Callable[[Any], str]:
-    """Return a function that writes ASCII JSON with no spaces.
-
-    It is `json`'s own encoder, which `JSONEncoder.encode` would set up anew for each value, at half the cost
-    of a small one.
-    """
-    unknown, quoted = json.JSONEncoder().default, _json.encode_basestring_ascii
-    parts_of = _json.make_encoder(None, unknown, quoted, None, ":", ",", sort_keys, False, True)
-    return lambda value: "".join(parts_of(value, 0))
-
-
-compact = _encoder(sort_keys=False)
-key_sorted = _encoder(sort_keys=True)
+compact = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
+key_sorted = json.JSONEncoder(separators=(",", ":"), check_circular=False, sort_keys=True).encode
 
 
 def digest(text: str, size: int = 12) -> str:
