@@ -62,7 +62,7 @@ def test_looking_ahead_changes_no_answer(ws, store_url, monkeypatch):
                 )
 
     monkeypatch.setattr(lookahead, "PAGE", 7)
-    monkeypatch.setattr(lookahead, "page_sizes", lambda: repeat(5))
+    monkeypatch.setattr(lookahead, "page_sizes", lambda wanted: repeat(5))
     by_the_page = list(answers())
     assert all(history and events for history, events, _ in by_the_page)
     monkeypatch.setattr(StoredView, "ahead", lambda self, items, needs, **options: iter(items))
