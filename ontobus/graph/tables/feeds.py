@@ -21,6 +21,7 @@ from ontobus.graph.tables.database import (
 from ontobus.graph.tables.intake import EARLIEST_DUE, Intake, milliseconds
 from ontobus.graph.tables.past import first_creation, last_ceasing, may_restore, restorations_since
 from ontobus.rules.values import instant
+from ontobus.support.batches import batches
 from ontobus.support.jsontext import compact
 
 _MOST_SKIPPED = 64
@@ -93,7 +94,7 @@ def unacknowledged(database: Database, feed: Feed) -> list[tuple[str, Hashable]]
         rows = paged(
             database, _SINCE.format(of_kind=of_kind), key(feed.skill), feed.label, *kinds, head(database)
         )
-        while page := list(islice(rows, PAGE)):
+        for page in batches(rows, PAGE):
             intake.take((Change(*row[:9]), None if row[9] == "dead" else row[9]) for row in page)
         intake.finish()
         held = ((Change(*row[:9]), row[9]) for row in paged(database, _ALL_HELD, _PASSING_FEED))

@@ -10,6 +10,7 @@ from ontobus.graph.events import Change
 from ontobus.graph.model import Triple
 from ontobus.graph.tables.database import PAGE, Database, Row, page_sizes, rows_among
 from ontobus.graph.tables.past import Stretch
+from ontobus.support.batches import batches
 
 T = TypeVar("T")
 
@@ -28,8 +29,7 @@ def pages(items: Iterable[T], wanted: int | None = None) -> Iterator[list[T]]:
 
 def relation_rows(database: Database, triples: Iterable[Row]) -> Iterator[Row]:
     """The source, rel, target, seq and document of those that exist. The triples are of keys."""
-    rest = iter(triples)
-    while some := list(islice(rest, _TRIPLES_A_QUERY)):
+    for some in batches(triples, _TRIPLES_A_QUERY):
         yield from database.rows(_RELATIONS.format(", ".join(["(?, ?, ?)"] * len(some))), [*chain(*some)])
 
 
