@@ -4,20 +4,20 @@ import json
 import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
-from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 import ontobus
 from benchmarks import data
-from benchmarks.harness import in_turn, show
+from benchmarks.harness import show
 from benchmarks.waiting import stores, watching
 from tests.helpers import wait_until
 from tests.running import cpu_seconds, descendants_of
 
 _FEW, _MANY = 5, 50
 _REST_SECONDS = 30
-_COMMITS, _SECONDS_APART = 40, 0.05
+_COMMITS, _SECONDS_APART = 200, 0.05
+"""They span the ten seconds after which every dispatcher looks anyway, or that would fall on a few of them."""
 _HANDLER = """def handle(event, tx):
     tx.create("Note", {"content": event.entity.id})
 """
@@ -58,13 +58,15 @@ def _megabytes(processes: list[int], measure: str) -> float:
     return sum(int(line.split()[1]) for line in lines if line.startswith(f"{measure}:")) * 1024 / 1e6
 
 
-def _cpu_ms_a_commit(served: _Served, commit: Callable[[ontobus.Connection], object]) -> float:
-    """What the watcher does anyway meanwhile is counted too."""
-    before = cpu_seconds(served.process)
+def _cpu_ms_a_commit(watchers: list[_Served], commit: Callable[[ontobus.Connection], object]) -> list[float]:
+    """For each watcher, over the same time. What it does anyway meanwhile is counted too."""
+    before = [cpu_seconds(served.process) for served in watchers]
     for _ in range(_COMMITS):
-        commit(served.graph)
-        time.sleep(_SECONDS_APART)
-    return 1000 * (cpu_seconds(served.process) - before) / _COMMITS
+        for served in watchers:
+            commit(served.graph)
+            time.sleep(_SECONDS_APART / len(watchers))
+    after = [cpu_seconds(served.process) for served in watchers]
+    return [1000 * (end - start) / _COMMITS for start, end in zip(before, after, strict=True)]
 
 
 def many_consumers(scratch: Path) -> None:
@@ -81,7 +83,8 @@ def many_consumers(scratch: Path) -> None:
             show(f"{at_rest}: RSS", _megabytes(processes, "Rss"), "MB", at_most=100)
             show(f"{at_rest}: PSS", _megabytes(processes, "Pss"), "MB")
             for kind, commit in _UNWANTED.items():
-                of_few, of_many = (partial(_cpu_ms_a_commit, one, commit) for one in (few, many))
-                medians = in_turn(3, few=of_few, many=of_many)
-                peer = f"with {_FEW}:", medians["few"]
-                show(f"{work}, CPU for a commit {kind}{where}", medians["many"], "ms", peer, at_most=1.5)
+                of_few, of_many = _cpu_ms_a_commit([few, many], commit)
+                peer = f"with {_FEW}:", of_few
+                show(f"{work}, CPU for a commit {kind}{where}", of_many, "ms", peer, at_most=1.5)
+            (idle,) = _cpu_ms_a_commit([many], lambda graph: None)
+            show(f"{work}, idle{where}", idle / _SECONDS_APART / 10, "% of a core", at_most=1)
