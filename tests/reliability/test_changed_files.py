@@ -117,13 +117,18 @@ def test_a_log_reformatted_or_edited_by_hand_is_read_anew_and_not_delivered_agai
     watcher = watch()
     handled = ["ours", "theirs", "theirs"]
 
+    def grow(content):
+        """In one write: on a busy machine, a log that is emptied first can stay empty for too long."""
+        assert len(content) > ws.log.stat().st_size
+        overwrite(ws.log, content)
+
     def rewrite(**style):
         text, records = ws.log.read_text().strip(), []
         while text:
             record, end = json.JSONDecoder().raw_decode(text)
             records.append(json.dumps(record, **style) + "\n")
             text = text[end:].lstrip()
-        ws.log.write_text("".join(records))
+        grow("".join(records).encode())
 
     def fix_the_typo_and_keep_the_time():
         stat = ws.log.stat()
@@ -137,7 +142,7 @@ def test_a_log_reformatted_or_edited_by_hand_is_read_anew_and_not_delivered_agai
         fix_the_typo_and_keep_the_time,
         lambda: rewrite(sort_keys=True, ensure_ascii=False),
         lambda: rewrite(indent=2),
-        lambda: ws.log.write_bytes(b"\xef\xbb\xbf" + ws.log.read_bytes().replace(b"\n", b"\r\n")),
+        lambda: grow(b"\xef\xbb\xbf" + ws.log.read_bytes().replace(b"\n", b"\r\n")),
     ):
         edit()
         handled.append(f"c{len(handled)}")
