@@ -1,6 +1,5 @@
 """The shortcuts of a pass that fills empty tables change no row."""
 
-import gc
 import io
 import json
 import random
@@ -68,21 +67,3 @@ def test_a_first_build_looks_up_nothing_that_it_has_not_written(tmp_path):
         "SELECT max(seq) FROM records",
         "SELECT name, id FROM fields",
     }
-
-
-@pytest.mark.parametrize("is_running", [True, False])
-def test_the_collector_is_left_as_it_was_even_after_a_failure(tmp_path, is_running):
-    def failing():
-        yield from read([creation("t1")])
-        raise OSError("the disk is gone")
-
-    if is_running:
-        gc.enable()
-    else:
-        gc.disable()
-    try:
-        with pytest.raises(OSError, match="the disk is gone"):
-            built(tmp_path, [failing()])
-        assert gc.isenabled() == is_running
-    finally:
-        gc.enable()

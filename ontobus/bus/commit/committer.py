@@ -16,7 +16,6 @@ from ontobus.graph.records import KEY, Author, InboxNote, Logged, subject_of, tr
 from ontobus.graph.schema import Schema, Violation, check_changes
 from ontobus.graph.store import Store
 from ontobus.graph.stored_view import StoredView
-from ontobus.support.collector import CollectorPause
 from ontobus.support.errors import Conflict, OntobusError, SchemaViolation
 
 
@@ -77,8 +76,7 @@ class Committer:
                     if event_id in acknowledged:
                         raise already_acknowledged(inbox.skill, event_id)
                 before = group or view
-                with CollectorPause():
-                    steps, its_records, receipt = self._check(view, before, request, events, inbox, author)
+                steps, its_records, receipt = self._check(view, before, request, events, inbox, author)
             except OntobusError as error:
                 outcomes.append(error)
                 continue

@@ -25,7 +25,6 @@ from ontobus.graph.tables.deliveries import DeliveryRows
 from ontobus.graph.tables.known_keys import KnownKeys
 from ontobus.graph.tables.lookahead import relation_rows
 from ontobus.graph.tables.record_ids import RecordIds, likely_stem
-from ontobus.support.collector import CollectorPause
 from ontobus.support.jsontext import compact
 from ontobus.support.progress import Done
 
@@ -40,15 +39,13 @@ def project(database: Database, records: Iterable[Logged], done: Done | None = N
     seq = head(database)
     known = KnownKeys(are_tables_empty=seq == 0)
     while True:
-        with CollectorPause():
-            batch = _next_batch(records, database.records_a_batch if known.has_all else _BATCH_RECORDS)
-            if not batch:
-                return
-            _Batch(database, known, batch, seq).apply()
-            seq += len(batch)
-            if done:
-                done(batch[-1].position)
-            batch.clear()  # Or the collector would scan it all as soon as it resumes.
+        batch = _next_batch(records, database.records_a_batch if known.has_all else _BATCH_RECORDS)
+        if not batch:
+            return
+        _Batch(database, known, batch, seq).apply()
+        seq += len(batch)
+        if done:
+            done(batch[-1].position)
 
 
 def _next_batch(records: Iterator[Logged], most: int) -> list[Logged]:
