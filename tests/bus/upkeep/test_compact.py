@@ -251,6 +251,18 @@ def test_a_renamed_skill_keeps_its_inbox_and_its_own_entities(ws, run):
         assert ([one.id for one in skill.query("Item")], skill.inbox()) == (["a"], [])
 
 
+def test_a_renamed_skill_is_reported_by_its_present_name(ws, run):
+    file = ws.skill("first", reads=["Item"], subscribes=UPDATES)
+    count_up(ws, 1, 2)
+    handle_all(ws, "first")
+    file.write_text(file.read_text().replace("name: first", "name: second"))
+    count_up(ws, 3, 4)
+    assert run("compact", "--before", "0s", "--dry-run")["held"] == {"second": 2}
+    file.write_text(file.read_text().replace("reads:", "reads: ["))
+    done = run("compact", "--before", "0s")
+    assert (done["held"], done["guessed"]) == ({"second": 2}, {"second": "broken"})
+
+
 def test_a_deleted_entity_still_hides_the_relation_that_it_left(ws, run, command):
     ws.skill("reader", reads=["Item"])
     count_up(ws, 1, 2)

@@ -1,5 +1,6 @@
 """Folds older history into the state that it led to, and archives the old log."""
 
+from collections import Counter
 from datetime import datetime
 from itertools import takewhile
 from typing import NamedTuple
@@ -77,13 +78,14 @@ def _plan(workspace: Workspace, view: StoredView, before: datetime) -> tuple[Rep
     ledger = Ledger(view, history)
     consumers = Consumers(*signed_registry(workspace), view, ledger, now)
     folded = fold(view, history, ledger, consumers)
-    held: dict[str, int] = {}
+    held: Counter[str] = Counter()
     for consumer, event_id in {one[:2] for one in folded.held}:
         row = history.event(event_id)
         if row and row.event != "created" and row.seq not in history.recent:
-            held[consumer] = held.get(consumer, 0) + 1
+            held[consumers.present_name(consumer)] += 1
+    guessed = {consumers.present_name(consumer): state for consumer, state in consumers.guessed.items()}
     old = Size(len(history.rows), sum(len(row.body) + 1 for row in history.rows))
-    outcome = Compacted(old, old, None, dict(sorted(held.items())), consumers.guessed)
+    outcome = Compacted(old, old, None, dict(sorted(held.items())), guessed)
     untimed = takewhile(
         lambda row: row.seq in history.recent and not instant(row.time), reversed(history.rows)
     )

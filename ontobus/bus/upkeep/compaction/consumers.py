@@ -66,13 +66,19 @@ class Consumers:
         self.guessed: dict[str, str] = {}
         self._awaited: dict[tuple[str, str], list[str]] = {}
         """By kind and event, the guessed consumers that may want it."""
+        self._skill_names: dict[str, str] = {}
         for skill in skills:
             name = roster.consumer_name(skill.name, folder_of(self._workspace, Path(skill.file)))
+            self._skill_names[name] = skill.name
             if skill.broken and not skill.declared:
                 self._guess_at_broken(name, _subscribed_kinds(skill, ledger.history))
         for name in sorted(self._handled.keys() - self.known - self.guessed.keys()):
             self._guess_at_absent(name, now)
         self.known -= self.guessed.keys()
+
+    def present_name(self, consumer: str) -> str:
+        """What its skill is called now. The log knows a renamed one by its first name."""
+        return self._skill_names.get(consumer, consumer)
 
     def outlook(self, view: StoredView) -> Outlook:
         roster = Roster(self._workspace, view.notes())
