@@ -1,6 +1,8 @@
 """On PostgreSQL, with 1,000 relations, no command asks the server once for each row."""
 
 import json
+from contextlib import closing
+from functools import partial
 
 import pytest
 
@@ -63,3 +65,21 @@ def test_a_write_of_many_rows_takes_a_few_for_each_page(hub):
         Case("mcp delete_entities", FEW, {"entityNames": [entity["name"] for entity in entities]}),
     ):
         assert 0 < cost_of(lambda case=case: call(case, hub[0].root, 1, "")).round_trips < 100, case.line
+
+
+def test_the_events_of_restored_and_deleted_entities_are_taken_in_by_the_page(ws, postgres):
+    ws.policy(store=postgres.url())
+    ws.skill("remover", reads=["Item"], writes=["Item"])
+    ws.skill("reader", reads=["Item"], subscribes=[{"type": "Item", "events": ["created", "updated"]}])
+    ws.skill(
+        "trigger", reads=["Item"], subscribes=[{"type": "Item", "events": ["updated"], "when": {"n": 1}}]
+    )
+    names = LEAVES[:150]
+    with closing(open_session(None, ws.root)) as session:
+        session.commit([{"op": "create", "type": "Item", "id": name} for name in names])
+        session.commit([{"op": "update", "id": name, "properties": {"n": 1}} for name in names])
+    with closing(open_session("remover", ws.root)) as session:
+        session.commit([{"op": "delete", "id": name} for name in names])
+    command(ws.root, ["revert", "--by", "remover", "--since", "1d"])
+    for line in ("inbox --as reader", "inbox --as trigger", "status"):
+        assert 0 < cost_of(partial(command, ws.root, line.split())).round_trips < 100, line

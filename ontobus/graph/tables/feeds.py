@@ -19,7 +19,8 @@ from ontobus.graph.tables.database import (
     slices,
 )
 from ontobus.graph.tables.intake import EARLIEST_DUE, Intake, milliseconds
-from ontobus.graph.tables.past import first_creation, last_ceasing, may_restore, restorations_since
+from ontobus.graph.tables.lifetimes import Lifetimes
+from ontobus.graph.tables.past import last_ceasing, may_restore
 from ontobus.rules.values import instant
 from ontobus.support.batches import batches
 from ontobus.support.jsontext import compact
@@ -119,9 +120,11 @@ def creations(database: Database, type_name: str) -> list[Creations]:
     """The living entities' creations, in groups that a feed of every creation has all or none of."""
     of_kind, kinds = _of_kind("e", type_name)
     groups: dict[Hashable, Creations] = {}
-    for row in database.rows(_CREATIONS.format(of_kind=of_kind), kinds):
-        oldest = first_creation(database, Change(*row[:9]))
-        restorations = restorations_since(database, oldest) if oldest.seq < row[0] else []
+    rows = database.rows(_CREATIONS.format(of_kind=of_kind), kinds)
+    lifetimes = Lifetimes(database, (Change(*row[:9]) for row in rows))
+    for row in rows:
+        oldest = lifetimes.first_creation(Change(*row[:9]))
+        restorations = lifetimes.restorations_since(oldest) if oldest.seq < row[0] else []
         reverted = frozenset(str(provenance(one.record).get("reverts")) for one in restorations)
         traits = oldest.name, oldest.kind, oldest.skill_key, reverted
         group = groups.get(traits, Creations(oldest, 0, restorations))

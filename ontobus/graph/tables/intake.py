@@ -11,13 +11,8 @@ from ontobus.graph.cells import key, load
 from ontobus.graph.events import Change, Feed, split_label
 from ontobus.graph.sight import WHOLE
 from ontobus.graph.tables.database import CHANGE_COLUMNS, Database, Row, rows_among
-from ontobus.graph.tables.past import (
-    Timeline,
-    creations_before,
-    first_creation,
-    last_ceasing,
-    restorations_since,
-)
+from ontobus.graph.tables.lifetimes import Lifetimes
+from ontobus.graph.tables.past import Timeline, last_ceasing
 from ontobus.graph.where import Where
 from ontobus.rules.values import instant
 
@@ -47,16 +42,14 @@ class Intake:
         if "updated" in feed.events or feed.successors or self._is_delayed:
             followed |= feed.present.names
         self._timeline = Timeline(database, followed | {self._at} if self._at else followed)
-        self._creations: dict[int, Change | None] = {}
+        self._lifetimes = Lifetimes(database, ())
         self._claims: dict[str, str] = {}
         """By entity, the record of the event in whose handling the skill last changed what `where` tests."""
 
     def take(self, page: Iterable[tuple[Change, str | None]]) -> None:
         """Take in events, each with the state of its delivery."""
         effects, page = _Effects(), list(page)
-        if self._feed.sight.own:
-            later = [change for change, _ in page if change.event != "created"]
-            self._creations = creations_before(self._database, later)
+        self._lifetimes = Lifetimes(self._database, (change for change, _ in page))
         for change, state in page:
             if state not in ("ack", "dead") and self._counts(change):
                 effects.arrivals.append(change)
@@ -93,8 +86,8 @@ class Intake:
         """Whether the skill created the event's entity, if it may see no others."""
         if not self._feed.sight.own:
             return True
-        creation = change if change.event == "created" else self._creations[change.seq]
-        return creation is not None and self._feed.is_own(first_creation(self._database, creation))
+        creation = self._lifetimes.creation_of(change)
+        return creation is not None and self._feed.is_own(self._lifetimes.first_creation(creation))
 
     def _is_in_sight(self, change: Change) -> bool:
         """Whether the skill may see the state that the event left, and something that it changed."""
@@ -201,19 +194,17 @@ class Intake:
 
     def _row(self, change: Change, entity: "_Living | None") -> Row | None:
         """The event's row. None if it has gone with its entity, or with that entity's type."""
-        feed = self._feed
+        feed, lifetimes = self._feed, self._lifetimes
         is_gone = entity is None or entity.born > change.seq
-        if change.event == "deleted" or (is_gone and feed.outlives_entity and self._kept_its_type(change)):
+        if change.event == "deleted" or (
+            is_gone and feed.outlives_entity and lifetimes.kept_its_type(change)
+        ):
             return self._number, change.seq, None, self._hidden(change, is_matching=True)
         if entity is None or entity.kind != change.kind:
             return None
-        if is_gone and not feed.resumes(change, restorations_since(self._database, change)):
+        if is_gone and not feed.resumes(change, lifetimes.restorations_since(change)):
             return None
         return self._number, change.seq, change.entity_key, self._hidden(change, entity.is_matching)
-
-    def _kept_its_type(self, change: Change) -> bool:
-        """Whether the event's entity had the same type when it was deleted."""
-        return (change.kind,) in self._database.rows(_KIND_AT_DELETION, (change.entity_key, change.seq))
 
     def _hidden(self, change: Change, is_matching: bool) -> int:
         timer = self._feed.timer
@@ -248,8 +239,6 @@ class _Living:
 
 
 _ENTITIES = "SELECT id, seq, kind, doc FROM entities WHERE id IN (*)"
-_KIND_AT_DELETION = """SELECT kind FROM records WHERE entity = ? AND seq > ? AND event = 'deleted'
-    ORDER BY seq LIMIT 1"""
 _END = "DELETE FROM pending WHERE feed = ? AND entity = ? AND seq < ?"
 _OVERDUE = "FROM pending WHERE feed = ? AND entity = ? AND seq < ? AND abs(hidden) < ?"
 _ANY_OVERDUE = f"SELECT 1 {_OVERDUE} LIMIT 1"

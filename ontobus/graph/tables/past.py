@@ -29,18 +29,6 @@ def last_setting(database: Database, entity_key: str, names: Collection[str], se
     return None
 
 
-def creations_before(database: Database, changes: Collection[Change]) -> dict[int, Change | None]:
-    """By the seq of each of these events, the earlier one that created its entity."""
-    sql = f"SELECT {CHANGE_COLUMNS} FROM records r WHERE r.event = 'created' AND r.entity IN (*)"
-    creations: dict[str, list[Change]] = defaultdict(list)
-    for row in rows_among(database, sql, {change.entity_key for change in changes}):
-        creations[row[4]].append(Change(*row))
-    return {
-        change.seq: max((one for one in creations[change.entity_key] if one.seq < change.seq), default=None)
-        for change in changes
-    }
-
-
 def first_creation(database: Database, creation: Change) -> Change:
     """The event itself or, for a restoration, the one whose entity it brought back.
 
@@ -57,19 +45,6 @@ def first_creation(database: Database, creation: Change) -> Change:
 def may_restore(table: str) -> str:
     """An SQL test that every restoration among the records passes, and few others."""
     return f"""replace({table}.body, '"restores"', '') != {table}.body"""
-
-
-def restorations_since(database: Database, change: Change) -> list[Change]:
-    """The later records that brought back an event's entity. Empty if another has had its id last."""
-    sql = f"""SELECT {CHANGE_COLUMNS} FROM records r WHERE r.entity = ? AND r.seq > ? AND r.event = 'created'
-        ORDER BY r.seq"""
-    later = [Change(*row) for row in database.rows(sql, (change.entity_key, change.seq))]
-    if not later or not later[-1].restoration:
-        return []
-    creation = change if change.event == "created" else creations_before(database, [change])[change.seq]
-    if creation is None or creation.origin != later[-1].origin:
-        return []
-    return [one for one in later if one.origin == creation.origin]
 
 
 def values_at(database: Database, entity_key: str, names: Collection[str], seq: int) -> Json:
