@@ -53,7 +53,7 @@ def session(args: Namespace) -> Iterator[Session]:
     workspace = args.workspace
     if getattr(args, "graph", None) is not None:
         workspace = named_workspace(args)
-        if workspace.log != Workspace(workspace.root).log:
+        if not workspace.has_usual_log:
             require_operator(args, workspace, "--graph")
     with closing(open_session(args.identity, workspace, progress=progress_bar)) as opened:
         try:

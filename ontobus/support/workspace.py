@@ -10,6 +10,8 @@ DATA_FOLDER = "memory/ontology"
 FORWARDING_FILE = "memory/ontology.workspace"
 """Marks a folder whose graph `adopt` has imported, and holds the way from there to that workspace."""
 NO_CURRENT_FOLDER = "the current folder no longer exists"
+_LOG_NAME = "graph.jsonl"
+_SCHEMA_NAME = "schema.yaml"
 
 
 class Workspace:
@@ -21,8 +23,8 @@ class Workspace:
         self.policy = root / POLICY_NAME
         self.lock = root / "ontobus.lock"
         self.data = root / DATA_FOLDER
-        self.log = log or self.data / "graph.jsonl"
-        self.schema = schema or self.data / "schema.yaml"
+        self.log = log or self.data / _LOG_NAME
+        self.schema = schema or self.data / _SCHEMA_NAME
         self.trail = self.data / "audit.jsonl"
         self.derived = self.data / ".ontobus"
         """Indexes and caches. Anyone may delete it at any time, so locks live apart."""
@@ -58,6 +60,15 @@ class Workspace:
                 if _is_workspace(folder):
                     return cls(folder)
         return cls(_forwarded_from(start or here) or here)
+
+    @property
+    def has_usual_log(self) -> bool:
+        """Whether `log` is the workspace's own, and no other file that was named in its place."""
+        return self.log == self.data / _LOG_NAME
+
+    @property
+    def has_usual_schema(self) -> bool:
+        return self.schema == self.data / _SCHEMA_NAME
 
     def exists(self) -> bool:
         return _is_workspace(self.root)

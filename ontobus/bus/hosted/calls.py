@@ -38,8 +38,7 @@ class HostedCall(NamedTuple):
         """
         if self.is_pinned or self.access.skill != GENERAL_SKILL or not _is_unlimited(self.access):
             return False
-        usual = Workspace(workspace.root)
-        if repairs or (workspace.log, workspace.schema) != (usual.log, usual.schema):
+        if repairs or not (workspace.has_usual_log and workspace.has_usual_schema):
             return False
         return command in _FOR_CHAT or (command == "schema-append" and not os.path.lexists(workspace.lock))
 

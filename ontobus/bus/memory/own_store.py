@@ -30,8 +30,11 @@ def mirror_folder(workspace: Workspace) -> Path:
 
 def is_own_store(workspace: Workspace) -> bool:
     """Whether the workspace is a memory file's store."""
-    is_usual = workspace.log == Workspace(workspace.root).log
-    return is_usual and workspace.root.name.endswith(STORE_SUFFIX) and mirror_folder(workspace).is_dir()
+    return (
+        workspace.has_usual_log
+        and workspace.root.name.endswith(STORE_SUFFIX)
+        and mirror_folder(workspace).is_dir()
+    )
 
 
 def economised(workspace: Workspace, operations: list[Operation]) -> list[Operation]:

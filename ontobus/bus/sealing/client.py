@@ -35,7 +35,7 @@ def sealed_schema(identity: str | None, workspace: str | None) -> tuple[str, "Sc
 
 def _introduced(identity: str | None, workspace: Workspace | str | os.PathLike[str] | None) -> Remote:
     """A connection to the sandbox's server. Raises ContractViolation for another identity or workspace."""
-    if isinstance(workspace, Workspace) and workspace.log != Workspace(workspace.root).log:
+    if isinstance(workspace, Workspace) and not workspace.has_usual_log:
         refuse_inside("another log")
     named = workspace.root if isinstance(workspace, Workspace) else workspace
     named = named or os.environ.get("ONTOBUS_WORKSPACE")

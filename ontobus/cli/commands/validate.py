@@ -29,7 +29,7 @@ def run(args: Namespace) -> int:
             _print(*checked, [])
             return 1 if checked[0] else 0
     with caller.operator_store(args) as (workspace, store):
-        if not os.path.lexists(workspace.schema) and workspace.schema != workspace.data / "schema.yaml":
+        if not os.path.lexists(workspace.schema) and not workspace.has_usual_schema:
             raise InvalidInput(f"there is no schema file {args.schema}", fix="check the path")
         schema = load_schema(workspace)
         if schema.error:

@@ -88,8 +88,7 @@ def violations_for_skill(identity: str | None, workspace: Workspace) -> tuple[li
 
     Scripts often end with that, and must not fail for having become a skill's.
     """
-    usual = Workspace(workspace.root)
-    if (workspace.log, workspace.schema) != (usual.log, usual.schema):
+    if not (workspace.has_usual_log and workspace.has_usual_schema):
         return None
     with closing(open_session(identity, workspace)) as session:
         skill = session.describe()["skill"]

@@ -79,8 +79,9 @@ class Access:
         """
         if command not in ("schema-append", "write_schema") or not self.observed:
             return False
-        is_usual = workspace.schema == Workspace(workspace.root).schema
-        return is_usual and not (self.denied or self.seal or os.path.lexists(workspace.lock))
+        return workspace.has_usual_schema and not (
+            self.denied or self.seal or os.path.lexists(workspace.lock)
+        )
 
     def why_powerless(self) -> str | None:
         """Return why the skill has no contract in force, lest its empty inbox pass for the truth."""
