@@ -239,6 +239,7 @@ class LocalSession(GuardedStore):
 
     def violations(self) -> tuple[list[str], list[str]]:
         from ontobus.bus.guard.violations import visible_violations
+        from ontobus.graph.schema.violation import errors_and_warnings
 
         schema = self.current_schema().base
         if schema.error:
@@ -246,8 +247,7 @@ class LocalSession(GuardedStore):
         found = self.guarded(
             "read", lambda: self.store.read(lambda view: list(visible_violations(schema, view, self.guard)))
         )
-        errors = [one.message for one in found if one.enforcement == "block"]
-        return errors, [one.message for one in found if one.enforcement != "block"]
+        return errors_and_warnings(found)
 
     def inbox(
         self,

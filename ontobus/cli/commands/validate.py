@@ -12,6 +12,7 @@ from ontobus.cli.output import print_json, say, tell
 from ontobus.cli.render.findings import findings_json
 from ontobus.cli.render.schema import tell_unenforced
 from ontobus.graph.schema import Violation, check_graph, load_schema
+from ontobus.graph.schema.violation import errors_and_warnings
 from ontobus.support.errors import InvalidInput
 from ontobus.support.findings import Finding
 
@@ -35,14 +36,13 @@ def run(args: Namespace) -> int:
         if schema.error:
             raise schema.error
         violations: list[Violation] = store.read(lambda view: list(check_graph(schema, view)))
-    errors = [found for found in violations if found.enforcement == "block"]
+    errors, warnings = errors_and_warnings(violations)
     if args.json:
         listed = [found._asdict() for found in violations]
         print_json({"valid": not errors, "violations": listed, "findings": findings_json(schema.findings)})
     else:
-        warnings = [found.message for found in violations if found.enforcement != "block"]
-        _print([found.message for found in errors], warnings, schema.findings)
-        if any(found.rule == "no secrets" for found in errors):
+        _print(errors, warnings, schema.findings)
+        if any(found.rule == "no secrets" and found.enforcement == "block" for found in violations):
             tell("note", "revoke each secret, then run `ontobus purge --id ID`; `doctor` gives the ids")
     return 1 if errors else 0
 

@@ -67,6 +67,7 @@ def validate_graph(
     """Return a sentence for each way in which the stored data breaks the schema."""
     from ontobus.cli.caller import store_for
     from ontobus.graph import schema as schemas
+    from ontobus.graph.schema.violation import errors_and_warnings
 
     of_log = workspace_of_log(graph_path)
     workspace = Workspace(of_log.root, log=of_log.log, schema=workspace_of_schema(schema_path).schema)
@@ -79,8 +80,9 @@ def validate_graph(
         raise schema.error
     with store_for(workspace, access) as store:
         violations = store.read(lambda view: list(schemas.check_graph(schema, view)))
-    PROCESS_LOG.tell([found.message for found in violations if found.enforcement != "block"])
-    return [found.message for found in violations if found.enforcement == "block"]
+    errors, warnings = errors_and_warnings(violations)
+    PROCESS_LOG.tell(warnings)
+    return errors
 
 
 def violations_for_skill(identity: str | None, workspace: Workspace) -> tuple[list[str], list[str]] | None:

@@ -1,5 +1,6 @@
 """What breaking the schema is reported as."""
 
+from collections.abc import Sequence
 from typing import Any, NamedTuple, Protocol
 
 from ontobus.graph.model import Triple
@@ -44,6 +45,13 @@ def violation(
         rule, line = f"{rule} (built in)", None
     place = origin["path"], line or origin["line"]
     return Violation(redact(message), redact(rule), about, origin["enforcement"], *place, redact(fix))
+
+
+def errors_and_warnings(violations: Sequence[Violation]) -> tuple[list[str], list[str]]:
+    """Return the messages of the violations that block a write, and those of the rest."""
+    errors = [found.message for found in violations if found.enforcement == "block"]
+    warnings = [found.message for found in violations if found.enforcement != "block"]
+    return errors, warnings
 
 
 def shown(value: Any) -> str:
