@@ -10,7 +10,7 @@ from ontobus.adoption.agenda import Agenda
 from ontobus.adoption.journal import Journal
 from ontobus.adoption.leftovers import Leftovers
 from ontobus.bus.session.local import LocalSession
-from ontobus.bus.upkeep.importing import import_graph
+from ontobus.bus.upkeep.importing import amounts, import_graph
 from ontobus.graph.stores import FILE, store_url
 from ontobus.registry.policy.loading import load_policy
 from ontobus.registry.skills.skill import OPERATOR
@@ -19,7 +19,7 @@ from ontobus.support.errors import InvalidInput
 from ontobus.support.files import replace_file
 from ontobus.support.jsontext import Json
 from ontobus.support.progress import Progress
-from ontobus.support.wording import counted, some
+from ontobus.support.wording import some
 from ontobus.support.workspace import FORWARDING_FILE, Workspace
 
 
@@ -98,11 +98,6 @@ def import_from(
 ) -> Json:
     with closing(LocalSession(workspace, OPERATOR, progress=progress)) as session:
         return import_graph(session, source, dry_run=dry_run, progress=progress, revives=revives)
-
-
-def amounts(summary: Json) -> str:
-    entities = counted(summary["entities"], "entity", "entities")
-    return f"{entities} and {counted(summary['relations'], 'relation')}"
 
 
 def link_for_scripts_beside(agenda: Agenda, users: list[User]) -> None:

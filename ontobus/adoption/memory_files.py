@@ -7,10 +7,11 @@ from functools import partial
 from pathlib import Path
 
 from ontobus.adoption.agenda import Agenda
-from ontobus.adoption.graphs import amounts, import_from
+from ontobus.adoption.graphs import import_from
 from ontobus.adoption.journal import ImportedMemory, Journal
 from ontobus.bus.memory.observations import label_of, observations_of
 from ontobus.bus.session.local import LocalSession
+from ontobus.bus.upkeep.importing import amounts
 from ontobus.graph.model import (
     OBSERVATIONS,
     EntityData,

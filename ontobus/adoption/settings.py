@@ -23,7 +23,7 @@ def edit_settings(workspace: Workspace, file: Path, change: Change, journal: Jou
     with editing_settings(workspace):
         before = settings_in(workspace, file)
         after = change(before)
-        keys = [key for key in before | after if before.get(key) != after.get(key)]
+        keys = changed_keys(before, after)
         if not keys:
             return
         text = changed_text(workspace, file, change)
@@ -32,6 +32,11 @@ def edit_settings(workspace: Workspace, file: Path, change: Change, journal: Jou
             journal.settings.append(SettingsEdit(workspace.shown(file), old, new))
             journal.save(workspace)
         replace_file(file, encoded_like(file, text))
+
+
+def changed_keys(before: Json, after: Json) -> list[str]:
+    """Return the top-level keys whose values differ. An absent key counts as null."""
+    return [key for key in before | after if before.get(key) != after.get(key)]
 
 
 def with_items(policy: Json, key: str, items: list[str]) -> Json:

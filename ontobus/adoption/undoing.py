@@ -7,7 +7,7 @@ from ontobus.adoption import graphs, memory_entries, memory_files, scripts
 from ontobus.adoption.agenda import Agenda
 from ontobus.adoption.hosts import unwire_hosts
 from ontobus.adoption.journal import Journal, journal_file
-from ontobus.adoption.settings import edit_settings, reverted
+from ontobus.adoption.settings import changed_keys, edit_settings, reverted
 from ontobus.hosts.wiring.record import delete_with_folder
 from ontobus.registry.editing.settings import changed_text, settings_in
 from ontobus.support.files import replace_file
@@ -51,8 +51,7 @@ def _revert_keys(agenda: Agenda, journal: Journal, file: Path) -> None:
     change = partial(reverted, edits=edits)
     changed_text(workspace, file, change)
     current = settings_in(workspace, file)
-    result = change(current)
-    keys = [key for key in current | result if current.get(key) != result.get(key)]
+    keys = changed_keys(current, change(current))
     if keys:
         agenda.add("restore-keys", file, f"take our edits out of {some(keys)}; later ones stay")
         agenda.then(partial(edit_settings, workspace, file, change))

@@ -24,6 +24,7 @@ from ontobus.support.jsontext import Json, compact, parse_json
 from ontobus.support.progress import Progress
 from ontobus.support.secrets import redact
 from ontobus.support.waiting import working_on
+from ontobus.support.wording import counted
 from ontobus.support.workspace import Workspace
 
 _A_TRANSACTION = 20_000
@@ -38,6 +39,12 @@ def import_graph(
     """
     with working_on("importing"), store_of_copy(source, progress) as store:
         return store.read(lambda view: _Import(session, view, dry_run, revives).run(progress))
+
+
+def amounts(summary: Json) -> str:
+    """The entities and relations that an import adds, in words."""
+    entities = counted(summary["entities"], "entity", "entities")
+    return f"{entities} and {counted(summary['relations'], 'relation')}"
 
 
 @contextmanager

@@ -9,13 +9,12 @@ from contextlib import closing, nullcontext
 
 from ontobus.bus.api.opening import caller_identity
 from ontobus.bus.session.local import LocalSession
-from ontobus.bus.upkeep.importing import import_graph
+from ontobus.bus.upkeep.importing import amounts, import_graph
 from ontobus.cli import caller, options
 from ontobus.cli.output import print_result, tell
 from ontobus.cli.progress import progress_bar
 from ontobus.support.errors import SchemaViolation
 from ontobus.support.jsontext import Json
-from ontobus.support.wording import counted
 
 _SHOWN = 20
 
@@ -51,7 +50,6 @@ def _tell_each(label: str, texts: list[str]) -> None:
 
 
 def _sentence(summary: Json) -> str:
-    entities = counted(summary["entities"], "entity", "entities")
-    added = f"{entities} and {counted(summary['relations'], 'relation')}"
+    verb = "Would import" if summary["dry_run"] else "Imported"
     there = summary["unchanged"] + len(summary["kept"])
-    return f"{'Would import' if summary['dry_run'] else 'Imported'} {added}; {there:,} there already."
+    return f"{verb} {amounts(summary)}; {there:,} there already."

@@ -61,9 +61,7 @@ def wire(workspace: Workspace, host: str, *, force: bool, start: bool) -> Edits:
 
 def plan_wiring(workspace: Workspace, host: str, *, force: bool = False, observe: bool = True) -> Edits:
     """The edits that would make the wiring whole and current."""
-    known = wiring_of(workspace, host)
-    edits = Edits(workspace, known or Record())
-    edits.is_first = known is None
+    edits = _new_edits(workspace, host)
     record = edits.record
     if not _is_this_installation(record.command):
         record.command = lasting_command()
@@ -102,9 +100,7 @@ def unwire(workspace: Workspace, host: str) -> Edits:
 
 def plan_unwiring(workspace: Workspace, host: str) -> Edits:
     """The edits that would take the wiring out."""
-    known = wiring_of(workspace, host)
-    edits = Edits(workspace, known or Record())
-    edits.is_first = known is None
+    edits = _new_edits(workspace, host)
     if edits.is_first:
         return edits
     others = _other_wirings(workspace, host)
@@ -124,6 +120,14 @@ def wiring_of(workspace: Workspace, host: str) -> Record | None:
     if record is None and MODULES[host].is_wired(Edits(workspace, Record())):
         return _presumed(workspace, host)
     return record
+
+
+def _new_edits(workspace: Workspace, host: str) -> Edits:
+    """Edits that hold no change yet, on the record of the host's wiring if it has one."""
+    known = wiring_of(workspace, host)
+    edits = Edits(workspace, known or Record())
+    edits.is_first = known is None
+    return edits
 
 
 def _other_wirings(workspace: Workspace, host: str) -> dict[str, Record]:

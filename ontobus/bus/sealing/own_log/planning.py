@@ -121,11 +121,11 @@ class Plan:
         self._add(triple, _link(relation))
 
     def _unrelate(self, triple: Triple) -> None:
-        source, rel, target = triple
+        source, _, target = triple
         # Passing over a missing one would tell whether a hidden relation exists.
         is_hidden = any(self._guard.hides(self._view.get(end)) for end in (source, target))
         if is_hidden or self._view.relation(triple):
-            self._add(triple, {"op": "unrelate", "from": source, "rel": rel, "to": target})
+            self._add(triple, _unlink(triple))
 
     def _current(self, stored: EntityData) -> EntityData | None:
         """What the skill may see of an entity now, on which the plan then rests."""
@@ -146,7 +146,7 @@ class Plan:
 def steps_by_log_alone(additions: Additions) -> list[Json]:
     """The steps that the additions come to if the graph is still just what the script was shown."""
     steps: list[Json] = [
-        {"op": "unrelate", "from": triple[0], "rel": triple[1], "to": triple[2]}
+        _unlink(triple)
         for triple, relation in additions.relations.items()
         if relation is None and triple in additions.shown.relations
     ]
@@ -178,6 +178,11 @@ def _update(entity_id: str, values: Json, changed: Collection[str]) -> Json:
 def _link(relation: RelationData) -> Json:
     """The step for a relation. As with ontology.py, its ends need not exist."""
     return {"op": "relate", **relation, "dangling": True}
+
+
+def _unlink(triple: Triple) -> Json:
+    source, rel, target = triple
+    return {"op": "unrelate", "from": source, "rel": rel, "to": target}
 
 
 def _is_same_kind(one: EntityData, other: EntityData) -> bool:
