@@ -32,17 +32,16 @@ def properties_of(given: Any, *, only_set: bool = False) -> Json:
 def creation(named: Any, properties: Any, entity_id: str | None) -> Json:
     """The `type`, `properties` and `id` of a step, from a name and a mapping, a model, or a model's class."""
     name = type_name(named)
-    if isinstance(named, str):
-        return {"type": name, "properties": properties_of(properties), "id": entity_id}
     values = properties_of(properties)
-    model = Entity(entity_id or name, name, values).as_model(named) if isinstance(named, type) else named
-    values = properties_of(model) | ({} if isinstance(named, type) else values)
+    if isinstance(named, str):
+        return {"type": name, "properties": values, "id": entity_id}
+    if isinstance(named, type):
+        model: Any = Entity(entity_id or name, name, values).as_model(named)
+        values = {key: value for key, value in properties_of(model).items() if key != "id"}
+        return {"type": name, "properties": values, "id": entity_id or None}
+    values = properties_of(named) | values
     own_id = values.pop("id", None)
-    return {
-        "type": name,
-        "properties": values,
-        "id": entity_id or (None if isinstance(named, type) else own_id),
-    }
+    return {"type": name, "properties": values, "id": entity_id or own_id}
 
 
 def ensuring(named: Any, match: Any, properties: Any) -> Json:

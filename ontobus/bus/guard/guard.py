@@ -168,7 +168,9 @@ class Guard(Visibility):
 
     def require_properties(self, type_name: str, names: Iterable[str]) -> None:
         """Raises if the policy denies one of the properties that a new entity is to have."""
-        for name in names if self.access.denied else ():
+        if not self.access.denied:
+            return
+        for name in names:
             if self.access.rights.denies_property(type_name, name):
                 self.require("update", type_name, name)
 
@@ -294,9 +296,10 @@ class Guard(Visibility):
     def _outside(self, action: Action, type_name: str, *, is_result: bool = False) -> ContractViolation:
         """The refusal of an entity that a filter leaves out. It doesn't say which test the entity fails."""
         access, key = self.access, f"{action}_where"
-        rules = (
-            access.rights.read_rules(type_name) if action == "read" else access.rights.write_rules(type_name)
-        )
+        if action == "read":
+            rules = access.rights.read_rules(type_name)
+        else:
+            rules = access.rights.write_rules(type_name)
         filters = " and ".join(rule.filter if rule.filter == OWN else compact(rule.filter) for rule in rules)
         where = "would be outside" if is_result else "is outside"
         error = ContractViolation(

@@ -124,8 +124,10 @@ class ServedSession:
         owned = Path(owned_path(str(file)))
         if identity in (name, str(file)) or (owned != file and identity == owned.name):
             return True
+        if not identity.strip():
+            return False
         workspace = self._session.workspace
-        for start in (folder, workspace.root) if identity.strip() else ():
+        for start in (folder, workspace.root):
             place = real(os.path.normpath(os.path.join(start, identity)))
             # Only its own files are looked up, so the answer tells nothing of others.
             if place.is_relative_to(real(owned)) and os.path.exists(place):

@@ -103,4 +103,6 @@ def _from_here(root: Path, path: str) -> str:
     real = os.path.realpath(os.path.join(root, os.path.expanduser(path)))
     if real.startswith(here):
         return real.removeprefix(here).replace(os.sep, "/")
-    return (whole.removeprefix(here) if str(root).startswith(here) else path).replace(os.sep, "/")
+    if str(root).startswith(here):
+        path = whole.removeprefix(here)
+    return path.replace(os.sep, "/")

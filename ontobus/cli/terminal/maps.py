@@ -113,17 +113,16 @@ class MapPage:
         for key, verb in (("readers", "read"), ("writers", "write or update")):
             groups = {**self._extra[key], "unknown": sorted(named.intersection(self._extra[key]["unknown"]))}
             rows = [
-                Row(
-                    group,
-                    text(
-                        self._listed(names, 6), (f"  {GROUPS[group]}" if group != "declared" else "", FAINT)
-                    ),
-                )
+                self._holders_row(group, names)
                 for group, names in groups.items()
                 if names or group == "declared"
             ]
             self._page.add(heading(f"Who can {verb} {self._extra['type']}"), rows, most=len(GROUPS))
         return quiet
+
+    def _holders_row(self, group: str, names: Sequence[str]) -> Row:
+        reason = "" if group == "declared" else f"  {GROUPS[group]}"
+        return Row(group, text(self._listed(names, 6), (reason, FAINT)))
 
     def _add_names(self, title: str, why: str, names: Sequence[str]) -> None:
         if names:

@@ -112,9 +112,9 @@ class Page:
     def print(self, *closing: Text, next_step: str = "") -> None:
         """Print the sections, then the closing lines, and last the next step."""
         ending = [line for one in closing if one for line in self._wrapped(one)]
-        last = (
-            self._wrapped(text(("Next: ", "bold"), with_commands(next_step)), hanging=6) if next_step else []
-        )
+        last = []
+        if next_step:
+            last = self._wrapped(text(("Next: ", "bold"), with_commands(next_step)), hanging=6)
         note = self._wrapped(text(("Shortened to fit; --all shows everything.", FAINT)))
         lines = self._fitted(self._height - len([Text(), *ending, *note, *last]))
         if self._is_shortened:

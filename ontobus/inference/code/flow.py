@@ -93,12 +93,7 @@ class Flow:
             self._calls[call.name].append(call)
         self._given_to.update({part: call for part in call.parts if part.kind is Kind.FUNCTION})
         if call.name == "add_argument":
-            choices = (
-                [Node(Kind.ITEM, call.line, base=call.fields["choices"])] if "choices" in call.fields else []
-            )
-            for flag in call.parts:
-                for value in filter(None, [call.fields.get("default"), *choices]):
-                    self._bind((None, "--" + flag.name.lstrip("-").replace("-", "_")), value)
+            self._note_option(call)
         elif call.base and call.name in _ADDING:
             self._grow(call.base, Node(Kind.LIST, call.line, parts=list(call.parts)))
         elif call.base and call.parts and call.name == "extend":
@@ -106,6 +101,17 @@ class Flow:
             self._grow(call.base, Node(Kind.LIST, call.line, parts=[items]))
         elif call.base and len(call.parts) == 2 and call.name == "set":
             self._grow(call.base, Node(Kind.RECORD, call.line, fields={"": call.parts[1]}))
+
+    def _note_option(self, call: Node) -> None:
+        """Give each flag of an `add_argument` its default, and any of its choices."""
+        values = []
+        if "default" in call.fields:
+            values.append(call.fields["default"])
+        if "choices" in call.fields:
+            values.append(Node(Kind.ITEM, call.line, base=call.fields["choices"]))
+        for flag in call.parts:
+            for value in values:
+                self._bind((None, "--" + flag.name.lstrip("-").replace("-", "_")), value)
 
     def _assign(self, target: Node, value: Node, manner: str) -> None:
         if target.kind is Kind.NAME and manner != OUTER:

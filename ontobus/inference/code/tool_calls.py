@@ -52,7 +52,7 @@ class ToolCalls:
             spellings.append(f"{node.base.name}.{node.name}" if node.base else node.name)
         if _CALLER.search(node.name):
             for part in [*node.parts[:2], *node.fields.values()]:
-                holders = [part, *(one for one in self._records(part, occasion, _DEEPEST - 1))]
+                holders = [part, *self._records(part, occasion, _DEEPEST - 1)]
                 names = [
                     part,
                     *(one.fields[key] for one in holders for key in ("name", "tool") if key in one.fields),

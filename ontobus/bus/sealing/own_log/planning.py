@@ -153,7 +153,8 @@ def steps_by_log_alone(additions: Additions) -> list[Json]:
     for entity_id, wanted in additions.entities.items():
         seen = additions.shown.entities.get(entity_id)
         if wanted is None:
-            steps += [{"op": "delete", "id": entity_id}] if seen else []
+            if seen:
+                steps.append({"op": "delete", "id": entity_id})
         elif seen is None or not _is_same_kind(seen, wanted):
             steps.append(_creation(wanted))
         elif changed := changed_names(seen["properties"], wanted["properties"]):

@@ -63,13 +63,14 @@ class Fates:
         """`needed` says why the id must go on naming an entity."""
         lives = self._traces.entities[entity_id]
         if entity_id in self._frozen:
-            life = None if lives.value is ABSENT else lives.value
-            return Fate(
-                life, life and life.entity, [], is_spared=life is not None and lives.layers[-1].is_chosen
-            )
+            if lives.value is ABSENT:
+                return Fate(None, None, [])
+            return Fate(lives.value, lives.value.entity, [], is_spared=lives.layers[-1].is_chosen)
         for count in range(len(lives.layers), lives.standing, -1):
             life = lives.value_with(count)
-            reason = None if life is ABSENT else needed or self._built_on(entity_id, lives, count)
+            if life is ABSENT:
+                continue
+            reason = needed or self._built_on(entity_id, lives, count)
             if reason:
                 return Fate(life, life.entity, [reason], is_spared=True)
         life = lives.value_with(lives.standing)
