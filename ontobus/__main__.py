@@ -1,3 +1,5 @@
+"""Runs the command line as `python -m ontobus`."""
+
 import sys
 
 from ontobus.cli.entry import main

@@ -186,6 +186,10 @@ class Delivery(NamedTuple):
     error: str | None = None
 
 
+Standings = dict[str, tuple[Change, Delivery]]
+"""By its id, each event with where it stands with one skill."""
+
+
 class Timer(NamedTuple):
     """What holds a subscription's events back until a time."""
 
@@ -352,6 +356,3 @@ def _takes_back(restoration: Change, update: Change) -> bool:
     return is_reverted and not set(update.changed).isdisjoint(
         changed_names(update.values, restoration.values)
     )
-
-
-Standings = dict[str, tuple[Change, Delivery]]

@@ -18,14 +18,6 @@ class Sight(NamedTuple):
     own: bool = False
     """Whether it takes in only the entities that the skill created."""
 
-    @property
-    def hides_properties(self) -> bool:
-        return self.names is not None or bool(self.denied)
-
-    @property
-    def hides_entities(self) -> bool:
-        return self.own or bool(self.rows.tests)
-
     def shows_name(self, name: str) -> bool:
         is_named = self.names is None or name in self.names
         return is_named and not (self.denied and kind_of(name) in self.denied)

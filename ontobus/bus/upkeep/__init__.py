@@ -1,1 +1,1 @@
-"""The operator's work on a whole store: import, purge, repair and compaction."""
+"""The operator's work on a whole store: import, purge, repair, revert and compaction."""
