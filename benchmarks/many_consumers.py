@@ -17,7 +17,7 @@ from tests.running import cpu_seconds, descendants_of
 _FEW, _MANY = 5, 50
 _REST_SECONDS = 30
 _COMMITS, _SECONDS_APART = 200, 0.05
-"""They span the ten seconds after which every dispatcher looks anyway, or that would fall on a few of them."""
+"""They span ten seconds, in which every dispatcher looks once anyway. Fewer would catch all that or none."""
 _HANDLER = """def handle(event, tx):
     tx.create("Note", {"content": event.entity.id})
 """
