@@ -157,6 +157,20 @@ def test_a_skill_that_is_not_in_force_finds_its_inbox_as_it_was(ws, run, command
     ]
 
 
+@pytest.mark.parametrize(
+    ("right", "slip"), [("reads:", "reads: ["), ("reads:", "raeds:"), ("Item.n", "Item.m")]
+)
+def test_a_slip_in_a_skills_rights_loses_none_of_its_events(ws, run, right, slip):
+    file = ws.skill("reader", reads=["Item.n"], subscribes=[{**UPDATES[0], "where": {"n": {"$gt": 1}}}])
+    contract = file.read_text()
+    count_up(ws, 1, 2, 3)
+    pending = inbox(ws, "reader")
+    file.write_text(contract.replace(right, slip))
+    assert run("compact", "--before", "0s")["guessed"] == {"reader": "broken"}
+    file.write_text(contract)
+    assert inbox(ws, "reader") == pending != []
+
+
 def test_a_broken_skill_keeps_what_when_caught_of_a_deleted_entity(ws, run):
     file = ws.skill("reader", reads=["Item"], subscribes=[{**UPDATES[0], "when": {"n": 2}}])
     contract = file.read_text()

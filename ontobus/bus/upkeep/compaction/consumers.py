@@ -21,6 +21,8 @@ from ontobus.graph.model import kind_of
 from ontobus.graph.stored_view import StoredView
 from ontobus.graph.where import Where
 from ontobus.registry.access import Access
+from ontobus.registry.checks.contracts import check_subscriptions
+from ontobus.registry.checks.properties import check_subscribed_properties
 from ontobus.registry.skills.registry import Registry
 from ontobus.registry.skills.skill import OPERATOR, Skill
 from ontobus.rules.values import instant
@@ -70,7 +72,7 @@ class Consumers:
         for skill in skills:
             name = roster.consumer_name(skill.name, folder_of(self._workspace, Path(skill.file)))
             self._skill_names[name] = skill.name
-            if skill.broken and not skill.declared:
+            if _is_broken(skill):
                 self._guess_at_broken(name, _subscribed_kinds(skill, ledger.history))
         for name in sorted(self._handled.keys() - self.known - self.guessed.keys()):
             self._guess_at_absent(name, now)
@@ -168,6 +170,15 @@ def _forms(skill: Skill) -> list[Skill]:
     """The skill with the contract in force, and as it will be once all that it declares is allowed."""
     allowed = skill._replace(contract=skill.declared, denied=())
     return [form for form in ([skill] if skill == allowed else [skill, allowed]) if form.contract]
+
+
+def _is_broken(skill: Skill) -> bool:
+    """Whether its contract can't be read, or hides what it subscribes to, as a misspelt `reads` does."""
+    if not skill.declared:
+        return bool(skill.broken)
+    allowed = _forms(skill)[-1]
+    checks = (check_subscriptions, check_subscribed_properties)
+    return any(any(check(allowed, skill.declared)) for check in checks)
 
 
 def _subscribed_kinds(skill: Skill, history: History) -> set[str]:
