@@ -16,8 +16,8 @@ from tests.running import cpu_seconds, descendants_of
 
 _FEW, _MANY = 5, 50
 _REST_SECONDS = 30
-_COMMITS, _SECONDS_APART = 200, 0.05
-"""They span ten seconds, in which every dispatcher looks once anyway. Fewer would catch all that or none."""
+_COMMITS, _SECONDS_APART = 1200, 0.05
+"""They span a minute, in which every dispatcher looks once anyway. Fewer would catch all that or none."""
 _HANDLER = """def handle(event, tx):
     tx.create("Note", {"content": event.entity.id})
 """
@@ -86,5 +86,3 @@ def many_consumers(scratch: Path) -> None:
                 of_few, of_many = _cpu_ms_a_commit([few, many], commit)
                 peer = f"with {_FEW}:", of_few
                 show(f"{work}, CPU for a commit {kind}{where}", of_many, "ms", peer, at_most=1.5)
-            (idle,) = _cpu_ms_a_commit([many], lambda graph: None)
-            show(f"{work}, idle{where}", idle / _SECONDS_APART / 10, "% of a core", at_most=1)

@@ -22,7 +22,9 @@ from ontobus.support.workspace import Workspace
 _STANDBY_SECONDS = 0.25
 _TROUBLE_SECONDS = 1.0
 _IDLE_SECONDS = 10.0
-"""The watcher wakes a dispatcher when something changes. This is for whatever it can't notice."""
+"""How long it waits at most while it has workers to let go, or a time to keep on a clock that may jump."""
+_DORMANT_SECONDS = 60.0
+"""The same with neither. The watcher wakes it when something changes: this is for what that can't notice."""
 _LONGEST_UNLOADABLE_SECONDS = 8.0
 """How long it comes to wait before it loads a broken handler again, if the handler's file stays the same."""
 _MOST_THREADS = 4096
@@ -185,7 +187,9 @@ class Dispatcher(threading.Thread):
                 if not in_hand and self._crew.is_empty:
                     self._dismiss_crew()
             self.interest = due.interest
-            self._woken.wait(min(due.wait or _IDLE_SECONDS, _IDLE_SECONDS))
+            is_dormant = due.interest and due.wait is None and not self._crew
+            longest = _DORMANT_SECONDS if is_dormant else _IDLE_SECONDS
+            self._woken.wait(min(due.wait or longest, longest))
             self.interest = None
         return True
 

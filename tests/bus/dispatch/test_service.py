@@ -210,6 +210,7 @@ def test_an_idle_worker_ends_when_its_confinement_changes(ws, watch):
 
 def test_a_dispatcher_that_is_woken_just_as_it_starts_to_look_comes_to_rest(ws, monkeypatch):
     monkeypatch.setattr("ontobus.bus.dispatch.dispatcher._IDLE_SECONDS", 3600)
+    monkeypatch.setattr("ontobus.bus.dispatch.dispatcher._DORMANT_SECONDS", 3600)
     handler_skill(ws)
     workspace = Workspace(ws.root)
 
