@@ -17,7 +17,7 @@ from benchmarks import data
 from benchmarks.harness import ONTOBUS, command_ms, in_turn, show, skipped
 from tests.graph.stores.server import Server, find_programs
 from tests.helpers import wait_until
-from tests.running import cpu_seconds
+from tests.running import children_of, cpu_seconds
 
 _EVENTS, _CONCURRENCY, _SECONDS = 200, 20, 0.5
 _PLAN = json.dumps([{"op": "create", "type": "Note", "properties": {"content": "Done"}}])
@@ -108,6 +108,8 @@ def timers(scratch: Path) -> None:
             with watching(root) as watcher:
                 # Once one has fired, the watcher has taken in all that come before it.
                 _lateness(graph, [0])
+                # A worker that ended later would take the time that it had used out of the sum.
+                wait_until(lambda: not children_of(watcher), 60)
                 time.sleep(2)
                 before = cpu_seconds(watcher)
                 time.sleep(_IDLE_SECONDS)
