@@ -191,7 +191,7 @@ class _CatchUp:
         of_kind, kinds = _of_kind("r", feed.type)
         sql = _SINCE.format(of_kind=of_kind)
         rows = paged(database, sql, key(feed.skill), feed.label, *kinds, until, after=mark)
-        while page := [(Change(*row[:9]), row[9]) for row in islice(rows, PAGE)]:
+        for page in batches(((Change(*row[:9]), row[9]) for row in rows), PAGE):
             if any(change.seq > began and change.name == "restored" for change, _ in page):
                 return False
             intake.take(page)
