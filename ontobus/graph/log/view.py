@@ -27,11 +27,9 @@ class IndexView(StoredView):
         wanted: int | None = None,
     ) -> Iterator[T]:
         # Looking ahead would index the commits that were put off, which costs more than it saves.
-        return (
-            iter(items)
-            if self._index.unindexed
-            else super().ahead(items, needs, even_for_one=even_for_one, wanted=wanted)
-        )
+        if self._index.unindexed:
+            return iter(items)
+        return super().ahead(items, needs, even_for_one=even_for_one, wanted=wanted)
 
     def get(self, entity_id: str) -> EntityData | None:
         return self._index.unindexed.entity(entity_id, super().get(entity_id))
