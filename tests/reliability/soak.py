@@ -211,7 +211,7 @@ def time_limits(folder):
 
 
 def idle_percent(ws, seconds):
-    """The share of a core that each of two watchers takes, with its workers, while nothing happens."""
+    """The share of a core that each of two watchers takes while nothing happens."""
     with ExitStack() as cleanup:
         watchers = {}
         for role, remark in (("delivering", "watching"), ("standing by", "standing by")):
@@ -220,6 +220,8 @@ def idle_percent(ws, seconds):
             watchers[role].await_remark(remark)
             commitments(ws, role)
             watchers["delivering"].await_report(role)
+        # A worker that ended later would take the time that it had used out of the sum.
+        wait_until(lambda: not children_of(watchers["delivering"].process.pid), 60)
         time.sleep(2)
         before = {role: cpu_seconds(watcher.process.pid) for role, watcher in watchers.items()}
         time.sleep(seconds)
