@@ -1,13 +1,13 @@
 """The table `deliveries`: where each event stands with each skill, and the notes on their inboxes."""
 
 from collections.abc import Collection, Iterator
-from itertools import islice
 
 from ontobus.graph.cells import key, key_if_text
 from ontobus.graph.events import Change, Delivery, Standings, split_label
 from ontobus.graph.notes import NOTED, Notes, is_install, loop_name, noted_in
 from ontobus.graph.records import Provenance, Record
 from ontobus.graph.tables.database import CHANGE_COLUMNS, PAGE, Database, Row, paged, rows_among
+from ontobus.support.batches import batches
 
 
 class DeliveryRows:
@@ -75,8 +75,8 @@ def standings(database: Database, skill: str, event_ids: Collection[str]) -> Sta
 
 
 def in_state(database: Database, skill: str, state: str) -> Iterator[tuple[Change, Delivery]]:
-    rows = paged(database, _IN_STATE, key(skill), state)
-    while page := [(*split_label(row[1]), Delivery(*row[2:])) for row in islice(rows, PAGE)]:
+    for rows in batches(paged(database, _IN_STATE, key(skill), state), PAGE):
+        page = [(*split_label(row[1]), Delivery(*row[2:])) for row in rows]
         found = rows_among(database, _CHANGES, {record_id for record_id, _, _ in page})
         changes = {row[1]: Change(*row) for row in found}
         for record_id, label, delivery in page:
