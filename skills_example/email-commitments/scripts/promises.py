@@ -66,7 +66,10 @@ def _audience_of(text: str) -> _Audience:
 def _due(lead: str, action: str, sent: datetime | None) -> str | None:
     clause = _OTHER_CLAUSE.split(action)[0]
     deed = _PURPOSE.split(clause)[0]
-    return due_date(deed, sent) or due_date(lead, sent, is_lead=True) or due_date(clause, sent)
+    due = due_date(deed, sent) or due_date(lead, sent, is_lead=True)
+    if due or deed == clause:
+        return due
+    return due_date(clause, sent)
 
 
 def _promises_in(sentence: Sentence, audience: _Audience) -> Iterator[tuple[str, str]]:
